@@ -1,0 +1,27 @@
+import type { Command } from "@commander-js/extra-typings";
+import type { Host } from "../process/host.ts";
+import type { OpenSandbox } from "../process/sandbox.ts";
+import type { Harness } from "../turn/harness.ts";
+
+/** What `main.ts` hands to the library. */
+export interface Wiring {
+  harnesses: readonly Harness[];
+  openSandbox: OpenSandbox;
+  self: readonly string[];
+}
+
+/** What every command is given. A command that sets no exit code and throws nothing exits 0. */
+export interface Cli extends Omit<Wiring, "self"> {
+  host: Host;
+  /** `--repo`, or the current directory. */
+  repoPath(): string;
+  /** Writes a line of the result to stdout. */
+  print(text: string): void;
+  /** Writes a line for the user to stderr. */
+  note(text: string): void;
+  exitCode: number;
+}
+
+export type Program = Command<[], { repo?: string }>;
+
+export type AddCommand = (program: Program, cli: Cli) => void;

@@ -1,0 +1,74 @@
+import { loadConfig, type LoadedConfig, mergeLayers, withoutUntrustedChecks } from "../config/load_config.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Change, TargetRequest } from "../git/change.ts";
+import { openRepository } from "../git/repository.ts";
+import { resolveChange } from "../git/resolve_change.ts";
+import { withDeadline } from "../process/host.ts";
+import type { Context } from "../workspace/context.ts";
+import { openWorkspace, type Workspace } from "../workspace/workspace.ts";
+import type { Cli } from "./cli.ts";
+import type { SandboxFlags } from "./options.ts";
+
+const RESOLVE_TIMEOUT_MS = 900_000;
+
+export interface ContextFlags extends SandboxFlags {
+  keep?: boolean;
+  /** Bounds the time git may take to resolve the change. */
+  timeout?: number;
+}
+
+export type OpenContext = Context & AsyncDisposable & { loaded: LoadedConfig };
+
+/** The context of a command that works on HEAD and the files around it. */
+export async function openContext(cli: Cli, flags: ContextFlags = {}): Promise<OpenContext> {
+  await using stack = new AsyncDisposableStack();
+  const workspace = stack.use(await workspaceFor(cli, flags));
+  return owning(await configure(cli, workspace, flags), stack.move());
+}
+
+/** The context of a command that works on a change, configured by that change's base. */
+export async function openChange(
+  cli: Cli,
+  request: TargetRequest,
+  flags: ContextFlags = {},
+): Promise<OpenContext & { change: Change }> {
+  await using stack = new AsyncDisposableStack();
+  const workspace = stack.use(await workspaceFor(cli, flags));
+  const clock = withDeadline(cli.host.signal, flags.timeout ?? RESOLVE_TIMEOUT_MS);
+  const change = await resolveChange(cli.host, workspace.store.until(clock), request);
+  return owning({ ...await configure(cli, workspace, flags, change), change }, stack.move());
+}
+
+async function workspaceFor(cli: Cli, { keep }: ContextFlags): Promise<Workspace> {
+  if (Deno.build.os === "windows") {
+    throw new Refusal("unsupported", "nox does not run on Windows", "Use WSL 2.");
+  }
+  return await openWorkspace(cli.host, await openRepository(cli.host, cli.repoPath()), keep);
+}
+
+async function configure(
+  { host, openSandbox }: Cli,
+  workspace: Workspace,
+  flags: ContextFlags,
+  change?: Change,
+): Promise<Context & { loaded: LoadedConfig }> {
+  const files = await loadConfig(host.env, workspace.store, change);
+  const configured = mergeLayers(host.env, files.layers).sandbox;
+  const mode = flags.sandbox === undefined ? configured.mode : flags.sandbox ? "required" : "off";
+  const sandbox = await openSandbox(host, mode);
+  const loaded = sandbox.confined ? files : withoutUntrustedChecks(files);
+  const config = mergeLayers(host.env, loaded.layers);
+  config.sandbox = {
+    ...configured,
+    mode,
+    network: flags.network ?? configured.network,
+    browser: flags.browser ?? configured.browser,
+    allow_domains: [...configured.allow_domains, ...flags.allowDomain ?? []],
+  };
+  const { repository } = workspace.store;
+  return { host, repository, workspace, config, sandbox, loaded, warnings: [...loaded.warnings] };
+}
+
+function owning<T extends object>(value: T, stack: AsyncDisposableStack): T & AsyncDisposable {
+  return { ...value, [Symbol.asyncDispose]: () => stack.disposeAsync() };
+}

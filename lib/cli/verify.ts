@@ -1,0 +1,3 @@
+import type { AddCommand } from "./cli.ts";
+
+export const addVerifyCommand: AddCommand = () => {};

@@ -1,0 +1,136 @@
+import { dirname, join } from "node:path";
+import { escapeName } from "../core/plain_text.ts";
+import { Refusal } from "../core/refusal.ts";
+import { listNames } from "../core/wording.ts";
+import type { Change } from "../git/change.ts";
+import { findCommit, shortId } from "../git/revisions.ts";
+import type { Store } from "../git/store.ts";
+import { unlessMissing } from "../process/files.ts";
+import type { Environment } from "../process/host.ts";
+import { readUserFile } from "../process/read_user_file.ts";
+import { configDirectory, stateDirectory } from "./directories.ts";
+import {
+  committedConfig,
+  CONFIG_NAME,
+  type ConfigFile,
+  configOnDisk,
+  MAX_CONFIG_BYTES,
+} from "./repository_file.ts";
+import { type Config, configSchema } from "./schema.ts";
+import { asTables, parseSettings, problemWith, type Setting, settingName } from "./settings.ts";
+import { isGated, isTrusted } from "./trust.ts";
+
+/** One file's part in the configuration. */
+export interface Layer {
+  /** The file's path, with the commit if it was read from one. */
+  source: string;
+  trusted: boolean;
+  /** Those in force: valid, and not dropped for want of trust. */
+  settings: Setting[];
+}
+
+export interface LoadedConfig {
+  /** The user's file, then the repository's. */
+  layers: Layer[];
+  warnings: string[];
+}
+
+/** Reads both files. The repository's comes from the base of `change`, or from HEAD when there is no change. */
+export async function loadConfig(env: Environment, store?: Store, change?: Change): Promise<LoadedConfig> {
+  const warnings: string[] = [];
+  const layers = await userLayer(env, store?.repository.root, warnings);
+  try {
+    if (store) layers.push(...await repositoryLayer(env, store, change, warnings));
+  } catch (error) {
+    // A branch must not be able to block its own review with a broken file.
+    if (!(error instanceof Refusal) || error.reason !== "invalid_config") throw error;
+    warnings.push(`the repository's ${CONFIG_NAME} was ignored: ${error.message}`);
+  }
+  return { layers, warnings };
+}
+
+export function mergeLayers(env: Environment, layers: readonly Layer[]): Config {
+  const config = configSchema.parse(asTables(layers.flatMap(({ settings }) => settings)));
+  config.sandbox.read = config.sandbox.read.map((path) => path.replace(/^~/, () => env.HOME ?? ""));
+  return config;
+}
+
+/** The configuration for commands that run unconfined, where a repository's own check commands need trust. */
+export function withoutUntrustedChecks({ layers, warnings }: LoadedConfig): LoadedConfig {
+  const said = [...warnings];
+  const isCommand = ({ path, value }: Setting): boolean => path[0] === "checks" && typeof value === "string";
+  const kept = layers.map((layer) =>
+    layer.trusted ? layer : drop(layer, isCommand, "outside the sandbox ", said)
+  );
+  return { layers: kept, warnings: said };
+}
+
+async function userLayer(env: Environment, root: string | undefined, warnings: string[]): Promise<Layer[]> {
+  const path = join(configDirectory(env, root), CONFIG_NAME);
+  if (!await unlessMissing(Deno.stat(path))) return [];
+  const source = escapeName(path);
+  const parsed = parseSettings(await readUserFile("the configuration", path, MAX_CONFIG_BYTES), source);
+  const problem = parsed.settings.map(problemWith).find(Boolean);
+  if (problem) throw new Refusal("invalid_config", `${source}: ${problem}`, "Correct or remove that key.");
+  warnings.push(...parsed.warnings);
+  return [{ source, trusted: true, settings: parsed.settings }];
+}
+
+async function repositoryLayer(
+  env: Environment,
+  store: Store,
+  change: Change | undefined,
+  warnings: string[],
+): Promise<Layer[]> {
+  const { root, git } = store.repository;
+  const trusts = ({ path, text }: ConfigFile): Promise<boolean> =>
+    isTrusted(stateDirectory(env, root), path, text);
+  const commit = change
+    ? (change.kind === "plan" ? change.tip : change.base.commit)
+    : await findCommit(store.repository, "HEAD");
+  const edited = change?.files.some(({ path }) => path === CONFIG_NAME) ?? false;
+
+  let file = commit ? await committedConfig(store, commit) : undefined;
+  const source = file && commit ? `${CONFIG_NAME} at ${shortId(commit)}` : undefined;
+  if (file && edited) {
+    warnings.push(`the change edits ${CONFIG_NAME}; the base's version is the one in force`);
+  }
+  file ??= await configOnDisk(root);
+  if (file && !source && dirname(file.path) === root && !await trusts(file)) {
+    if (await git.text(["ls-files", "--", CONFIG_NAME]) !== "") {
+      warnings.push(
+        `${CONFIG_NAME} is not in the base of the change, so it was ignored; \`nox trust\` lets it apply`,
+      );
+      file = await configOnDisk(dirname(root));
+    }
+  }
+  if (file === undefined) return [];
+
+  const name = source ?? escapeName(file.path);
+  const parsed = parseSettings(file.text, name);
+  warnings.push(...parsed.warnings.slice(0, 20));
+  let layer: Layer = { source: name, trusted: await trusts(file), settings: parsed.settings };
+  if (!layer.trusted) {
+    // An untracked file is the user's own, but whoever wrote the change could have written it too.
+    const decidesChecks = (setting: Setting): boolean => edited && !source && setting.path[0] === "checks";
+    layer = drop(layer, (setting) => isGated(setting) || decidesChecks(setting), "", warnings);
+  }
+  const isValid = (setting: Setting): boolean => {
+    const problem = problemWith(setting);
+    if (problem) warnings.push(`${name}: ${problem}, so it was ignored`);
+    return problem === undefined;
+  };
+  return [{ ...layer, settings: layer.settings.filter(isValid) }];
+}
+
+function drop(layer: Layer, test: (setting: Setting) => boolean, where: string, warnings: string[]): Layer {
+  const dropped = layer.settings.filter(test).map(settingName);
+  if (dropped.length > 0) {
+    warnings.push(
+      `${layer.source}: ignored ${
+        listNames(dropped)
+      }, which ${where}only a trusted file may set; read the file, then run \`nox trust\``,
+    );
+  }
+  return { ...layer, settings: layer.settings.filter((setting) => !test(setting)) };
+}

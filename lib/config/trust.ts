@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { sha256 } from "../core/digest.ts";
+import { messageOf, Refusal } from "../core/refusal.ts";
+import { lock, unlessMissing, writeAtomically } from "../process/files.ts";
+import type { Setting } from "./settings.ts";
+
+/** Earlier versions stay trusted, because the base of a change may still hold one. */
+const MAX_VERSIONS = 32;
+
+const trustStore = z.object({ version: z.literal(1), files: z.record(z.string(), z.array(z.string())) });
+
+/** Whether only the user's own file, or one they trust, may set this. */
+export function isGated({ path, value }: Setting): boolean {
+  const [table, key] = [path[0], path.at(-1)];
+  const mentions = (pattern: RegExp): boolean => [value].flat().some((item) => pattern.test(String(item)));
+  // "name:model" is a literal model by another route.
+  if (key === "harness" || key === "reviewer") return mentions(/:/);
+  if (table === "review") return key === "stages" ? mentions(/adversarial|mutate/i) : key !== "rules";
+  if (table === "harness") return key !== "model" && key !== "timeout";
+  return table === "sandbox" || key === "executable";
+}
+
+export async function isTrusted(stateDir: string, path: string, text: string): Promise<boolean> {
+  return (await readTrust(stateDir)).files[path]?.includes(sha256(text)) ?? false;
+}
+
+/** Trusts this text at this path; or, given none, nothing at this path any more. */
+export async function recordTrust(stateDir: string, path: string, text: string | undefined): Promise<void> {
+  using _held = await lock(join(stateDir, "trust.lock"));
+  const store = await readTrust(stateDir);
+  if (text === undefined) delete store.files[path];
+  else store.files[path] = [...new Set([sha256(text), ...store.files[path] ?? []])].slice(0, MAX_VERSIONS);
+  await writeAtomically(join(stateDir, "trust.json"), `${JSON.stringify(store, null, 2)}\n`);
+}
+
+async function readTrust(stateDir: string): Promise<z.output<typeof trustStore>> {
+  const file = join(stateDir, "trust.json");
+  try {
+    const text = await unlessMissing(Deno.readTextFile(file));
+    return text === undefined ? { version: 1, files: {} } : trustStore.parse(JSON.parse(text));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? "it is not a version 1 trust store" : messageOf(error);
+    throw new Refusal(
+      "invalid_config",
+      `${file} cannot be read: ${cause}`,
+      "Move it away and run `nox trust`.",
+    );
+  }
+}

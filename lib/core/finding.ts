@@ -1,0 +1,88 @@
+/** Most severe first. */
+export const SEVERITIES = ["block", "high", "warn", "suggest"] as const;
+export type Severity = typeof SEVERITIES[number];
+
+export const KINDS = ["defect", "mismatch", "missing-risk", "simplification"] as const;
+export const CONFIDENCES = ["high", "medium", "low"] as const;
+
+export const PROOF_STATUSES = [
+  "regression",
+  "new-code",
+  "also-on-base",
+  "not-reproduced",
+  "flaky",
+  "could-not-run",
+] as const;
+
+/** A reviewer's recipe for making a defect happen. */
+export interface Reproduction {
+  files: { path: string; content: string }[];
+  command: string;
+  /** Text that the failure prints. */
+  expect: string;
+}
+
+/** What one side of the change did when nox ran a command there. */
+export interface Observation {
+  /** Null when it was stopped. */
+  exit_code: number | null;
+  /** The end of its output, as plain text. */
+  output: string;
+}
+
+/** What nox saw when it replayed a reproduction. A side that was not run is null. */
+export interface Proof {
+  status: typeof PROOF_STATUSES[number];
+  command: string;
+  change: Observation | null;
+  base: Observation | null;
+  /** Why it could not run, or what limits the result. */
+  detail: string | null;
+}
+
+/** Field names are those of the JSON report. Every string has been through `plainText`. */
+export interface Finding {
+  id: string;
+  /** `harness` is a model's claim; `nox` is nox's own account. */
+  origin: "harness" | "nox";
+  stage: string | null;
+  reviewers: string[];
+  severity: Severity;
+  kind: typeof KINDS[number];
+  confidence: typeof CONFIDENCES[number];
+  title: string;
+  body: string;
+  file: string | null;
+  line_start: number | null;
+  line_end: number | null;
+  /** False when the cited file or line is not in the change's tree. */
+  located: boolean;
+  quote: string | null;
+  recommendation: string | null;
+  reproduction: Reproduction | null;
+  proof: Proof | null;
+  dismissed: boolean;
+}
+
+/** A reviewer's claim that `command` fails once `find` becomes `replace` in `file`. */
+export interface Mutation {
+  test: string;
+  command: string;
+  file: string;
+  find: string;
+  replace: string;
+}
+
+export interface MutationResult extends Mutation {
+  result: "red" | "stayed-green" | "could-not-run";
+  detail: string | null;
+}
+
+export function isProven(finding: Pick<Finding, "proof">): boolean {
+  return finding.proof?.status === "regression" || finding.proof?.status === "new-code";
+}
+
+/** `file:line`, as far as the finding gives them. */
+export function placeOf({ file, line_start }: Pick<Finding, "file" | "line_start">): string | null {
+  return file === null || line_start === null ? file : `${file}:${line_start}`;
+}

@@ -1,0 +1,83 @@
+import { escapeName } from "../core/plain_text.ts";
+import { count } from "../core/wording.ts";
+import type { Repository } from "./repository.ts";
+import { countCommits } from "./revisions.ts";
+import type { Store } from "./store.ts";
+
+const USUAL_NAMES = ["main", "master", "trunk", "develop"];
+
+export interface ForkPoint {
+  /** The branch whose history is shared furthest, such as "origin/main". */
+  branch: string;
+  commit: string;
+}
+
+/**
+ * Where `head` left the default branch. The local branch and its remote copies may each be stale, so the
+ * latest of their merge bases is taken. The branch that is checked out cannot be its own base.
+ */
+export async function forkPoint(store: Store, head: string): Promise<ForkPoint | undefined> {
+  let latest: ForkPoint | undefined;
+  for (const { branch, tip } of await defaultBranches(store.repository)) {
+    const commit = await store.git.optional(["merge-base", tip, head]);
+    if (!commit || commit === latest?.commit) continue;
+    if (!latest || await countCommits(store, commit, latest.commit) === 0) latest = { branch, commit };
+  }
+  return latest;
+}
+
+/** Warns when another copy of the base branch already holds commits that would be reviewed. */
+export async function staleBaseWarnings(
+  store: Store,
+  name: string,
+  base: string,
+  head: string,
+): Promise<string[]> {
+  const short = name.replace(/^(?:refs\/heads\/|(?:refs\/remotes\/)?(?:origin|upstream)\/)/, "");
+  for (const { branch, tip, current } of await branchesNamed(store.repository, [short])) {
+    if (branch === name || current) continue;
+    const shared = await store.git.optional(["merge-base", tip, head]);
+    const extra = shared && shared !== base && shared !== head ? await countCommits(store, base, shared) : 0;
+    if (extra === 0) continue;
+    return [
+      `the base ${escapeName(name)} is behind ${escapeName(branch)}, so the change includes ` +
+      `${count(extra, "commit")} from there; use --base auto to leave them out`,
+    ];
+  }
+  return [];
+}
+
+interface Branch {
+  branch: string;
+  name: string;
+  tip: string;
+  current: boolean;
+}
+
+async function defaultBranches(repository: Repository): Promise<Branch[]> {
+  const declared = await repository.git.optional(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
+  const names = [...(declared ? [declared.replace("refs/remotes/origin/", "")] : []), ...USUAL_NAMES];
+  const branches = await branchesNamed(repository, names);
+  const chosen = names.find((name) => branches.some((branch) => branch.name === name));
+  const copies = branches.filter(({ name }) => name === chosen);
+  return copies.length > 1 ? copies.filter(({ current }) => !current) : copies;
+}
+
+async function branchesNamed({ git }: Repository, names: readonly string[]): Promise<Branch[]> {
+  const refs = names.flatMap((name) =>
+    ["refs/remotes/origin/", "refs/remotes/upstream/", "refs/heads/"].map((prefix) => prefix + name)
+  );
+  const listing = await git.text([
+    "for-each-ref",
+    "--format=%(objectname) %(refname) %(HEAD)",
+    "--",
+    ...refs,
+  ]);
+  return listing.split("\n").map((line) => line.split(" ")).filter(([, ref = ""]) => refs.includes(ref))
+    .map(([tip = "", ref = "", mark]) => ({
+      branch: ref.replace(/^refs\/\w+\//, ""),
+      name: ref.replace(/^refs\/(?:heads|remotes\/\w+)\//, ""),
+      tip,
+      current: mark === "*",
+    }));
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { escapeName } from "../core/plain_text.ts";
+import { Refusal } from "../core/refusal.ts";
+import { unlessMissing } from "../process/files.ts";
+import type { Commit } from "./change.ts";
+import type { Repository } from "./repository.ts";
+import type { Store } from "./store.ts";
+
+const DEEPEN = "Run `git fetch --unshallow` (in GitHub Actions, check out with fetch-depth: 0).";
+
+export async function findCommit({ git }: Repository, revision: string): Promise<string | undefined> {
+  // In two steps for `:/text`, which would take a suffix as part of its pattern.
+  const name = revision.startsWith(":")
+    ? await git.optional(["rev-parse", "--verify", "--quiet", "--end-of-options", revision])
+    : revision;
+  const id = name &&
+    await git.optional(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
+  return id && /^[0-9a-f]+$/.test(id) ? id : undefined;
+}
+
+export async function requireCommit(repository: Repository, revision: string): Promise<string> {
+  const commit = await findCommit(repository, revision);
+  if (commit) return commit;
+  const name = escapeName(revision);
+  const branch = name.replace(/^origin\//, "");
+  const hint = revision === "HEAD"
+    ? "Make a first commit, or name the working tree with `wip`."
+    : await findCommit(repository, `origin/${revision}`)
+    ? `Did you mean origin/${name}?`
+    : (await shallowCommits(repository)).length === 0
+    ? "Check its spelling, or fetch it."
+    : /[~^]/.test(revision)
+    ? `This clone is shallow. ${DEEPEN}`
+    : `This clone is shallow. Run \`git fetch --unshallow origin +${branch}:refs/remotes/origin/${branch}\` ` +
+      `and name origin/${branch}.`;
+  throw new Refusal("invalid_config", `"${name}" names no commit`, hint);
+}
+
+/** Where `head` left `other`. `label` names the pair in a refusal. */
+export async function mergeBase(store: Store, other: string, head: string, label: string): Promise<string> {
+  const base = await store.git.optional(["merge-base", other, head]);
+  if (base) return base;
+  const hint = (await shallowCommits(store.repository)).length > 0
+    ? `This clone is shallow. ${DEEPEN}`
+    : "Name a base that shares history with the change.";
+  throw new Refusal("invalid_config", `${escapeName(label)} has no merge base`, hint);
+}
+
+/** Null for a true root commit. A shallow boundary only looks like one, and is refused. */
+export async function firstParent(store: Store, commit: string): Promise<string | null> {
+  const [header = ""] = (await store.git.text(["cat-file", "commit", commit])).split("\n\n");
+  const parent = /^parent (\w+)$/m.exec(header)?.[1];
+  if (parent === undefined) return null;
+  if (await store.git.optional(["cat-file", "-e", parent]) !== undefined) return parent;
+  throw new Refusal(
+    "invalid_config",
+    `the parent of ${shortId(commit)} is not in this shallow clone`,
+    DEEPEN,
+  );
+}
+
+/** The commits that `head` has and `base` lacks, oldest first, without merges. */
+export async function commitsBetween(store: Store, base: string | null, head: string): Promise<Commit[]> {
+  const format = ["-z", "--no-merges", "--reverse", "--topo-order", "--format=%H%n%B"];
+  const log = await store.git.text(["log", ...format, head, ...(base ? [`^${base}`] : []), "--"]);
+  return log.split("\0").filter(Boolean).map((record) => {
+    const [id = "", ...message] = record.split("\n");
+    return { id, message: message.join("\n").trim() };
+  });
+}
+
+export async function countCommits(store: Store, base: string, head: string): Promise<number> {
+  return Number(await store.git.text(["rev-list", "--count", head, `^${base}`]));
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, 12);
+}
+
+async function shallowCommits({ commonDir }: Repository): Promise<string[]> {
+  return (await unlessMissing(Deno.readTextFile(join(commonDir, "shallow"))))?.split("\n").filter(Boolean) ??
+    [];
+}

@@ -1,0 +1,152 @@
+import { join } from "node:path";
+import { unlessMissing } from "../process/files.ts";
+import { FIXED_IDENTITY, type Git } from "./git.ts";
+import { encodeRecords } from "./path_bytes.ts";
+import type { Repository } from "./repository.ts";
+
+export const MODE = { file: "100644", program: "100755", link: "120000", submodule: "160000" } as const;
+
+export interface TreeObject {
+  mode: string;
+  id: string;
+}
+
+export interface TreeEntry extends TreeObject {
+  path: string;
+}
+
+/** One path that differs between two trees. A rename is a removal and an addition. */
+export interface FileChange {
+  path: string;
+  before: TreeObject | null;
+  after: TreeObject | null;
+}
+
+/**
+ * A scratch object store that borrows the user's objects and none of their settings, refs or hooks. All of
+ * nox's trees, diffs and checkouts are made here, so nothing is written to the user's repository.
+ */
+export class Store {
+  private constructor(readonly repository: Repository, readonly dir: string, readonly git: Git) {}
+
+  /** Makes a store in `dir`, which must not exist yet. */
+  static async create(repository: Repository, dir: string): Promise<Store> {
+    await initGitDir(dir, repository.objectFormat, { bare: true });
+    await unlessMissing(Deno.copyFile(join(repository.commonDir, "shallow"), join(dir, "shallow")));
+    const git = repository.git.with({
+      ...FIXED_IDENTITY,
+      GIT_DIR: dir,
+      GIT_CONFIG_GLOBAL: "/dev/null",
+      GIT_CONFIG_NOSYSTEM: "1",
+      // Quoted, because the variable is a list and the path may hold a colon.
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.commonDir, "objects")),
+    }, dir);
+    return new Store(repository, dir, git);
+  }
+
+  /** The same store, with its commands stopped by another signal. */
+  until(signal: AbortSignal): Store {
+    return new Store(this.repository, this.dir, this.git.until(signal));
+  }
+
+  /** git with an index of its own, and a working tree if one is given. */
+  withIndex(workTree?: string): Git {
+    const index = { GIT_INDEX_FILE: join(this.dir, `index-${crypto.randomUUID()}`) };
+    return this.git.with(workTree ? { ...index, GIT_WORK_TREE: workTree } : index, workTree);
+  }
+
+  /** Every file, link and submodule in a tree, or those at or below `paths`. */
+  async listTree(tree: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
+    return (await this.git.records(["ls-tree", "-r", "-z", tree, "--", ...paths])).map((record) => {
+      const tab = record.indexOf("\t");
+      const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
+      return { mode, id, path: record.slice(tab + 1) };
+    });
+  }
+
+  async changedFiles(base: string, head: string): Promise<FileChange[]> {
+    const records = await this.git.records(["diff-tree", "-r", "-z", "--no-renames", base, head]);
+    return records.filter((_, at) => at % 2 === 0).map((header, at) => {
+      const [oldMode = "", newMode = "", oldId = "", newId = ""] = header.slice(1).split(" ");
+      const side = (mode: string, id: string): TreeObject | null => mode === "000000" ? null : { mode, id };
+      return { path: records[2 * at + 1] ?? "", before: side(oldMode, oldId), after: side(newMode, newId) };
+    });
+  }
+
+  /** A blob's bytes, or as many of its first bytes as `limit` allows. */
+  async readBlob(id: string, limit = Infinity): Promise<Uint8Array> {
+    const chunks: Uint8Array<ArrayBuffer>[] = [];
+    let size = 0;
+    await this.git.bytes(["-c", "core.bigFileThreshold=1m", "cat-file", "blob", id], {
+      onStdout: (chunk) => {
+        chunks.push(new Uint8Array(chunk));
+        return (size += chunk.length) < limit;
+      },
+    });
+    return await new Blob(chunks).slice(0, Math.min(size, limit)).bytes();
+  }
+
+  /** A regular file of a tree, cut at `limit`. Undefined for a missing path, a folder or a link. */
+  async readFile(tree: string, path: string, limit = Infinity): Promise<Uint8Array | undefined> {
+    const entry = (await this.listTree(tree, [path])).find((entry) => entry.path === path);
+    return entry && isRegular(entry) ? await this.readBlob(entry.id, limit) : undefined;
+  }
+
+  async writeBlob(content: string | Uint8Array): Promise<string> {
+    return await unborrowed(this.git).text(["hash-object", "-w", "--stdin"], { stdin: content });
+  }
+
+  /** A tree with each path set to `after`, or removed where that is null. */
+  async editTree(tree: string, edits: readonly Pick<FileChange, "path" | "after">[]): Promise<string> {
+    if (edits.length === 0) return tree;
+    const git = this.withIndex();
+    const absent = { mode: "0", id: "0".repeat(tree.length) };
+    const records = edits.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null))
+      .map(({ path, after }) => `${(after ?? absent).mode} ${(after ?? absent).id}\t${path}`);
+    await git.bytes(["read-tree", tree]);
+    await git.bytes(["update-index", "-z", "--replace", "--index-info"], { stdin: encodeRecords(records) });
+    return await writeTree(git);
+  }
+
+  /** Writes a tree's files into `dir`, which must exist, with no `.git`. Returns the path of its index. */
+  async checkout(tree: string, dir: string): Promise<string> {
+    const git = this.withIndex(dir);
+    await git.bytes(["-c", "checkout.workers=0", "read-tree", "--reset", "-u", tree]);
+    return git.env.GIT_INDEX_FILE ?? "";
+  }
+
+  /** A commit by nobody, dated always the same. */
+  async commitTree(tree: string, message: string, parent?: string): Promise<string> {
+    return await this.git.text(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { stdin: message });
+  }
+}
+
+export function isRegular({ mode }: TreeObject): boolean {
+  return mode.startsWith("100");
+}
+
+/** The tree of an index in the store. */
+export async function writeTree(git: Git): Promise<string> {
+  return await unborrowed(git).text(["write-tree", "--missing-ok"]);
+}
+
+/** Asked to write an object that a borrowed store already has, git would touch the user's file instead. */
+function unborrowed(git: Git): Git {
+  return git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: "" });
+}
+
+/** An empty git directory with no template, written directly because that is several times quicker. */
+export async function initGitDir(
+  dir: string,
+  objectFormat: Repository["objectFormat"],
+  { bare, head = "ref: refs/heads/main" }: { bare: boolean; head?: string },
+): Promise<void> {
+  const format = objectFormat === "sha1"
+    ? "repositoryformatversion = 0"
+    : `repositoryformatversion = 1\n[extensions]\n\tobjectformat = ${objectFormat}`;
+  for (const folder of ["objects/pack", "refs/heads", "info"]) {
+    await Deno.mkdir(join(dir, folder), { recursive: true });
+  }
+  await Deno.writeTextFile(join(dir, "HEAD"), `${head}\n`);
+  await Deno.writeTextFile(join(dir, "config"), `[core]\n\tbare = ${bare}\n\tfsync = none\n\t${format}\n`);
+}

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { unlessMissing } from "../process/files.ts";
+import { isCredentialFile } from "./credential_files.ts";
+import type { Git } from "./git.ts";
+import { encodeRecords } from "./path_bytes.ts";
+import { initGitDir, type Store, writeTree } from "./store.ts";
+
+/** The settings that say how files on this disk map to blobs. Without them every file could look edited. */
+const DISK_SETTINGS = "^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$";
+
+export interface Snapshot {
+  tree: string;
+  /** Untracked paths that are not in the tree: credential files, nested repositories, or all if so asked. */
+  omitted: string[];
+}
+
+/** The user's working tree as git would see it with no filter, hook or monitor configured. */
+export interface WorkingTree {
+  /** Tracked paths that differ from HEAD, staged or not. */
+  edited: string[];
+  untracked: string[];
+  /** Ignored files, and ignored folders with a trailing slash. */
+  ignored: string[];
+  snapshot(options: { untracked: boolean }): Promise<Snapshot>;
+}
+
+/** nox's own records never make a tree dirty. */
+export function isNoxRecord(path: string): boolean {
+  return path.startsWith(".nox/");
+}
+
+/** Reads the working tree through a copy of the index. `head` is HEAD's commit, if there is one. */
+export async function readWorkingTree(store: Store, head: string | undefined): Promise<WorkingTree> {
+  const git = await scratchView(store, head);
+  const options = [
+    "--untracked-files=all",
+    "--ignored=matching",
+    "--ignore-submodules=dirty",
+    "--no-renames",
+  ];
+  const status = (await git.records(["status", "--porcelain", "-z", ...options]))
+    .map((record) => ({ code: record.slice(0, 2), path: record.slice(3) }));
+  const pathsWhere = (test: (code: string) => boolean): string[] =>
+    status.filter(({ code }) => test(code)).map(({ path }) => path);
+  const untracked = pathsWhere((code) => code === "??");
+  const update = async (flags: string[], paths: string[]): Promise<void> => {
+    if (paths.length === 0) return;
+    await git.bytes(["update-index", ...flags, "-z", "--stdin"], { stdin: encodeRecords(paths) });
+  };
+
+  return {
+    edited: pathsWhere((code) => !/[?!]/.test(code)),
+    untracked,
+    ignored: pathsWhere((code) => code === "!!"),
+    async snapshot(options): Promise<Snapshot> {
+      const isOmitted = (path: string): boolean =>
+        !options.untracked || path.endsWith("/") || isCredentialFile(path);
+      await update(["--force-remove"], pathsWhere((code) => /^[^U]D$/.test(code)));
+      await update(["--add", "--remove", "--replace"], [
+        ...pathsWhere((code) => /^(?:.[MTAU]|UD)$/.test(code)),
+        ...untracked.filter((path) => !isOmitted(path)),
+      ]);
+      return { tree: await writeTree(git), omitted: untracked.filter(isOmitted) };
+    },
+  };
+}
+
+async function scratchView(store: Store, head: string | undefined): Promise<Git> {
+  const { root, gitDir, commonDir, objectFormat, git } = store.repository;
+  const dir = join(store.dir, `view-${crypto.randomUUID()}`);
+  const settings = git.optional(["config", "-z", "--get-regexp", DISK_SETTINGS]);
+  const [pairs] = await Promise.all([settings, copyState()]);
+
+  async function copyState(): Promise<void> {
+    await initGitDir(dir, objectFormat, { bare: false, head });
+    for (const name of ["info/exclude", "info/attributes"]) {
+      await unlessMissing(Deno.copyFile(join(commonDir, name), join(dir, name)));
+    }
+    for await (const { name } of Deno.readDir(gitDir)) {
+      if (name !== "index" && !name.startsWith("sharedindex.")) continue;
+      // git trusts a file's timestamp only if it is older than the index, so the copy keeps the index's age.
+      const { mtime } = await Deno.stat(join(gitDir, name));
+      await Deno.copyFile(join(gitDir, name), join(dir, name));
+      if (mtime) await Deno.utime(join(dir, name), mtime, mtime);
+    }
+  }
+
+  const lines = (pairs ?? "").split("\0").filter(Boolean).map((pair) => {
+    const [key = "", value = "true"] = pair.split("\n");
+    return `\t${key.replace("core.", "")} = ${JSON.stringify(value)}\n`;
+  });
+  await Deno.writeTextFile(join(dir, "config"), `[core]\n\tsafecrlf = false\n${lines.join("")}`, {
+    append: true,
+  });
+  return store.git.with({
+    GIT_DIR: dir,
+    GIT_WORK_TREE: root,
+    GIT_OBJECT_DIRECTORY: join(store.dir, "objects"),
+  }, root);
+}

@@ -1,0 +1,47 @@
+import { isAbsolute } from "node:path";
+import { isWithin } from "../core/paths.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Environment } from "./host.ts";
+
+const PROXY_NAMES = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY"];
+const PLAIN_NAMES = [
+  ...["USER", "LOGNAME", "TERM", "LANG", "LC_ALL", "LC_CTYPE"],
+  ...PROXY_NAMES,
+  ...PROXY_NAMES.map((name) => name.toLowerCase()),
+];
+const PATH_NAMES = [
+  ...["HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"],
+  ...["SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"],
+  ...["CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "CODEX_HOME"],
+];
+
+const CREDENTIAL_NAME =
+  /(?:_TOKEN|_KEY|_SECRET|_PASSWORD|APIKEY|_CREDENTIALS|_PAT)$|^(?:AWS|GITHUB|GH|NPM|PYPI|OPENAI|DATABASE|ANTHROPIC|BUN)_/;
+
+export function isCredentialName(name: string): boolean {
+  return CREDENTIAL_NAME.test(name);
+}
+
+/**
+ * The part of nox's environment that a child may have: a fixed list, plus the names in `pass`. Paths that the
+ * repository could supply (relative ones, and those inside it or `/proc`) are dropped.
+ */
+export function allowedEnvironment(
+  env: Environment,
+  repository: string | undefined,
+  pass: readonly string[] = [],
+): Record<string, string> {
+  for (const name of ["PATH", "HOME"]) {
+    if (!env[name]) {
+      throw new Refusal("invalid_config", `${name} is not set`, `Set ${name} and run nox again.`);
+    }
+  }
+  // In a repository that holds the home directory, every path of the user's own is "inside" it.
+  const foreign = repository !== undefined && !isWithin(repository, env.HOME ?? "") ? [repository] : [];
+  const isSafe = (path: string): boolean =>
+    isAbsolute(path) && !["/proc", ...foreign].some((folder) => isWithin(folder, path));
+  const kept = Object.entries(env).filter(([name, value]) =>
+    pass.includes(name) || PLAIN_NAMES.includes(name) || (PATH_NAMES.includes(name) && isSafe(value))
+  );
+  return { ...Object.fromEntries(kept), PATH: (env.PATH ?? "").split(":").filter(isSafe).join(":") };
+}

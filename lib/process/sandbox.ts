@@ -1,0 +1,69 @@
+import { Refusal } from "../core/refusal.ts";
+import type { Environment, Host } from "./host.ts";
+import type { Exit, Streams } from "./run_process.ts";
+
+/** `hosts` are reached through nox's proxy; each is "host", "*.host" or "host:port". An empty list is no network. */
+export type Network = { hosts: readonly string[] } | "open";
+
+/** The folders that a job lives in, as paths on the host. */
+export interface Places {
+  /** The user's repository. A confined job sees the checkout at this path, and nothing of the original. */
+  repository: string;
+  checkout: string;
+  /** A folder of nox's that serves as the job's writable home. */
+  home: string;
+}
+
+/** One program to run in a checkout. */
+export interface Job extends Places {
+  /** The program is looked up on `env.PATH`. Whatever it needs in order to start is made readable. */
+  argv: readonly string[];
+  /** From `allowedEnvironment`. The sandbox sets HOME, TMPDIR and the proxy variables itself. */
+  env: Environment;
+  /** `discard` lets the job write to the checkout but leaves the folder on the host as it was. */
+  writes: "none" | "discard" | "keep";
+  /**
+   * Ignored folders of the user's repository, relative to it, that the job sees in its checkout. The
+   * originals never change. What a `keep` job writes there, later jobs in the same checkout see.
+   */
+  dependencies: readonly string[];
+  /** Whether the job runs a project's code, and so needs the user's toolchains and their offline caches. */
+  toolchains: boolean;
+  /** More host paths to read, and folders of nox's to write, each seen at its own path. */
+  read: readonly string[];
+  write: readonly string[];
+  network: Network;
+  /** Called as bytes cross the proxy, and when the number of requests that await an answer changes. */
+  onTraffic?(openRequests: number): void;
+}
+
+export interface JobExit extends Exit {
+  /** Each "host:port" that the proxy turned away, with the reason. */
+  refusedHosts: string[];
+}
+
+export interface Sandbox {
+  /** True only when the operating system's sandbox passed its probe. */
+  confined: boolean;
+  /** Why jobs are not confined although the user did not ask for that, with the remedy. */
+  problem?: string;
+  /** The paths at which a job sees its checkout and its home. */
+  locate(places: Places): { checkout: string; home: string };
+  /** Refuses `absent` when the program is missing, and `isolation_failed` when the sandbox did not start. */
+  run(job: Job, streams: Streams): Promise<JobExit>;
+}
+
+export type SandboxMode = "auto" | "required" | "off";
+
+/** Probes the platform's sandbox. Where it does not hold, `auto` falls back to none and `required` refuses. */
+export type OpenSandbox = (host: Host, mode: SandboxMode) => Promise<Sandbox>;
+
+/** Refuses to run a repository's code unconfined, unless the user turned the sandbox off. */
+export function requireCodeCanRun(sandbox: Sandbox, purpose: string): void {
+  if (sandbox.problem === undefined) return;
+  throw new Refusal(
+    "unsupported",
+    `${purpose} runs the repository's code, and there is no sandbox: ${sandbox.problem}`,
+    "For code you trust, pass --no-sandbox.",
+  );
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { allFinished } from "../core/limiter.ts";
+import { initGitDir, type Store } from "../git/store.ts";
+
+export interface CommitPair {
+  base: string;
+  head: string;
+}
+
+/** Two commits by nobody, holding these trees. */
+export async function syntheticCommits(
+  store: Store,
+  baseTree: string,
+  headTree: string,
+): Promise<CommitPair> {
+  const base = await store.commitTree(baseTree, "base\n");
+  return { base, head: await store.commitTree(headTree, "change\n", base) };
+}
+
+/**
+ * Fills the empty folder `dir` with a repository of its own, checked out at `head`. It has the branches `base`
+ * and `change`, the objects those reach, and no remote, hook, note or alternate.
+ */
+export async function buildAgentCheckout(
+  store: Store,
+  { base, head }: CommitPair,
+  dir: string,
+): Promise<void> {
+  const gitDir = join(dir, ".git");
+  await initGitDir(gitDir, store.repository.objectFormat, { bare: false, head: "ref: refs/heads/change" });
+  // The pack is read for minutes and then deleted, so time matters and size does not.
+  const pack = [
+    "pack-objects",
+    "--revs",
+    "--quiet",
+    "--window=0",
+    "--compression=0",
+    join(gitDir, "objects/pack/pack"),
+  ];
+  const [index] = await allFinished([
+    store.checkout(head, dir),
+    store.git.bytes(pack, { stdin: `${head}\n${base}\n` }),
+    Deno.writeTextFile(join(gitDir, "refs/heads/base"), `${base}\n`),
+    Deno.writeTextFile(join(gitDir, "refs/heads/change"), `${head}\n`),
+  ]);
+  await Deno.rename(index, join(gitDir, "index"));
+}

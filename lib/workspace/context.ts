@@ -1,0 +1,17 @@
+import type { Config } from "../config/schema.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Host } from "../process/host.ts";
+import type { Sandbox } from "../process/sandbox.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Everything one command works with. The CLI opens it and disposes of it. */
+export interface Context {
+  host: Host;
+  repository: Repository;
+  workspace: Workspace;
+  /** The files' settings with the command line's flags laid over them. */
+  config: Config;
+  sandbox: Sandbox;
+  /** What there is to say about configuration and the sandbox. It belongs in the command's result. */
+  warnings: string[];
+}

@@ -1,0 +1,49 @@
+import { isCredentialFile } from "../git/credential_files.ts";
+
+/** `runs-code` can start a program or redirect a login; `instructs` only reaches a prompt. */
+export type Hazard = "runs-code" | "instructs" | "credential";
+
+const words = (list: string): Set<string> => new Set(list.toLowerCase().trim().split(/\s+/));
+
+/** Agents' own folders, which hold hooks, servers and plugins. Matched as any component, so links count too. */
+const AGENT_FOLDERS = words(`
+  .agent .agents .aiassistant .amazonq .amp .augment .claude .claude-plugin .cline .clinerules .codeium .codex
+  .continue .copilot .cursor .deepagents .devin .factory .gemini .goose .grok .junie .kilo .kilocode .kiro
+  .opencode .openhands .pi .qwen .roo .rovodev .trae .vibe .warp .windsurf .zed`);
+
+const CODE_FILES = words(`
+  .mcp.json opencode.json opencode.jsonc .envrc mise.toml .mise.toml .gitattributes .gitmodules .aider.conf.yml
+  .continuerc.json kilo.json kilo.jsonc crush.json .crush.json`);
+
+/** Ignore-files are here because they can hide a changed file from a reviewer. */
+const INSTRUCTION_FILES = words(`
+  AGENT.md AGENTS.md AGENTS.local.md AGENTS.override.md CLAUDE.md CLAUDE.local.md CONTEXT.md CRUSH.md GEMINI.md
+  QWEN.md WARP.md copilot-instructions.md replit.md .hermes.md .rules .roomodes .goosehints .augment-guidelines
+  .continuerules .cursorrules .windsurfrules .aider.model.settings.yml .aider.model.metadata.json .aiexclude
+  .aiderignore .aiignore .augmentignore .clineignore .codeiumignore .codexignore .continueignore .cursorignore
+  .cursorindexingignore .devinignore .geminiignore .gooseignore .kilocodeignore .kiroignore .qwenignore
+  .rooignore .vibeignore .warpindexingignore`);
+
+const INSTRUCTION_NAME = /\.(?:instructions|agent)\.md$|^\.roorules/s;
+const ROOT_CODE =
+  /^\.github\/(?:(?:skills|hooks|copilot|extensions|agents)(?:\/|$)|(?:mcp|lsp)\.json$)|^\.vscode\/mcp\.json$/;
+const ROOT_INSTRUCTIONS = /^\.github\/(?:instructions|prompts|chatmodes)(?:\/|$)/;
+
+/** Why a path is kept from agents, or undefined if it is not. Letter case never matters. */
+export function hazardOf(path: string): Hazard | undefined {
+  const lower = path.toLowerCase();
+  const parts = lower.split("/");
+  const name = parts.at(-1) ?? "";
+  if (isCredentialFile(lower)) return "credential";
+  if (parts.some((part) => AGENT_FOLDERS.has(part)) || CODE_FILES.has(name) || ROOT_CODE.test(lower)) {
+    return "runs-code";
+  }
+  const instructs = INSTRUCTION_FILES.has(name) || INSTRUCTION_NAME.test(name) ||
+    ROOT_INSTRUCTIONS.test(lower);
+  return instructs ? "instructs" : undefined;
+}
+
+/** Environment files hold secrets, and can also load code or redirect a harness. */
+export function canRunCode(path: string): boolean {
+  return hazardOf(path) === "runs-code" || /(?:^|\/)\.(?:env[^/]*|npmrc)$/i.test(path);
+}

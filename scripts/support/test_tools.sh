@@ -1,0 +1,67 @@
+# shellcheck shell=bash disable=SC2154
+# The real programs that the tests run. Sourced after common.sh.
+
+ACTIONLINT_VERSION=1.7.12
+
+# Each Debian package, with the program that shows it is there.
+missing_packages() {
+  local pair
+  for pair in bubblewrap:bwrap git:git curl:curl golang-go:go cargo:cargo gcc:cc make:make chromium:chromium \
+    ripgrep:rg zsh:zsh fish:fish procps:ps; do
+    has "${pair#*:}" || echo "${pair%:*}"
+  done
+  for pair in python3-pytest:pytest python3-pytest-cov:pytest_cov python3-venv:ensurepip; do
+    /usr/bin/python3 -c "import importlib.util as u; exit(not u.find_spec('${pair#*:}'))" 2>/dev/null ||
+      echo "${pair%:*}"
+  done
+}
+
+install_packages() {
+  local missing
+  mapfile -t missing < <(missing_packages)
+  ((${#missing[@]} == 0)) || apt_install "${missing[@]}" ||
+    die "The tests need these programs, which could not be installed for you. On Debian:" \
+      "  sudo apt-get install ${missing[*]}"
+}
+
+# Runs a command in a network namespace that has loopback alone. Root keeps its powers there.
+offline() { bwrap --dev-bind / / --unshare-net --die-with-parent -- "$@"; }
+
+install_npm_tools() { # FOLDER
+  [[ ! -e $1/installed ]] || return 0
+  say "Installing the agent CLIs and test runners of tests/tools/package.json into $1."
+  mkdir -p "$1/home"
+  cp "$root"/tests/tools/package{,-lock}.json "$1/"
+  cd "$1" || exit
+  npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+  # Install scripts start the agent CLIs, which must see neither the network nor the user's login.
+  offline env -i PATH="$PATH" HOME="$1/home" npm rebuild --loglevel=error >&2
+  rm -rf home
+  touch installed
+}
+
+install_actionlint() { # FOLDER
+  [[ ! -x $1/bin/actionlint ]] || return 0
+  has micromamba || die "The tests need actionlint. Put it on PATH, or install micromamba, which fetches it."
+  say "Installing actionlint $ACTIONLINT_VERSION from conda-forge into $1."
+  micromamba create -q -y -p "$1" --override-channels -c conda-forge "actionlint=$ACTIONLINT_VERSION" shellcheck >&2
+}
+
+# Installs what is missing, then exports PATH and NOX_TEST_TOOLS.
+use_test_tools() {
+  local deno linters=$cache/actionlint-$ACTIONLINT_VERSION
+  [[ $OSTYPE == linux* ]] || die "The tests need Linux, for bubblewrap."
+  has npm || die "The tests need Node.js 20 or later, with npm."
+  deno=$(pinned_deno)
+  # pyenv's shims would hide Debian's pytest, and rustup's need a home that the tests replace.
+  PATH=${deno%/*}:$(tr : '\n' <<<"$PATH" | grep -v pyenv | paste -sd:)
+  if has rustup; then PATH=$(rustc --print sysroot)/bin:$PATH; fi
+
+  [[ -z $(missing_packages) ]] || with_install_lock install_packages || exit
+  offline true || die "bubblewrap cannot make a namespace here. docs/install.md lists the causes and remedies."
+
+  NOX_TEST_TOOLS=$cache/tools-$(sha256sum <"$root/tests/tools/package-lock.json" | cut -c1-12)
+  [[ -e $NOX_TEST_TOOLS/installed ]] || with_install_lock install_npm_tools "$NOX_TEST_TOOLS"
+  has actionlint || [[ -x $linters/bin/actionlint ]] || with_install_lock install_actionlint "$linters"
+  export NOX_TEST_TOOLS PATH=$NOX_TEST_TOOLS/node_modules/.bin:$PATH:$linters/bin
+}

@@ -33,9 +33,10 @@ install_npm_tools() { # FOLDER
   mkdir -p "$1/home"
   cp "$root"/tests/tools/package{,-lock}.json "$1/"
   cd "$1" || exit
-  npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+  # Not `npm ci`, which refuses a lockfile that lacks the optional packages of other platforms.
+  npm install --no-save --ignore-scripts --no-audit --no-fund --loglevel=error >&2
   # Install scripts start the agent CLIs, which must see neither the network nor the user's login.
-  offline env -i PATH="$PATH" HOME="$1/home" npm rebuild --loglevel=error >&2
+  offline env -i PATH="$PATH" HOME="$1/home" npm rebuild --loglevel=error @anthropic-ai/claude-code opencode-ai >&2
   rm -rf home
   touch installed
 }

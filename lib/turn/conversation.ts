@@ -1,0 +1,162 @@
+import { dirname, join } from "node:path";
+import { stateDirectory } from "../config/directories.ts";
+import type { Failure } from "../core/outcome.ts";
+import { withDeadline } from "../process/host.ts";
+import type { Job } from "../process/sandbox.ts";
+import type { Context } from "../workspace/context.ts";
+import { type Attempt, runAttempt } from "./attempt.ts";
+import { attemptFailure } from "./attempt_failure.ts";
+import type { Launch } from "./harness.ts";
+import {
+  type HarnessEnvironment,
+  harnessEnvironment,
+  loginAdvice,
+  MIN_SECRET_LENGTH,
+  withheldNotice,
+} from "./harness_environment.ts";
+import { harnessProgram } from "./harness_program.ts";
+import { installedVersion } from "./harness_version.ts";
+import { LoginLoan } from "./login_loan.ts";
+import { maskOutput } from "./mask_output.ts";
+import { addUsage, NO_USAGE, Transcript } from "./transcript.ts";
+import type { Prompt, Turn } from "./turn.ts";
+import { networkOf, ownArgs, toolsOf } from "./turn_limits.ts";
+
+const WRITES = { read: "none", execute: "discard", edit: "keep" } as const;
+
+/** The starts of one harness that make up a turn. They share a home, a login and a wall clock. */
+export class Conversation implements AsyncDisposable {
+  readonly attempts: Attempt[] = [];
+  usage = NO_USAGE;
+  readonly #inherited: HarnessEnvironment;
+  #program: string[] = [];
+  #home = "";
+  #loan?: LoginLoan;
+  #clock: AbortSignal;
+  #installed?: string;
+
+  constructor(readonly context: Context, readonly turn: Turn<unknown>) {
+    this.#inherited = harnessEnvironment(turn.agent, context.host.env, context.repository.root);
+    this.#clock = context.host.signal;
+  }
+
+  /** Waiting for the login is queueing, so the wall clock starts after it. */
+  async open(): Promise<void> {
+    const { context: { host, repository, workspace }, turn: { agent, label, timeoutMs } } = this;
+    const { env, passedLogin } = this.#inherited;
+    const { file } = agent.harness.login;
+    this.#program = harnessProgram(agent, env);
+    this.#installed = await installedVersion(agent, this.#program[0] ?? "");
+    this.#home = await workspace.newDir("home");
+    this.#loan = !file || passedLogin || ownArgs(this.context, this.turn) ? undefined : await LoginLoan.open({
+      file,
+      env,
+      stateDir: stateDirectory(host.env, repository.root),
+      home: this.#home,
+      model: agent.model,
+      timeoutMs,
+      signal: host.signal,
+      onWait: () => host.progress(label, `waiting for another run to refresh ${agent.name}'s login`),
+    });
+    this.#clock = withDeadline(host.signal, timeoutMs);
+  }
+
+  /** Starts the harness once. The answer is masked. */
+  async ask(prompt: Prompt, resume?: string): Promise<{ answer: string } | Failure> {
+    const { context, turn } = this;
+    const { agent: { name, harness }, timeoutMs } = turn;
+    const launch = this.#launch(resume);
+    // Once the harness has run, a path in its home may be a link to anywhere.
+    if (this.attempts.length === 0) await this.#furnish(launch.files ?? {});
+    const attempt = await runAttempt(context, {
+      harness,
+      job: this.#job(launch),
+      report: launch.report,
+      prompt,
+      transcript: new Transcript(resume ? this.usage : NO_USAGE),
+      clock: this.#clock,
+      mayRefresh: this.#loan !== undefined,
+      onActivity: (text) => context.host.progress(turn.label, this.mask(text.slice(0, 4096))),
+    });
+    this.attempts.push(attempt);
+    this.usage = resume ? attempt.transcript.usage : addUsage(this.usage, attempt.transcript.usage);
+    await this.#loan?.sync();
+    const failure = attemptFailure(attempt, {
+      name,
+      timeoutMs,
+      interrupted: context.host.signal.aborted,
+      loginAdvice: loginAdvice(turn.agent, this.#inherited),
+      mask: this.mask,
+    });
+    return failure ?? { answer: this.mask(attempt.transcript.answer) };
+  }
+
+  readonly mask = (text: string): string => maskOutput(text, this.secrets);
+
+  get secrets(): string[] {
+    const lent = [...this.#loan?.secrets ?? []].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+    return [...this.#inherited.secrets, ...lent];
+  }
+
+  get version(): string | null {
+    return this.attempts[0]?.transcript.version ?? this.#installed ?? null;
+  }
+
+  get warnings(): string[] {
+    const { warnings, withheld, passedLogin } = this.#inherited;
+    const notice = withheld.length > 0 && !passedLogin ? [withheldNotice(this.turn.agent, withheld)] : [];
+    return [...warnings, ...notice, ...this.#loan?.warnings ?? []];
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#loan?.[Symbol.asyncDispose]();
+  }
+
+  #launch(resume: string | undefined): Launch {
+    const { context, turn } = this;
+    const { role, stage, access, attachments, maxTurns, maxCostUsd, agent: { harness, settings, model } } =
+      turn;
+    return harness.launch({
+      ...{ role, stage, access, attachments, maxTurns, maxCostUsd, model, resume },
+      ...context.sandbox.locate({
+        repository: context.repository.root,
+        checkout: turn.checkout,
+        home: this.#home,
+      }),
+      confined: context.sandbox.confined,
+      ownArgs: ownArgs(context, turn),
+      env: this.#inherited.env,
+      hasLoginFile: this.#loan !== undefined,
+      effort: settings.effort,
+      baseUrl: settings.base_url,
+      tools: toolsOf(turn),
+      passthrough: settings.passthrough,
+      schema: turn.reply.schema,
+    });
+  }
+
+  async #furnish(files: Record<string, string>): Promise<void> {
+    for (const [name, content] of Object.entries(files)) {
+      await Deno.mkdir(dirname(join(this.#home, name)), { recursive: true });
+      await Deno.writeTextFile(join(this.#home, name), content);
+    }
+  }
+
+  #job({ args, env, hosts }: Launch): Job {
+    const { context, turn } = this;
+    const { repository, config } = context;
+    return {
+      repository: repository.root,
+      checkout: turn.checkout,
+      home: this.#home,
+      argv: [...this.#program, ...args],
+      env: { ...this.#inherited.env, ...env },
+      writes: WRITES[turn.access],
+      dependencies: turn.dependencies,
+      toolchains: turn.access !== "read",
+      read: [...config.sandbox.read, ...turn.attachments],
+      write: [],
+      network: networkOf(context, turn, hosts),
+    };
+  }
+}

@@ -1,0 +1,97 @@
+import type { ModelClass } from "../config/schema.ts";
+import type { Containment } from "../core/containment.ts";
+import type { Environment } from "../process/host.ts";
+import type { HarnessEvent } from "./harness_event.ts";
+import type { Access, Role } from "./turn.ts";
+
+/** One agent CLI's dialect. Pure, so recorded output is enough to test it. */
+export interface Harness {
+  name: string;
+  /** The names it goes by on PATH. Empty for the adapter that runs a configured `command`. */
+  programs: readonly string[];
+  /** The version that the contract tests run, or null if they run none. */
+  verifiedAgainst: string | null;
+  /** The largest prompt that it is known to deliver whole. */
+  maxInputBytes: number;
+  /** How long it may show no sign of life. */
+  silenceMs: number;
+  models: Partial<Record<ModelClass, string>>;
+  /** The harness's own names for the tools of each kind of turn. `tools_allowed` picks among them. */
+  tools: Record<Access, readonly string[]>;
+  /** The flags that `passthrough` may add, and whether each takes a value. None of them widens access. */
+  passthrough: Record<string, "value" | "switch">;
+  /** Those of these settings that it has a way to apply. */
+  accepts: readonly ("effort" | "base_url")[];
+  /** What holds a `read` turn when there is no sandbox around it. */
+  ownLimits: Pick<Containment, "mechanism" | "write" | "network">;
+  login: Login;
+  launch(request: TurnRequest): Launch;
+  /** Reads one JSON line. A harness without this prints its answer and nothing else. */
+  decode?(line: unknown): HarnessEvent[];
+  /** For a harness that would interpret some of a prompt: `notice` goes first, and all else through `escape`. */
+  quoting?: { notice: string; escape(text: string): string };
+}
+
+export interface TurnRequest {
+  role: Role;
+  stage: string;
+  access: Access;
+  /** The checkout and a throwaway folder for the harness's state, at the paths where the harness sees them. */
+  checkout: string;
+  home: string;
+  attachments: readonly string[];
+  /** nox's sandbox is around the harness, so its own has to stay off. */
+  confined: boolean;
+  /** Set to run with the user's own settings and these arguments, in place of nox's limits. */
+  ownArgs?: readonly string[];
+  /** What the harness inherits, `pass_env` included. */
+  env: Environment;
+  /** Its login file is in `home`. */
+  hasLoginFile: boolean;
+  model: string | null;
+  effort?: string;
+  baseUrl?: string;
+  tools: readonly string[];
+  passthrough: readonly string[];
+  schema: Record<string, unknown>;
+  maxTurns?: number;
+  maxCostUsd?: number;
+  /** The session to go on with, as a `session` event named it. */
+  resume?: string;
+}
+
+/** How to start a harness. The prompt always arrives on stdin. */
+export interface Launch {
+  args: string[];
+  env: Record<string, string>;
+  /** Where its model and its login are served. */
+  hosts: readonly string[];
+  /** Files to put in `home` before the first start, by relative path. */
+  files?: Record<string, string>;
+  /** A JSON file in `home` that the harness writes as it exits. It is decoded as one more line. */
+  report?: string;
+}
+
+export interface Login {
+  /** Variables that can each stand in for a login, the usual one first. */
+  variables: readonly string[];
+  /** The command with which a user signs in. */
+  command?: string;
+  file?: LoginFile;
+}
+
+/** A JSON file that holds a login. A run gets a copy. */
+export interface LoginFile {
+  /** Where the user's own is. */
+  path(env: Environment): string;
+  /** Where the copy goes, relative to `home`. */
+  copy: string;
+  /** The top-level keys that are the login, if the file holds other things too. */
+  keys?: readonly string[];
+  /** The keys, at any depth, whose values a refresh replaces. Nothing else is ever saved back. */
+  refreshed: readonly string[];
+  /** Whose login this is, as far as the file says. */
+  account?(login: unknown): string;
+  /** When the harness will next spend a single-use token, in epoch milliseconds: 0 if unknown, `Infinity` if never. */
+  refreshesAt(login: unknown, model: string | null): number;
+}

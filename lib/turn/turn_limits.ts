@@ -1,0 +1,61 @@
+import { type Containment, NOT_ESTABLISHED } from "../core/containment.ts";
+import { Refusal } from "../core/refusal.ts";
+import { byteSize } from "../core/wording.ts";
+import { type Network, requireCodeCanRun } from "../process/sandbox.ts";
+import type { Context } from "../workspace/context.ts";
+import { promptBytes } from "./prompt_file.ts";
+import type { Turn } from "./turn.ts";
+
+/** Refuses, before anything is spent, a turn that the configuration or the machine rules out. */
+export function requireAllowed({ sandbox }: Context, turn: Turn<unknown>): void {
+  const { name, settings, maxInputBytes } = turn.agent;
+  if (turn.access !== "read" && settings.read_only) {
+    throw new Refusal(
+      "invalid_config",
+      `harness.${name}.read_only is set, and ${turn.stage} would let ${name} run commands`,
+      "Remove that key, or use another harness.",
+    );
+  }
+  if (turn.access !== "read" && !turn.ownSettings) requireCodeCanRun(sandbox, `${name}'s ${turn.stage} turn`);
+  const size = promptBytes(turn.prompt);
+  if (size > maxInputBytes) {
+    throw new Refusal(
+      "invalid_config",
+      `the prompt is ${byteSize(size)}, and ${name} takes at most ${byteSize(maxInputBytes)}`,
+      `Give it less to read, or raise harness.${name}.max_input_bytes.`,
+    );
+  }
+}
+
+/** The turn's own settings, which apply only where nothing confines it. */
+export function ownArgs({ sandbox }: Context, turn: Turn<unknown>): readonly string[] | undefined {
+  return sandbox.confined ? undefined : turn.ownSettings?.args;
+}
+
+export function toolsOf({ agent: { harness, settings }, access }: Turn<unknown>): string[] {
+  return harness.tools[access].filter((tool) => settings.tools_allowed?.includes(tool) ?? true);
+}
+
+/** The harness's own hosts, its `base_url`, and whatever the user added. */
+export function networkOf({ config }: Context, { agent }: Turn<unknown>, hosts: readonly string[]): Network {
+  if (config.sandbox.network) return "open";
+  const { base_url, allow_domains } = agent.settings;
+  const url = base_url === undefined ? undefined : new URL(base_url);
+  const gateway = url ? [`${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`] : [];
+  return { hosts: [...new Set([...hosts, ...gateway, ...allow_domains, ...config.sandbox.allow_domains])] };
+}
+
+/** What held a turn that started. `offered` are the tools that the harness says it gave the model. */
+export function stampOf(context: Context, turn: Turn<unknown>, offered: readonly string[] = []): Containment {
+  const started = { ...NOT_ESTABLISHED, env_scrubbed: true };
+  const reads = turn.access === "read";
+  if (context.sandbox.confined) {
+    const network = context.config.sandbox.network ? null : "os";
+    return { ...started, mechanism: "os-sandbox", write: "os", network, read_only: reads };
+  }
+  const { harness, settings } = turn.agent;
+  const limited = reads && !turn.ownSettings && offered.every((tool) => harness.tools.read.includes(tool));
+  if (!limited) return started;
+  const write = harness.ownLimits.write ?? (settings.read_only ? "attested" : null);
+  return { ...started, ...harness.ownLimits, write, read_only: write !== null };
+}

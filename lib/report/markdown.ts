@@ -1,0 +1,120 @@
+import { type Finding, type MutationResult, placeOf } from "../core/finding.ts";
+import { tailOf } from "../core/plain_text.ts";
+import { count } from "../core/wording.ts";
+import { blockItems, notice, reportEnding } from "../gloss/block_items.ts";
+import type { Report, RunRecord } from "../review/report.ts";
+import { code, inline, quote, quoteCode } from "./markdown_text.ts";
+import {
+  attribution,
+  headline,
+  marksOf,
+  proofLine,
+  proofSides,
+  stampFields,
+  targetLine,
+  UNTRUSTED,
+  withheldLists,
+} from "./review_wording.ts";
+
+const FAILURE_TAIL = 4000;
+
+/** A section for each stage and reviewer, ending in the `gloss-findings` block and the VERDICT line. */
+export function renderMarkdown(report: Report, command = "nox review"): string {
+  const { target, status, verdict, detail } = report;
+  const facts = [target && targetLine(target), `id ${report.id}`, report.cached && "from a saved review"];
+  const blocks = [
+    `# ${command}${target ? ` ${inline(target.label)}` : ""}`,
+    `**${headline(report)}** · ${inline(facts.filter(Boolean).join(" · "))}`,
+    ...(detail ? [quote(detail)] : []),
+    `_${UNTRUSTED}_`,
+    ...findingSections(report),
+    ...section("Mutations", report.mutations.map(mutationLine)),
+    ...section("Containment", containmentLines(report)),
+    ...section("Warnings", report.warnings.map((warning) => `Warning: ${inline(warning)}`)),
+  ];
+  const items = blockItems(report.findings, status === "ok" ? [] : [notice("no-review", headline(report))]);
+  const ending = reportEnding(items, status === "ok" && verdict === "approve" ? "clean" : "issues");
+  // A GitHub runner obeys `##[command]` anywhere in a line of a log, even inside code.
+  return [...blocks, ending].join("\n\n").replaceAll("##[", "## [");
+}
+
+function section(title: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [`## ${title}`, items.map((item) => `- ${item}`).join("\n")];
+}
+
+/** Each finding is written out once, under the first reviewer that made it. */
+function findingSections({ runs, findings }: Report): string[] {
+  const shown = new Set<Finding>();
+  const sections = [...Map.groupBy(runs, ({ stage, reviewer }) => `${stage} (${reviewer})`)].flatMap(
+    ([title, parts]) => {
+      const own = findings.filter((finding) => parts.some((run) => isFrom(run, finding)));
+      const blocks = own.flatMap((finding) =>
+        shown.has(finding) ? [`Also found here: ${findingTitle(finding)}`] : findingBlocks(finding)
+      );
+      for (const finding of own) shown.add(finding);
+      return [`## ${inline(title)}`, ...parts.flatMap(runBlocks), ...blocks];
+    },
+  );
+  const others = findings.filter((finding) => !shown.has(finding));
+  return [...sections, ...(others.length > 0 ? ["## From nox", ...others.flatMap(findingBlocks)] : [])];
+}
+
+function isFrom(run: RunRecord, { id, origin, stage, reviewers }: Finding): boolean {
+  return run.findings.some((own) => own.id === id) ||
+    (origin === "harness" && stage === run.stage && reviewers.includes(run.reviewer));
+}
+
+function runBlocks(run: RunRecord): string[] {
+  const part = run.parts > 1 ? `Part ${run.part} of ${run.parts}: ` : "";
+  if (run.status === "ok") {
+    const facts = [count(run.findings.length, "finding"), run.model, `${Math.round(run.duration_s)} s`];
+    return [
+      `${part}**${run.verdict}** · ${inline(facts.filter(Boolean).join(" · "))}`,
+      ...(run.summary ? [quote(run.summary)] : []),
+    ];
+  }
+  return [
+    `${part}**Failed (${run.status}: ${run.reason}).** ${inline(run.detail ?? "")}`.trimEnd(),
+    ...(run.raw.trim() ? [quoteCode(tailOf(run.raw, FAILURE_TAIL))] : []),
+  ];
+}
+
+function findingTitle(finding: Finding): string {
+  return `${[finding.severity, ...marksOf(finding)].join(", ")}: ${inline(finding.title)}`;
+}
+
+function findingBlocks(finding: Finding): string[] {
+  const { id, body, recommendation, proof } = finding;
+  const place = placeOf(finding);
+  return [
+    `### ${findingTitle(finding)}`,
+    [place && `At ${code(place)}`, `id ${code(id)}`, inline(attribution(finding))].filter(Boolean).join(
+      " · ",
+    ),
+    ...(body.trim() ? [quote(body)] : []),
+    ...(recommendation ? ["Recommendation:", quote(recommendation)] : []),
+    ...(proof === null ? [] : [
+      `**Proof** · ${inline(proofLine(proof))}`,
+      quoteCode(proof.command),
+      ...proofSides(proof).flatMap(({ caption, output }) =>
+        output ? [caption, quoteCode(output)] : [caption]
+      ),
+    ]),
+  ];
+}
+
+function mutationLine({ result, test, command, file, find, replace, detail }: MutationResult): string {
+  return `**${result}**: ${inline(test)} (${code(command)}), with ${code(find)} changed to ${
+    code(replace)
+  } ` +
+    `in ${code(file)}${detail ? `: ${inline(detail)}` : ""}`;
+}
+
+function containmentLines(report: Report): string[] {
+  return [
+    stampFields(report).map(([name, value]) => `${name}=${value}`).join(" · "),
+    ...withheldLists(report).map(({ label, names, more }) =>
+      `${label}: ${[...names.map(code), ...(more > 0 ? [`${more} more`] : [])].join(", ")}`
+    ),
+  ];
+}

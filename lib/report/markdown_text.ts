@@ -1,0 +1,41 @@
+import { codeBlock } from "../core/fence.ts";
+import { escapeName, oneLine, plainText } from "../core/plain_text.ts";
+
+/** A whole code span, which is text already, or one thing that Markdown or GitHub would act on. */
+const SPAN_OR_MARKUP =
+  /(?<!`)`[^`]+`(?!`)|[\\`*[\]<&|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\.|#(?=\s*$)/giu;
+
+/** What would start a heading, list, quote or rule, or underline the line above. */
+const BLOCK_MARKER = /^(?:[#>+=:-]|\d+[.)](?=\s|$))/;
+
+/** Outside text within a line of ours. Its code spans are kept; nothing else in it is markup. */
+export function inline(text: string): string {
+  return oneLine(text).replace(SPAN_OR_MARKUP, (match) => match.length > 1 ? match : `\\${match}`);
+}
+
+/** A name or a path, as code. */
+export function code(name: string): string {
+  const text = escapeName(name);
+  const fence = "`".repeat(
+    (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1,
+  );
+  const padding = text === "" || /^[` ]|[` ]$/.test(text) ? " " : "";
+  return `${fence}${padding}${text}${padding}${fence}`;
+}
+
+/** Outside prose. Every line starts with `>`, so none can pass for a label, a verdict or a workflow command. */
+export function quote(text: string): string {
+  const lines = plainText(text).trim().split("\n").map((line) =>
+    inline(line).replace(BLOCK_MARKER, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`)
+  );
+  return quoted(lines.map((line, at) => line && lines[at + 1] ? `${line}  ` : line).join("\n"));
+}
+
+/** Outside code or output, with its spacing kept. */
+export function quoteCode(text: string): string {
+  return quoted(codeBlock(text, "text"));
+}
+
+function quoted(markdown: string): string {
+  return markdown.split("\n").map((line) => line === "" ? ">" : `> ${line}`).join("\n");
+}

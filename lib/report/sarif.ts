@@ -1,0 +1,93 @@
+import { type Finding, KINDS, placeOf } from "../core/finding.ts";
+import { escapeName, oneLine, plainJson } from "../core/plain_text.ts";
+import { VERSION } from "../core/version.ts";
+import { encodePath } from "../git/path_bytes.ts";
+import type { Report } from "../review/report.ts";
+import { findingText } from "./finding_text.ts";
+import { headline, marksOf, runName } from "./review_wording.ts";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const LEVELS = { block: "error", high: "error", warn: "warning", suggest: "note" } as const;
+
+const NO_REVIEW = "no-review";
+const RULES: Record<Finding["kind"] | typeof NO_REVIEW, string> = {
+  "defect": "The change does something wrong",
+  "mismatch": "The change differs from what its author says of it",
+  "missing-risk": "The change carries a risk that nobody listed or checked",
+  "simplification": "The change could be simpler",
+  [NO_REVIEW]: "The review did not happen, or did not finish",
+};
+
+/** A SARIF 2.1.0 log. A failed review is also a result, because many viewers show nothing else. */
+export function renderSarif(report: Report): string {
+  const { id, status, verdict, reason, target, containment, shard, mutations } = report;
+  const rules = ([...KINDS, NO_REVIEW] as const).map((rule) => ({
+    id: rule,
+    shortDescription: { text: RULES[rule] },
+  }));
+  const run = {
+    tool: { driver: { name: "nox", version: VERSION, semanticVersion: VERSION, rules } },
+    invocations: [{
+      executionSuccessful: status === "ok",
+      toolExecutionNotifications: notifications(report),
+    }],
+    results: [...(status === "ok" ? [] : [failureResult(report)]), ...report.findings.map(resultOf)],
+    properties: { id, status, verdict, reason, target, shard, containment, mutations },
+  };
+  return plainJson({ $schema: SCHEMA, version: "2.1.0", runs: [run] });
+}
+
+function notifications(report: Report): object[] {
+  const failures = report.runs.filter(({ status }) => status !== "ok")
+    .map((run) => `${runName(run)} failed (${run.reason}): ${run.detail}`);
+  return [
+    ...(report.status === "ok" ? [] : [failureLine(report), ...failures])
+      .map((text) => ({ level: "error", message: message(oneLine(text)) })),
+    ...report.warnings.map((text) => ({ level: "warning", message: message(oneLine(text)) })),
+  ];
+}
+
+function failureLine(report: Report): string {
+  return oneLine(`${headline(report)}. ${report.detail ?? ""}`);
+}
+
+function failureResult(report: Report): object {
+  return {
+    ruleId: NO_REVIEW,
+    level: "error",
+    message: message(failureLine(report)),
+    locations: [location(".")],
+  };
+}
+
+function resultOf(finding: Finding): object {
+  const { id, kind, severity, title, file, line_start, line_end, located, dismissed } = finding;
+  const { origin, stage, reviewers, confidence, proof } = finding;
+  const cited = located ? null : placeOf(finding);
+  const marks = marksOf(finding).map((mark) => `(${mark}) `).join("");
+  const heading = `${marks}${oneLine(title)}${cited ? ` (cites ${escapeName(cited)})` : ""}`;
+  const region = line_start && { startLine: line_start, endLine: Math.max(line_start, line_end ?? 0) };
+  return {
+    ruleId: kind,
+    level: LEVELS[severity],
+    message: message(`${heading}\n${findingText(finding)}`),
+    // GitHub rejects a whole log over one result with no location, so the repository's root stands in.
+    locations: [located && file !== null ? location(file, region || undefined) : location(".")],
+    partialFingerprints: { "noxFindingId/v1": id },
+    suppressions: dismissed ? [{ kind: "external", status: "accepted" }] : [],
+    properties: { id, severity, confidence, origin, stage, reviewers, located, dismissed, proof },
+  };
+}
+
+function location(path: string, region?: object): object {
+  const uri = Array.from(encodePath(path), (byte) => {
+    const character = String.fromCharCode(byte);
+    return /[\w./~-]/.test(character) ? character : `%${byte.toString(16).toUpperCase().padStart(2, "0")}`;
+  }).join("");
+  return { physicalLocation: { artifactLocation: { uri, uriBaseId: "%SRCROOT%" }, region } };
+}
+
+/** Even in a plain message, SARIF reads `[text](target)` as a link and `{0}` as a placeholder. */
+function message(text: string): { text: string } {
+  return { text: text.replaceAll("](", "] (").replace(/[{}]/g, "$&$&") };
+}

@@ -35,7 +35,7 @@ function findingAnnotation(finding: Finding): string {
   const title = `[${labels.join(", ")}] ${oneLine(finding.title, 200)}`;
   // A name that had to be escaped is not that of any file GitHub could attach the annotation to.
   const isAttached = located && file !== null && escapeName(file) === file;
-  const place = isAttached ? { file, line: line_start, endLine: line_start && line_end } : {};
+  const place = isAttached && { file, line: line_start, endLine: line_start && line_end };
   const cited = placeOf(finding);
   // The log shows only the message, so it repeats the title and the place.
   const message = `${title}${cited ? ` (${escapeName(cited)})` : ""}\n${findingText(finding)}`;

@@ -1,22 +1,21 @@
 import { type Finding, type MutationResult, placeOf } from "../core/finding.ts";
 import { tailOf } from "../core/plain_text.ts";
-import { count } from "../core/wording.ts";
 import { blockItems, notice, reportEnding } from "../gloss/block_items.ts";
 import type { Report, RunRecord } from "../review/report.ts";
 import { code, inline, quote, quoteCode } from "./markdown_text.ts";
 import {
   attribution,
+  FAILURE_TAIL,
   headline,
   marksOf,
   proofLine,
   proofSides,
+  runFacts,
   stampFields,
   targetLine,
   UNTRUSTED,
   withheldLists,
 } from "./review_wording.ts";
-
-const FAILURE_TAIL = 4000;
 
 /** A section for each stage and reviewer, ending in the `gloss-findings` block and the VERDICT line. */
 export function renderMarkdown(report: Report, command = "nox review"): string {
@@ -67,9 +66,8 @@ function isFrom(run: RunRecord, { id, origin, stage, reviewers }: Finding): bool
 function runBlocks(run: RunRecord): string[] {
   const part = run.parts > 1 ? `Part ${run.part} of ${run.parts}: ` : "";
   if (run.status === "ok") {
-    const facts = [count(run.findings.length, "finding"), run.model, `${Math.round(run.duration_s)} s`];
     return [
-      `${part}**${run.verdict}** · ${inline(facts.filter(Boolean).join(" · "))}`,
+      `${part}**${run.verdict}** · ${inline(runFacts(run))}`,
       ...(run.summary ? [quote(run.summary)] : []),
     ];
   }

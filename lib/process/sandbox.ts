@@ -2,7 +2,7 @@ import { Refusal } from "../core/refusal.ts";
 import type { Environment, Host } from "./host.ts";
 import type { Exit, Streams } from "./run_process.ts";
 
-/** `hosts` are reached through nox's proxy; each is "host", "*.host" or "host:port". An empty list is no network. */
+/** `hosts` are reached through nox's proxy; each is "host", "*.host" (ports 80 and 443) or "host:port". None is no network. */
 export type Network = { hosts: readonly string[] } | "open";
 
 /** The folders that a job lives in, as paths on the host. */
@@ -10,15 +10,17 @@ export interface Places {
   /** The user's repository. A confined job sees the checkout at this path, and nothing of the original. */
   repository: string;
   checkout: string;
-  /** A folder of nox's that serves as the job's writable home. */
+  /** A folder of nox's that serves as the job's writable home. It serves one job at a time. */
   home: string;
+  /** As in `Job`. With no sandbox, a `discard` job works in a copy, which has a path of its own. */
+  writes?: Job["writes"];
 }
 
 /** One program to run in a checkout. */
 export interface Job extends Places {
   /** The program is looked up on `env.PATH`. Whatever it needs in order to start is made readable. */
   argv: readonly string[];
-  /** From `allowedEnvironment`. The sandbox sets HOME, TMPDIR and the proxy variables itself. */
+  /** From `allowedEnvironment`. A confined job's HOME, TMPDIR and proxy variables are the sandbox's own. */
   env: Environment;
   /** `discard` lets the job write to the checkout but leaves the folder on the host as it was. */
   writes: "none" | "discard" | "keep";

@@ -1,0 +1,15 @@
+import type { Environment } from "./host.ts";
+
+/** Runs a program on this process's own streams and environment, plus `env`. Returns its exit code, as a shell would. */
+export async function runAttached(
+  [command = "", ...args]: readonly string[],
+  env: Environment,
+): Promise<number> {
+  try {
+    const streams = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
+    return (await new Deno.Command(command, { args, env, ...streams }).spawn().status).code;
+  } catch (error) {
+    await Deno.stderr.write(new TextEncoder().encode(`${error}\n`));
+    return 127;
+  }
+}

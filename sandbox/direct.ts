@@ -1,0 +1,66 @@
+import { basename, dirname, join, relative } from "node:path";
+import { removeTree } from "../lib/process/files.ts";
+import type { Host } from "../lib/process/host.ts";
+import { runProcess, type Streams } from "../lib/process/run_process.ts";
+import type { Job, JobExit, Places, Sandbox } from "../lib/process/sandbox.ts";
+import { closingDescriptors } from "./close_descriptors.ts";
+import { copyOnce, copyTree } from "./copy_tree.ts";
+import { holds } from "./mount.ts";
+import { makeFolderIn } from "./mount_points.ts";
+import { startReaper } from "./reaper.ts";
+import { requireProgram } from "./show_programs.ts";
+import { toolchainChoices, toolFolderChoices } from "./toolchains.ts";
+import { tracePath } from "./trace_path.ts";
+
+/** No confinement. A job still gets a temp folder and dependencies of its own, so honest programs do no harm. */
+export function directSandbox(host: Host): Sandbox {
+  return {
+    confined: false,
+    locate: (places) => ({ checkout: workingFolder(places), home: places.home }),
+    run: (job, streams) =>
+      run(host, job, streams).catch((error) => {
+        if (streams.signal.aborted) return { code: 137, aborted: true, refusedHosts: [] };
+        throw error;
+      }),
+  };
+}
+
+function workingFolder({ checkout, home, writes }: Places): string {
+  return writes === "discard" ? `${home}.${basename(checkout)}` : checkout;
+}
+
+async function run(host: Host, job: Job, streams: Streams): Promise<JobExit> {
+  const found = requireProgram(job);
+  const cwd = workingFolder(job);
+  await using stack = new AsyncDisposableStack();
+  const temporary = stack.adopt(
+    await Deno.makeTempDir({ dir: dirname(job.checkout), prefix: "t" }),
+    removeTree,
+  );
+  await copyDependencies(job, streams.signal);
+  if (cwd !== job.checkout) await copyTree(job.checkout, stack.adopt(cwd, removeTree), streams.signal);
+
+  const reaper = stack.use(startReaper());
+  const env = {
+    ...toolchainChoices(host.env),
+    ...toolFolderChoices(host.env),
+    ...job.env,
+    ...reaper.mark,
+    TMPDIR: temporary,
+  };
+  const program = holds(job.checkout, found) ? join(cwd, relative(job.checkout, found)) : found;
+  const argv = closingDescriptors(host.env, [program, ...job.argv.slice(1)]);
+  return { ...await runProcess({ argv, env, cwd }, streams), refusedHosts: [] };
+}
+
+async function copyDependencies(
+  { repository, checkout, dependencies }: Job,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const name of dependencies) {
+    const original = tracePath(join(repository, name));
+    if (!original?.isDirectory) continue;
+    makeFolderIn(checkout, dirname(name));
+    await copyOnce(original.real, join(checkout, name), `${checkout}.dependencies/lock`, signal);
+  }
+}

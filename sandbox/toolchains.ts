@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import type { Environment } from "../lib/process/host.ts";
+import { tracePath } from "./trace_path.ts";
+
+/** Where a tool keeps its files: under `variable` if that is set, or else at `usual` in the home directory. */
+interface ToolFolder {
+  variable?: string;
+  usual: string;
+  /** The parts that a job gets. Logins and settings lie beside them and stay out. */
+  parts: readonly string[];
+}
+
+const TOOL_FOLDERS: readonly ToolFolder[] = [
+  { variable: "RUSTUP_HOME", usual: ".rustup", parts: ["toolchains", "settings.toml"] },
+  { variable: "CARGO_HOME", usual: ".cargo", parts: ["registry", "git"] },
+  { variable: "GOPATH", usual: "go", parts: ["pkg/mod"] },
+  { variable: "GOMODCACHE", usual: "go/pkg/mod", parts: [""] },
+  { variable: "GOCACHE", usual: ".cache/go-build", parts: [""] },
+  { variable: "DENO_DIR", usual: ".cache/deno", parts: ["npm", "remote", "deps"] },
+  { variable: "COREPACK_HOME", usual: ".cache/node/corepack", parts: [""] },
+  { variable: "PLAYWRIGHT_BROWSERS_PATH", usual: ".cache/ms-playwright", parts: [""] },
+  { variable: "GRADLE_USER_HOME", usual: ".gradle", parts: ["caches/modules-2", "wrapper/dists"] },
+  { usual: ".m2", parts: ["repository"] },
+  { usual: "", parts: [".tool-versions"] },
+];
+
+/** Variables that name a toolchain's own folder, and those that choose among its versions. */
+export const TOOLCHAIN_ROOTS = ["PYENV_ROOT", "GOROOT", "JAVA_HOME", "VOLTA_HOME", "ASDF_DATA_DIR"];
+const VERSION_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN", "GOTOOLCHAIN"];
+/** Without these a tool spends minutes on a network that is not there. */
+export const OFFLINE = { CARGO_NET_OFFLINE: "true", GOPROXY: "off", COREPACK_ENABLE_NETWORK: "0" };
+
+export interface ToolCache {
+  source: string;
+  isDirectory: boolean;
+  /** Where the tool looks for it, relative to a home directory, when no variable says otherwise. */
+  inHome: string;
+}
+
+/** The user's downloaded toolchains and packages. */
+export function toolCaches(env: Environment): ToolCache[] {
+  return TOOL_FOLDERS.flatMap(({ variable, usual, parts }) => {
+    const chosen = env[variable ?? ""]?.split(":")[0];
+    const cacheHome = usual.startsWith(".cache/") ? env.XDG_CACHE_HOME : undefined;
+    const fallback = cacheHome ? usual.replace(".cache", () => cacheHome) : join(env.HOME ?? "", usual);
+    const folder = chosen?.startsWith("/") ? chosen : fallback;
+    return parts.flatMap((part) => {
+      const trace = folder.startsWith("/") ? tracePath(join(folder, part)) : undefined;
+      return trace ? [{ source: trace.real, isDirectory: trace.isDirectory, inHome: join(usual, part) }] : [];
+    });
+  });
+}
+
+/** The user's variables that say which toolchain to run. */
+export function toolchainChoices(env: Environment): Environment {
+  return only(env, [...TOOLCHAIN_ROOTS, ...VERSION_CHOICES]);
+}
+
+/** The user's variables that move a tool's folder. A confined job has those folders in their usual places. */
+export function toolFolderChoices(env: Environment): Environment {
+  return only(env, TOOL_FOLDERS.map(({ variable }) => variable));
+}
+
+function only(env: Environment, names: readonly (string | undefined)[]): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => names.includes(name)));
+}

@@ -73,7 +73,8 @@ export function attemptFailure(attempt: Attempt, about: Circumstances): Failure 
       `${name} ${cause}${retry ? ` It was retrying: ${quote(retry.message)}.` : ""}${refused}`,
     );
   }
-  if (exit.code !== 0 || !transcript.finished) return explainExit(attempt, about, refused);
+  const endedWell = transcript.offSchema || (exit.code === 0 && transcript.finished);
+  if (!endedWell) return explainExit(attempt, about, refused);
 
   const { count, message } = transcript.sandboxFaults;
   if (count > 0 && count === transcript.commandsEnded) {

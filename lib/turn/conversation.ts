@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { stateDirectory } from "../config/directories.ts";
 import type { Failure } from "../core/outcome.ts";
 import { withDeadline } from "../process/host.ts";
-import type { Job } from "../process/sandbox.ts";
+import type { Job, Places } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
 import { type Attempt, runAttempt } from "./attempt.ts";
 import { attemptFailure } from "./attempt_failure.ts";
@@ -112,17 +112,18 @@ export class Conversation implements AsyncDisposable {
     await this.#loan?.[Symbol.asyncDispose]();
   }
 
+  get #places(): Required<Places> {
+    const { context: { repository }, turn: { checkout, access } } = this;
+    return { repository: repository.root, checkout, home: this.#home, writes: WRITES[access] };
+  }
+
   #launch(resume: string | undefined): Launch {
     const { context, turn } = this;
     const { role, stage, access, attachments, maxTurns, maxCostUsd, agent: { harness, settings, model } } =
       turn;
     return harness.launch({
       ...{ role, stage, access, attachments, maxTurns, maxCostUsd, model, resume },
-      ...context.sandbox.locate({
-        repository: context.repository.root,
-        checkout: turn.checkout,
-        home: this.#home,
-      }),
+      ...context.sandbox.locate(this.#places),
       confined: context.sandbox.confined,
       ownArgs: ownArgs(context, turn),
       env: this.#inherited.env,
@@ -144,17 +145,13 @@ export class Conversation implements AsyncDisposable {
 
   #job({ args, env, hosts }: Launch): Job {
     const { context, turn } = this;
-    const { repository, config } = context;
     return {
-      repository: repository.root,
-      checkout: turn.checkout,
-      home: this.#home,
+      ...this.#places,
       argv: [...this.#program, ...args],
       env: { ...this.#inherited.env, ...env },
-      writes: WRITES[turn.access],
       dependencies: turn.dependencies,
       toolchains: turn.access !== "read",
-      read: [...config.sandbox.read, ...turn.attachments],
+      read: [...context.config.sandbox.read, ...turn.attachments],
       write: [],
       network: networkOf(context, turn, hosts),
     };

@@ -23,4 +23,6 @@ export type HarnessEvent =
   /** After `retrying` the harness goes on; after `failed` the run is lost. */
   | { kind: "retrying" | "failed"; error: HarnessError }
   /** The model was called and ended its turn. */
-  | { kind: "finished" };
+  | { kind: "finished" }
+  /** The harness gave up on getting an answer that fits the schema. Its last one is still worth reading. */
+  | { kind: "off-schema" };

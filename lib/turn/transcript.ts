@@ -21,6 +21,7 @@ export function addUsage(a: Usage, b: Partial<Usage>): Usage {
 export class Transcript {
   answer = "";
   finished = false;
+  offSchema = false;
   session?: string;
   model?: string;
   version?: string;
@@ -70,6 +71,9 @@ export class Transcript {
         break;
       case "failed":
         this.failure ??= event.error;
+        break;
+      case "off-schema":
+        this.offSchema = true;
         break;
       case "finished":
         this.finished = true;

@@ -1,0 +1,99 @@
+// A scripted model on a loopback port, for the real agent CLIs to talk to. It shows that plumbing works, no more.
+//
+// Each model request takes the next step, and the last step repeats. A step is one of these, or a function (async if
+// it likes) from the request to one:
+//
+//   {json: {...}}               the final answer, as structured output where the harness asks for that
+//   {text: "..."}               the final answer as text; `finish` sets the raw stop reason
+//   {shell: "npm test"}         run a command
+//   {write: {path, content}}    create a file
+//   {read: path}                read a file
+//   {tool: "Name", input: {}}   call any tool, offered or not
+//   {status: 429, message, headers}   an HTTP error
+//   {hang: true}                never answer
+import {
+  anthropicMessages,
+  geminiContent,
+  openAiChat,
+  openAiResponses,
+  utterance,
+} from "./model_dialects.ts";
+
+const ROUTES = [
+  [/\/messages$/, anthropicMessages],
+  [/\/responses$/, openAiResponses],
+  [/\/chat\/completions$/, openAiChat],
+  [/:streamGenerateContent$/, geminiContent],
+];
+
+export class ModelServer {
+  /** Every model request so far: `{text, body, headers, model}`, where `text` is the body as it was sent. */
+  requests = [];
+  /** Handlers for other paths, such as a token endpoint: `{"/path": (request) => Response}`. */
+  routes = {};
+  #steps = [];
+  #closing = Promise.withResolvers();
+  #server;
+
+  constructor(harness, steps) {
+    this.harness = harness;
+    this.script(steps);
+    this.#server = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      (request) => this.#answer(request),
+    );
+    this.url = `http://127.0.0.1:${this.#server.addr.port}`;
+  }
+
+  /** Replaces the steps that are left. */
+  script(steps) {
+    this.#steps = [...steps];
+  }
+
+  /** All that reached the model, as one text. */
+  get heard() {
+    return this.requests.map(({ body }) => stringsIn(body).join("\n")).join("\n");
+  }
+
+  async [Symbol.asyncDispose]() {
+    this.#closing.resolve();
+    await this.#server.shutdown();
+  }
+
+  async #answer(request) {
+    const { pathname } = new URL(request.url);
+    if (this.routes[pathname]) return await this.routes[pathname](request);
+    // 426 makes Codex fall back from a WebSocket to HTTP at once.
+    if (request.headers.has("upgrade")) return failure({ status: 426 });
+    const render = ROUTES.find(([pattern]) => pattern.test(pathname))?.[1];
+    if (!render || request.method !== "POST") return failure({ status: 404, message: "no such route" });
+
+    const headers = Object.fromEntries(request.headers);
+    const text = await request.text();
+    const body = JSON.parse(text);
+    const seen = { text, body, headers, model: body.model ?? /models\/([^:]+)/.exec(pathname)?.[1] };
+    this.requests.push(seen);
+    const key = headers["authorization"]?.replace(/^Bearer\s*/, "") || headers["x-api-key"] ||
+      headers["x-goog-api-key"];
+    if (!key) return failure({ status: 401, message: "no key was sent" });
+
+    const next = this.#steps.length > 1 ? this.#steps.shift() : this.#steps[0];
+    const step = typeof next === "function" ? await next(seen) : next;
+    if (step.hang) await this.#closing.promise;
+    if (step.hang || step.status) return failure(step);
+    const frames = render(utterance(this.harness, step, body), seen.model, step.finish);
+    return new Response(frames.join(""), { headers: { "content-type": "text/event-stream" } });
+  }
+}
+
+function failure({ status = 503, message = `scripted ${status}`, headers }) {
+  return Response.json({ type: "error", error: { type: "api_error", code: status, message } }, {
+    status,
+    headers,
+  });
+}
+
+function stringsIn(value) {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -1,3 +1,4 @@
+import { maskCredentials } from "../core/credentials.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import { type DiffFile, type DiffHunk, parseUnifiedDiff } from "../gloss/unified_diff.ts";
@@ -20,7 +21,7 @@ export const DIFF_STYLE = `
 .tally span { color: var(--tone); }
 .row { display: grid; grid-template-columns: 6ch 6ch 3ch minmax(0, 1fr); font: 12.5px/1.6 var(--mono); tab-size: 4; }
 .row.good, .row.bad { background: var(--tint); }
-.row.cited { box-shadow: inset 4px 0 var(--text); }
+.row.cited { box-shadow: inset 4px 0 var(--warn); }
 .row > * { font: inherit; white-space: pre-wrap; }
 .row i { color: var(--muted); text-align: right; white-space: pre; user-select: none; }
 .row b { color: var(--tone); text-align: center; user-select: none; }
@@ -110,5 +111,5 @@ function note(text: string): Markup {
 
 /** In code under review an invisible character may be the defect, so it is spelled out and not dropped. */
 function visible(line: string): string {
-  return line.replace(/\r$/, "").split("\t").map(escapeName).join("\t");
+  return maskCredentials(line).replace(/\r$/, "").split("\t").map(escapeName).join("\t");
 }

@@ -40,7 +40,10 @@ function fields(values: Record<string, unknown>): string[] {
 }
 
 function quoted(value: unknown): string {
-  return JSON.stringify(value, (_, part: unknown) => typeof part === "string" ? plainText(part) : part);
+  // The outer pass is for the keys of an object, which a replacer cannot change.
+  return plainText(
+    JSON.stringify(value, (_, part: unknown) => typeof part === "string" ? plainText(part) : part),
+  );
 }
 
 function describeSlice({ hunk, ranges, changed }: Slice, excerpt: number): string[] {

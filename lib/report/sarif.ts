@@ -32,7 +32,17 @@ export function renderSarif(report: Report): string {
       toolExecutionNotifications: notifications(report),
     }],
     results: [...(status === "ok" ? [] : [failureResult(report)]), ...report.findings.map(resultOf)],
-    properties: { id, status, verdict, reason, target, shard, containment, mutations },
+    properties: {
+      outcome: headline(report),
+      id,
+      status,
+      verdict,
+      reason,
+      target,
+      shard,
+      containment,
+      mutations,
+    },
   };
   return plainJson({ $schema: SCHEMA, version: "2.1.0", runs: [run] });
 }

@@ -7,7 +7,8 @@ import { exists, start, waitFor } from "./scratch.ts";
 /** `await using browser = await openBrowser()`. With NOX_SCREENSHOTS set to a folder, screenshots are kept there. */
 export async function openBrowser() {
   const dir = Deno.makeTempDirSync({ prefix: "nox-browser-" });
-  const flags = "--headless --no-sandbox --disable-gpu --hide-scrollbars --disable-background-networking --no-first-run";
+  const flags =
+    "--headless --no-sandbox --disable-gpu --hide-scrollbars --disable-background-networking --no-first-run";
   const argv = [
     "chromium",
     ...flags.split(" "),

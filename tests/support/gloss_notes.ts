@@ -18,7 +18,16 @@ export const GROUP = {
 export const GLOSS = {
   gloss: 1,
   hunks: [
-    { id: "h1", file: "a.txt", oldFile: null, oldStart: 1, oldLines: 1, newStart: 1, newLines: 1, hash: "fd938c1248afe14c" },
+    {
+      id: "h1",
+      file: "a.txt",
+      oldFile: null,
+      oldStart: 1,
+      oldLines: 1,
+      newStart: 1,
+      newLines: 1,
+      hash: "fd938c1248afe14c",
+    },
   ],
   annotation: { version: 1, task: "Modernise the greeting", groups: [GROUP] },
 };
@@ -32,7 +41,14 @@ export function addNote(scratch, ref, commit, note) {
 /** Does what `git gloss hunks wip` does, and returns the snapshot's id. */
 export function snapshotWip(scratch) {
   scratch.git("add", "-A");
-  const commit = scratch.git("commit-tree", "-p", "HEAD", "-m", "git-gloss wip snapshot", scratch.git("write-tree"));
+  const commit = scratch.git(
+    "commit-tree",
+    "-p",
+    "HEAD",
+    "-m",
+    "git-gloss wip snapshot",
+    scratch.git("write-tree"),
+  );
   scratch.git("reset", "-q");
   scratch.git("update-ref", "refs/worktree/gloss/wip", commit);
   return commit;
@@ -40,5 +56,7 @@ export function snapshotWip(scratch) {
 
 /** The review and decision records on a commit. */
 export function recordsOn(scratch, commit) {
-  return scratch.git("notes", "--ref", "gloss-reviews", "show", commit).split("\n").map((line) => JSON.parse(line));
+  return scratch.git("notes", "--ref", "gloss-reviews", "show", commit).split("\n").map((line) =>
+    JSON.parse(line)
+  );
 }

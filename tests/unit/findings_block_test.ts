@@ -11,15 +11,23 @@ const block = (items, fence = "```") => `${fence}gloss-findings\n${JSON.stringif
 const problemsOf = (text) => readFindingsBlock(text).problems.join("\n");
 
 Deno.test("the last block counts, with LF or CRLF, and unknown keys are dropped", () => {
-  const text = `${block([])}\nOn second thought:\n\n${block([{ ...ITEM, extra: 1 }], "````")}\n**Verdict: issues.**\n`;
+  const text = `${block([])}\nOn second thought:\n\n${
+    block([{ ...ITEM, extra: 1 }], "````")
+  }\n**Verdict: issues.**\n`;
   for (const lineEnd of ["\n", "\r\n"]) {
     assert.deepEqual(readFindingsBlock(text.replaceAll("\n", lineEnd)), { items: [ITEM], verdict: "issues" });
   }
 });
 
 Deno.test("a block inside another fence, an indented one and a tilde one are not blocks", () => {
-  const quoted = [`\`\`\`\`text\n${block([ITEM])}\`\`\`\`\n`, `~~~\n${block([ITEM])}~~~\n`, `    ${block([])}`];
-  for (const text of [...quoted, block([], "~~~"), "no block"]) assert.equal(readFindingsBlock(text), undefined);
+  const quoted = [
+    `\`\`\`\`text\n${block([ITEM])}\`\`\`\`\n`,
+    `~~~\n${block([ITEM])}~~~\n`,
+    `    ${block([])}`,
+  ];
+  for (const text of [...quoted, block([], "~~~"), "no block"]) {
+    assert.equal(readFindingsBlock(text), undefined);
+  }
   assert.deepEqual(readFindingsBlock(block([]) + quoted[0]), { items: [] });
 });
 
@@ -42,7 +50,10 @@ Deno.test("one bad item refuses the whole block and is named", () => {
     detail: "x".repeat(501),
   };
   for (const [field, value] of Object.entries(faults)) {
-    assert.match(problemsOf(block([ITEM, { ...ITEM, id: "b", [field]: value }])), RegExp(`^item 2 ${field}: `));
+    assert.match(
+      problemsOf(block([ITEM, { ...ITEM, id: "b", [field]: value }])),
+      RegExp(`^item 2 ${field}: `),
+    );
   }
   assert.match(problemsOf(block([ITEM, ITEM])), /"a-1" is used twice/);
   assert.equal(readFindingsBlock(block(Array(50).fill({}))).problems.length, 25);

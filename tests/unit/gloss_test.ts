@@ -85,7 +85,12 @@ Deno.test("an author's words cannot add a line to the material", () => {
   const hunks = fileOf("a.txt", hunkAt(1, "-old", "+new"));
   const linesFor = (said) => {
     const groups = [{ ...GROUP, id: said, intent: said, serves: said, hunks: ["h1", `?${said}`] }];
-    const gloss = glossOf({ task: said, groups, risks: [said], attention: { level: said, reasons: { [said]: 1 } } });
+    const gloss = glossOf({
+      task: said,
+      groups,
+      risks: [said],
+      attention: { level: said, reasons: { [said]: 1 } },
+    });
     const text = describeGloss(gloss.annotation, coverageOf(gloss, hunks), 6).join("\n");
     assert.doesNotMatch(text, /[^\P{Cc}\n]|[\p{Cf}\p{Zl}]/u);
     return text.split("\n").length;

@@ -46,7 +46,8 @@ const forHostileReports = (check) =>
 
 Deno.test("outside text adds no element, label or verdict to markdown", () => {
   const PROSE = /^(?:text|text_special|inline|code_inline|hardbreak|paragraph_\w+)$/;
-  const outline = (markdown) => markdownTokens(markdown).map(({ type }) => type).filter((type) => !PROSE.test(type));
+  const outline = (markdown) =>
+    markdownTokens(markdown).map(({ type }) => type).filter((type) => !PROSE.test(type));
   const expected = outline(renderMarkdown(HARMLESS));
   forHostileReports((report) => {
     const markdown = renderMarkdown(report);
@@ -59,7 +60,9 @@ Deno.test("outside text adds no element, label or verdict to markdown", () => {
 
 Deno.test("escaping for markdown loses no character but the backticks of a code span", () => {
   const shown = (markdown) =>
-    markdownTokens(markdown).filter(({ type }) => /^text|^code_inline/.test(type)).map(({ content }) => content).join("");
+    markdownTokens(markdown).filter(({ type }) => /^text|^code_inline/.test(type)).map(({ content }) =>
+      content
+    ).join("");
   const letters = (value) => value.replace(/[\s`]/g, "");
   fc.assert(
     fc.property(text, (value) => {
@@ -96,7 +99,10 @@ Deno.test("outside text keeps the SARIF valid and makes no link or placeholder",
 });
 
 Deno.test("the schema check refuses a log that is not SARIF", () => {
-  assert.throws(() => validSarif(renderSarif(HARMLESS).replace('"level": "error"', '"level": "fatal"')), /enum/);
+  assert.throws(
+    () => validSarif(renderSarif(HARMLESS).replace('"level": "error"', '"level": "fatal"')),
+    /enum/,
+  );
 });
 
 Deno.test("outside text adds no tag or attribute to the page", () => {
@@ -118,10 +124,13 @@ Deno.test("a shard's approval says that it is only part of the review", () => {
 });
 
 Deno.test("a finding is on the page exactly once, whatever becomes of its file's diff", () => {
-  const file = (name, rows) => `diff --git a/${name} b/${name}\n@@ -0,0 +1,${rows} @@\n${"+x\n".repeat(rows)}`;
+  const file = (name, rows) =>
+    `diff --git a/${name} b/${name}\n@@ -0,0 +1,${rows} @@\n${"+x\n".repeat(rows)}`;
   const places = [["a", 1], ["a", 90], ["a", null], ["huge", 1], ["untouched", 1], [null, null]];
   const findings = places.map(([file, line_start]) => sampleFinding({ file, line_start }));
-  for (const diff of [file("a", 2) + file("a", 2) + file("huge", 50_001), "x".repeat(9 * 1024 ** 2), undefined]) {
+  for (
+    const diff of [file("a", 2) + file("a", 2) + file("huge", 50_001), "x".repeat(9 * 1024 ** 2), undefined]
+  ) {
     const page = renderHtml(sampleReport({ findings }), diff);
     assert.deepEqual(page.match(/(?<=id="finding-)\d/g).sort(), [..."123456"]);
     assert.match(page, /50001 lines, too many to show|The diff is too large/);

@@ -21,7 +21,9 @@ export async function serveClient(
   let server: Peer | undefined;
   const hangUp = (): void => [connection, server?.connection].forEach(closeQuietly);
   let timer = setTimeout(hangUp, settings.limits.headerMs);
+  let isOver = false;
   const onBytes: OnBytes = (isWaiting) => {
+    if (isOver) return;
     clearTimeout(timer);
     timer = setTimeout(hangUp, settings.limits.idleMs);
     report.moved(connection, isWaiting);
@@ -40,6 +42,7 @@ export async function serveClient(
   } catch {
     // One side went away, and hanging up tells the other.
   } finally {
+    isOver = true;
     clearTimeout(timer);
     hangUp();
     report.closed(connection);
@@ -83,9 +86,10 @@ async function tunnel(client: Peer, server: Peer, onBytes: OnBytes): Promise<voi
     watch[direction](bytes);
     onBytes(watch.isWaiting);
   };
+  const ended = (): void => onBytes(watch.isWaiting = false);
   await Promise.all([
-    relay(client.reader, server.connection, watching("sent")),
-    relay(server.reader, client.connection, watching("received")),
+    relay(client.reader, server.connection, watching("sent")).then(ended),
+    relay(server.reader, client.connection, watching("received")).then(ended),
   ]);
 }
 
@@ -107,19 +111,13 @@ async function forward(
   ];
   await writeAll(server.connection, [...head, "Connection: close", "", ""].join("\r\n"));
   const moved = (): void => onBytes(true);
-  const sendRequest = async (): Promise<void> => {
-    const sending = body === "chunked"
-      ? copyChunks(client, server, moved)
-      : copy(client.reader, server.connection, body, moved);
-    // A server may answer before it has read the whole body.
-    await sending.catch(() => {});
-    await discard(client.connection);
-    await server.connection.closeWrite().catch(() => {});
-  };
-  await Promise.all([
-    sendRequest(),
-    relay(server.reader, client.connection, moved).then(() => onBytes(false)),
-  ]);
+  const sent = body === "chunked"
+    ? copyChunks(client, server, moved)
+    : copy(client.reader, server.connection, body, moved);
+  // A server may answer before it has read the whole body. The exchange is over when the client hangs up.
+  const hungUp = sent.catch(() => {}).then(() => discard(client.connection));
+  const answered = relay(server.reader, client.connection, moved).then(() => onBytes(false));
+  await Promise.race([hungUp, answered.then(() => hungUp)]);
 }
 
 async function copyChunks({ reader }: Peer, { connection }: Peer, moved: () => void): Promise<void> {

@@ -18,7 +18,7 @@ import {
 } from "./repository_file.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { asTables, parseSettings, problemWith, type Setting, settingName } from "./settings.ts";
-import { isGated, isTrusted } from "./trust.ts";
+import { isCheckCommand, isGated, isTrusted } from "./trust.ts";
 
 /** One file's part in the configuration. */
 export interface Layer {
@@ -58,9 +58,8 @@ export function mergeLayers(env: Environment, layers: readonly Layer[]): Config 
 /** The configuration for commands that run unconfined, where a repository's own check commands need trust. */
 export function withoutUntrustedChecks({ layers, warnings }: LoadedConfig): LoadedConfig {
   const said = [...warnings];
-  const isCommand = ({ path, value }: Setting): boolean => path[0] === "checks" && typeof value === "string";
   const kept = layers.map((layer) =>
-    layer.trusted ? layer : drop(layer, isCommand, "outside the sandbox ", said)
+    layer.trusted ? layer : drop(layer, isCheckCommand, "outside the sandbox ", said)
   );
   return { layers: kept, warnings: said };
 }

@@ -21,6 +21,11 @@ export function isGated({ path, value }: Setting): boolean {
   return table === "sandbox" || key === "executable";
 }
 
+/** A command that the repository may name freely only because it runs in the sandbox. */
+export function isCheckCommand({ path, value }: Setting): boolean {
+  return path[0] === "checks" && typeof value === "string";
+}
+
 export async function isTrusted(stateDir: string, path: string, text: string): Promise<boolean> {
   return (await readTrust(stateDir)).files[path]?.includes(sha256(text)) ?? false;
 }

@@ -38,5 +38,10 @@ export function escapeName(name: string): string {
 export function plainJson(value: unknown): string {
   const escape = (character: string): string =>
     character.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
-  return JSON.stringify(value, null, 2).replace(INVISIBLE, escape);
+  return JSON.stringify(value, null, 2).replace(INVISIBLE, escape).replaceAll("##[", "#\\u0023[");
+}
+
+/** CI runners obey `##[command]` anywhere in a line of their log, and `::command` at the start of one. */
+export function withoutLogCommands(text: string): string {
+  return text.replaceAll("##[", "## [").replace(/^([^\S\n]*):(?=:)/gm, "$1: ");
 }

@@ -22,6 +22,9 @@ import { isNoxRecord, readWorkingTree, type WorkingTree } from "./working_tree.t
 
 const MAX_PLAN_BYTES = 96 * 1024 ** 2;
 
+/** The one refusal that a hook may pass over in silence. */
+export class EmptyChange extends Refusal {}
+
 /** A change before its files and commits are listed. `head` is a tree where the head is not `tip` itself. */
 interface Span {
   kind: Change["kind"];
@@ -53,7 +56,7 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
   const files = await store.changedFiles(baseEnd.tree, headEnd.tree);
   if (files.length === 0) {
     const left = omitted.length > 0 ? [`omitted: ${listNames(omitted)}`, ...warnings] : warnings;
-    throw new Refusal(
+    throw new EmptyChange(
       "invalid_config",
       `nothing to review: ${escapeName(label)} is an empty change${
         left.length ? ` (${left.join("; ")})` : ""

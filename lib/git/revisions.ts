@@ -73,6 +73,17 @@ export async function countCommits(store: Store, base: string, head: string): Pr
   return Number(await store.git.text(["rev-list", "--count", head, `^${base}`]));
 }
 
+export async function isAncestor(store: Store, ancestor: string, commit: string): Promise<boolean> {
+  return await store.git.optional(["merge-base", "--is-ancestor", ancestor, commit]) !== undefined;
+}
+
+/** The branch that is checked out, if it is at `tip`. */
+export async function currentBranch({ git }: Repository, tip: string | null): Promise<string | null> {
+  const [commit, ref] =
+    (await git.optional(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]))?.split("\n") ?? [];
+  return commit === tip && ref?.startsWith("refs/") ? ref : null;
+}
+
 export function shortId(id: string): string {
   return id.slice(0, 12);
 }

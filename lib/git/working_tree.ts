@@ -65,7 +65,8 @@ export async function readWorkingTree(store: Store, head: string | undefined): P
   };
 }
 
-async function scratchView(store: Store, head: string | undefined): Promise<Git> {
+/** git on the user's files with a copy of their index, writing objects only to the store. */
+export async function scratchView(store: Store, head: string | undefined): Promise<Git> {
   const { root, gitDir, commonDir, objectFormat, git } = store.repository;
   const dir = join(store.dir, `view-${crypto.randomUUID()}`);
   const settings = git.optional(["config", "-z", "--get-regexp", DISK_SETTINGS]);

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { pause } from "./host.ts";
 import { runProcess } from "./run_process.ts";
 
 /** The result of a file operation, or undefined when its path does not exist. */
@@ -40,11 +41,9 @@ export async function tryLock(path: string): Promise<Disposable | undefined> {
 /** Waits for the lock at `path`. It polls, because a blocking wait could not be aborted. */
 export async function lock(path: string, signal?: AbortSignal): Promise<Disposable> {
   await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  for (;;) {
-    signal?.throwIfAborted();
+  for (;; await pause(20, signal)) {
     const held = await tryLock(path);
     if (held) return held;
-    await new Promise((resolve) => setTimeout(resolve, 20));
   }
 }
 

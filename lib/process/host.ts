@@ -12,6 +12,12 @@ export interface Host {
   progress(label: string, text: string, state?: "running" | "done"): void;
 }
 
+/** Waits between two looks at something, and throws if the signal has aborted. */
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  await new Promise((resolve) => setTimeout(resolve, ms));
+  signal?.throwIfAborted();
+}
+
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A signal that aborts with `signal`, or with a `TimeoutError` after `ms`. `Infinity` sets no limit. */

@@ -63,13 +63,13 @@ export function startService(program: Program, streams: Omit<Streams, "stdin" | 
   };
 }
 
-/** Starts a program that outlives nox and shares none of its streams. Returns its process id. */
-export function startDetached({ argv: [command = "", ...args], env, cwd }: Program): number {
+/** Starts a program that outlives nox and shares none of its streams. Resolves if it ends while nox lives. */
+export function startDetached({ argv: [command = "", ...args], env, cwd }: Program): Promise<unknown> {
   const streams = { stdin: "null", stdout: "null", stderr: "null" } as const;
   const child = new Deno.Command(command, { args, env, cwd, clearEnv: true, detached: true, ...streams })
     .spawn();
   child.unref();
-  return child.pid;
+  return child.status;
 }
 
 function spawn(

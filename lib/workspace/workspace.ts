@@ -15,6 +15,8 @@ const UNCLAIMED_MS = 60_000;
 export interface Workspace extends AsyncDisposable {
   dir: string;
   store: Store;
+  /** The user asked for it to stay, so nothing in it should be removed early. */
+  keep: boolean;
   /** A new empty folder in it, named after `purpose`. */
   newDir(purpose: string): Promise<string>;
 }
@@ -39,6 +41,7 @@ export async function openWorkspace(host: Host, repository: Repository, keep = f
   return {
     dir,
     store,
+    keep,
     async newDir(purpose): Promise<string> {
       const path = join(dir, `${purpose}-${++serial}`);
       await Deno.mkdir(path).catch(unusable);

@@ -1,0 +1,96 @@
+import { join, posix } from "node:path";
+import * as z from "zod";
+import { shellQuote } from "../core/wording.ts";
+import { findProgram } from "../process/find_program.ts";
+import type { Context } from "../workspace/context.ts";
+import { PRESETS } from "./presets.ts";
+import type { Checks } from "./results.ts";
+import { isTestPath } from "./test_paths.ts";
+import { TreeFiles } from "./tree_files.ts";
+
+const MANIFEST = /^(?:[^/]+\/){1,3}(?:package\.json|deno\.jsonc?|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml)$/;
+const NOT_A_PROJECT = /(?:^|\/)(?:\.[^/]+|examples?|docs?|templates?|vendor|third[-_]party|node_modules)\//;
+const JAVASCRIPT = ["vitest", "jest", "node:test", "deno"];
+
+const packageSchema = z.object({ scripts: z.record(z.string(), z.unknown()) });
+const denoSchema = z.object({ tasks: z.record(z.string(), z.unknown()) });
+
+/**
+ * The checks as `tree` defines them, under whatever `[checks]` sets. A package script is given as its text, so
+ * running these on another tree runs this tree's definition.
+ */
+export async function detectChecks(context: Context, tree: string): Promise<Checks> {
+  const { store } = context.workspace;
+  const { setup, lint, test } = context.config.checks;
+  const files = new TreeFiles(store, tree, lint && test ? [] : await store.listTree(tree));
+  const [linting, testing] = await Promise.all([
+    lint ?? detectLint(context, files),
+    test ?? detectTest(files),
+  ]);
+  return { setup: setup ?? null, lint: linting ?? null, test: testing ?? null };
+}
+
+async function detectTest(files: TreeFiles): Promise<string | undefined> {
+  const subprojects = subprojectFolders(files);
+  const isProject = files.paths.some((path) => MANIFEST.test(`root/${path}`) && !path.includes("/"));
+  const own = isProject || subprojects.length === 0 ? await testCommands(files) : [];
+  if (own.length > 0) return allOf(own);
+  const inner: string[] = [];
+  for (const folder of subprojects) {
+    const command = allOf(await testCommands(files.below(folder)));
+    const enter = `cd ${shellQuote(`./${folder}`)} && PATH="$PATH:$PWD/node_modules/.bin"`;
+    if (command) inner.push(`${enter} && (${command})`);
+  }
+  return allOf(inner) ?? await makeTarget(files, "test") ?? await makeTarget(files, "check");
+}
+
+/** The project's script or one JavaScript runner, and one command for each other language at its root. */
+async function testCommands(files: TreeFiles): Promise<string[]> {
+  let javascript = await script(files, "test");
+  const others: string[] = [];
+  for (const { name, detect } of PRESETS) {
+    if (JAVASCRIPT.includes(name)) javascript ??= await detect?.(files);
+    else if (!javascript?.includes(name === "pytest" ? name : `${name} test`)) others.push(await detect?.(files) ?? "");
+  }
+  return [javascript ?? "", ...others].filter(Boolean);
+}
+
+function subprojectFolders({ paths }: TreeFiles): string[] {
+  const manifests = paths.filter((path) => MANIFEST.test(path) && !NOT_A_PROJECT.test(path) && !isTestPath(path));
+  const folders = [...new Set(manifests.map((path) => posix.dirname(path)))];
+  return folders.filter((folder) => !folders.some((outer) => folder.startsWith(`${outer}/`)));
+}
+
+async function detectLint({ host, repository }: Context, files: TreeFiles): Promise<string | undefined> {
+  const declared = await script(files, "lint");
+  if (declared) return declared;
+  // Many projects configure ruff and leave installing it to a hook manager, so settings alone are not a command.
+  const hasSettings = files.has("ruff.toml") || files.has(".ruff.toml") ||
+    /^\[tool\.ruff[.\]]/m.test(await files.text("pyproject.toml"));
+  const path = `${join(repository.root, ".venv/bin")}:${host.env.PATH}`;
+  return hasSettings && findProgram("ruff", path) ? "ruff check --no-fix ." : undefined;
+}
+
+async function script(files: TreeFiles, name: string): Promise<string | undefined> {
+  const scripts = packageSchema.safeParse(await files.manifest("package.json")).data?.scripts ?? {};
+  const isCommand = (text: unknown): text is string => typeof text === "string" && text.trim() !== "";
+  if (isCommand(scripts[name]) && !scripts[name].includes("no test specified")) {
+    const steps = [`pre${name}`, name, `post${name}`].map((key) => scripts[key]).filter(isCommand);
+    if (steps.some((step) => /\$\{?npm_/.test(step))) return `npm run ${name}`;
+    return steps.length === 1 ? steps[0] : steps.map((step) => `(${step})`).join(" && ");
+  }
+  const settings = await files.manifest("deno.json") ?? await files.manifest("deno.jsonc");
+  const task = denoSchema.safeParse(settings).data?.tasks[name];
+  return isCommand(task) ? task : task === undefined ? undefined : `deno task ${name}`;
+}
+
+async function makeTarget(files: TreeFiles, name: string): Promise<string | undefined> {
+  const makefile = ["GNUmakefile", "makefile", "Makefile"].find((path) => files.has(path));
+  return makefile && new RegExp(`^${name} *:(?!=)`, "m").test(await files.text(makefile)) ? `make ${name}` : undefined;
+}
+
+/** Every command runs even when one fails, or the later ones' tests would look deleted. */
+function allOf(commands: readonly string[]): string | undefined {
+  if (commands.length < 2) return commands[0];
+  return `${commands.map((command) => `(${command}) || failed=$?; `).join("")}exit \${failed:-0}`;
+}

@@ -1,0 +1,50 @@
+import { oneLine } from "../core/plain_text.ts";
+import { listNames } from "../core/wording.ts";
+import type { RealCheckout } from "../workspace/real_checkout.ts";
+
+const INSTALL = "nox installs nothing, so install the project's dependencies first";
+
+const MISSING_PROGRAM = [
+  /^(?:\S{0,80}sh|nox): (?:(?:line )?\d+: )?(?:exec: )?(\S{1,200}): (?:command )?not found$/m,
+  /^(?:make(?:\[\d+\])?|\S{0,80}env): ['‘]?([^\s'’]{1,200})['’]?: No such file or directory$/m,
+  /^\S{0,200}python[\d.]*: No module named (\S{1,200})$/m,
+  /^pyenv: (\S{1,200}): command not found$/m,
+];
+
+/** Each captures a package's name. Relative and absolute paths are a project's own files, and never match. */
+const MISSING_PACKAGE = [
+  /Cannot find (?:module|package) ['"]((?:@[\w.-]+\/)?\w[\w.-]*)[^'"\n]{0,200}['"]/g,
+  /Failed to (?:resolve import "|load url )((?:@[\w.-]+\/)?\w[\w.-]*)/g,
+  /ModuleNotFoundError: No module named '(\w+)'/g,
+  /no matching package named `([\w-]+)` found/g,
+  /failed to download `([\w-]+)/g,
+  /missing go\.sum entry for module providing package (\S{1,200})/g,
+  /cannot load such file -- ([\w-]+)/g,
+];
+
+const OFFLINE =
+  /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified|dial tcp: lookup /;
+
+/** Says which program was missing, when that is what ended a command. */
+export function missingProgram(exitCode: number, output: string): string | undefined {
+  const end = output.trimEnd().split("\n").slice(exitCode === 127 ? -20 : -2).join("\n");
+  const name = MISSING_PROGRAM.map((pattern) => pattern.exec(end)?.[1]).find(Boolean);
+  return name && `\`${oneLine(name)}\` is not installed, or the sandbox cannot see it; ${INSTALL}`;
+}
+
+/** What the output of a failed command says is wrong with the machine. It is a suspicion: code can print anything. */
+export function environmentProblem(
+  output: string,
+  { entries, emptySubmodules }: Pick<RealCheckout, "entries" | "emptySubmodules">,
+): string | undefined {
+  const named = new Set(MISSING_PACKAGE.flatMap((pattern) => [...output.matchAll(pattern)].map(([, name]) => name)));
+  const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
+  const packages = [...named].filter((name): name is string => !own.has(name));
+  if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
+  if (OFFLINE.test(output)) {
+    return "it tried to use the network, which is closed; install what it fetches first, or pass --allow-domain";
+  }
+  if (emptySubmodules.length === 0) return undefined;
+  return `the commit of submodule ${listNames(emptySubmodules, 3)} is not on this machine, and nox fetches ` +
+    "nothing; run `git submodule update --init --recursive`";
+}

@@ -1,0 +1,20 @@
+import { junitIn } from "../junit_tests.ts";
+import { lcovIn } from "../lcov.ts";
+import type { Preset } from "../preset.ts";
+
+const HOOK = `
+if [ "$1" = test ]; then
+  begin deno
+  shift
+  case " $* " in *" --coverage"*) ;; *) set -- \${NOX_COVERAGE:+--coverage="$out/coverage"} "$@" ;; esac
+  case " $* " in *" --junit-path"*) ;; *) set -- --junit-path="$out/junit.xml" "$@" ;; esac
+  exec "$real" test "$@"
+fi`;
+
+export const DENO: Preset = {
+  name: "deno",
+  detect: (files) => files.has("deno.json") || files.has("deno.jsonc") ? "deno test --allow-all" : undefined,
+  hook: { program: "deno", script: HOOK },
+  tests: junitIn("junit.xml"),
+  coverage: lcovIn("coverage/lcov.info"),
+};

@@ -1,0 +1,136 @@
+import { join } from "node:path";
+import { maskCredentials } from "../core/credentials.ts";
+import { plainText, tailOf } from "../core/plain_text.ts";
+import { listNames, shellQuote } from "../core/wording.ts";
+import { allowedEnvironment } from "../process/environment.ts";
+import { removeTree } from "../process/files.ts";
+import { withDeadline } from "../process/host.ts";
+import { OutputTail } from "../process/output_tail.ts";
+import { type Job, requireCodeCanRun } from "../process/sandbox.ts";
+import type { Context } from "../workspace/context.ts";
+import { isVirtualEnvironment } from "../workspace/dependencies.ts";
+import { openRealCheckout, type RealCheckout } from "../workspace/real_checkout.ts";
+import { environmentProblem, missingProgram } from "./environment_problem.ts";
+import type { CommandRun } from "./results.ts";
+
+const TAIL_BYTES = 64 * 1024;
+const SHOWN_CHARACTERS = 4000;
+
+/** Folders of one command, on the host and as the command sees them. */
+export interface Seen {
+  home: string;
+  homeInside: string;
+  checkoutInside: string;
+}
+
+export interface RunOptions {
+  writes: "discard" | "keep";
+  /** Fills the command's home, and returns shell lines to run ahead of it. */
+  prepare?(seen: Seen): Promise<string>;
+  /** Reads what the command left in its home, before that is removed. */
+  collect?(seen: Seen): Promise<void>;
+  onOutput?(chunk: Uint8Array): void;
+}
+
+/** A fresh checkout on which `setup` has run. */
+export interface Project extends AsyncDisposable {
+  checkout: RealCheckout;
+  wasSetUp: boolean;
+  /** Runs a shell command with a new home and its own clock. After a failed `setup` the result is `broken`. */
+  run(command: string, options: RunOptions): Promise<CommandRun>;
+}
+
+/** Refuses where code cannot be confined and the user has not said that it need not be. */
+export async function openProject(
+  context: Context,
+  tree: string,
+  { setup, git }: { setup: string | null; git: boolean },
+): Promise<Project> {
+  requireCodeCanRun(context.sandbox, "a check");
+  const checkout = await openRealCheckout(context, tree, git);
+  const prepared = setup === null ? undefined : await runIn(context, checkout, setup, { writes: "keep" });
+  return {
+    checkout,
+    wasSetUp: setup !== null,
+    run: (command, options) =>
+      prepared === undefined || prepared.status === "passed"
+        ? runIn(context, checkout, command, options)
+        : Promise.resolve({ ...prepared, command, status: "broken", environment: setupProblem(prepared) }),
+    [Symbol.asyncDispose]: checkout[Symbol.asyncDispose],
+  };
+}
+
+function setupProblem({ command, exitCode, environment }: CommandRun): string {
+  const ended = exitCode === null ? "timed out" : `exited ${exitCode}`;
+  return `setup (\`${command}\`) ${ended}${environment ? `: ${environment}` : ""}`;
+}
+
+async function runIn(
+  context: Context,
+  checkout: RealCheckout,
+  command: string,
+  { writes, prepare, collect, onOutput }: RunOptions,
+): Promise<CommandRun> {
+  const { host, sandbox, config, repository, workspace } = context;
+  await using stack = new AsyncDisposableStack();
+  const home = stack.adopt(await workspace.newDir("home"), (dir) => workspace.keep ? undefined : removeTree(dir));
+  const places = { repository: repository.root, checkout: checkout.dir, home };
+  const inside = sandbox.locate(places);
+  const seen = { home, homeInside: inside.home, checkoutInside: inside.checkout };
+  const script = [await activation(context, checkout), await prepare?.(seen) ?? "", 'exec /bin/sh -c "$1" 2>&1'];
+
+  const tail = new OutputTail(TAIL_BYTES);
+  const hear = (chunk: Uint8Array): void => {
+    tail.add(chunk);
+    onOutput?.(chunk);
+  };
+  const started = performance.now();
+  const { code, aborted, refusedHosts } = await sandbox.run({
+    ...places,
+    ...reach(context),
+    argv: ["/bin/sh", "-c", script.join("\n"), "nox", command],
+    writes,
+    dependencies: checkout.dependencies,
+  }, { signal: withDeadline(host.signal, config.checks.timeout * 1000), onStdout: hear, onStderr: hear });
+  const seconds = (performance.now() - started) / 1000;
+  host.signal.throwIfAborted();
+  await collect?.(seen);
+
+  const output = maskCredentials(plainText(tail.text()));
+  const run = { command, output: tailOf(output, SHOWN_CHARACTERS), seconds };
+  if (aborted) return { ...run, status: "timed-out", exitCode: null, environment: null };
+  if (code === 0) return { ...run, status: "passed", exitCode: 0, environment: null };
+  const missing = missingProgram(code, output);
+  const environment = missing ?? environmentProblem(output, checkout) ??
+    (refusedHosts.length > 0 ? `the sandbox refused ${listNames(refusedHosts, 3)}` : null);
+  return { ...run, status: missing ? "missing" : "failed", exitCode: code, environment };
+}
+
+/** What a check may read and reach: the user's toolchains and whatever `[sandbox]` adds, and no login. */
+function reach(
+  { host, repository, config: { sandbox } }: Context,
+): Pick<Job, "env" | "toolchains" | "read" | "write" | "network"> {
+  const { CLAUDE_CONFIG_DIR: _a, CLAUDE_SECURESTORAGE_CONFIG_DIR: _b, CODEX_HOME: _c, ...env } =
+    allowedEnvironment(host.env, repository.root);
+  return {
+    // CI keeps runners out of watch mode, and from writing snapshots in place of comparing them.
+    env: { ...env, CI: "true", NO_COLOR: "1", npm_config_update_notifier: "false" },
+    toolchains: true,
+    read: sandbox.read,
+    write: [],
+    network: sandbox.network ? "open" : { hosts: sandbox.allow_domains },
+  };
+}
+
+/** Puts the project's own programs first on PATH, as `npm run` and an activated environment would. */
+async function activation({ repository }: Context, { dependencies }: RealCheckout): Promise<string> {
+  const lines = ['export PATH="$PWD/node_modules/.bin:$PATH"'];
+  const preferred = (folder: string): number => folder === ".venv" ? 0 : 1;
+  const atRoot = dependencies.filter((folder) => !folder.includes("/"));
+  for (const folder of atRoot.sort((a, b) => preferred(a) - preferred(b))) {
+    if (!await isVirtualEnvironment(join(repository.root, folder))) continue;
+    lines.push(`export VIRTUAL_ENV="$PWD"/${shellQuote(folder)}`, 'PATH="$VIRTUAL_ENV/bin:$PATH"');
+    break;
+  }
+  return lines.join("\n");
+}

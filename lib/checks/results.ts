@@ -1,0 +1,74 @@
+import { maskCredentials } from "../core/credentials.ts";
+import { plainText } from "../core/plain_text.ts";
+
+/** A project's own shell commands. Null where it has none. */
+export interface Checks {
+  setup: string | null;
+  lint: string | null;
+  test: string | null;
+}
+
+/** What one command did in a checkout. */
+export interface CommandRun {
+  command: string;
+  /** `missing`: a program it names is not installed. `broken`: `setup` failed, so it never started. */
+  status: "passed" | "failed" | "timed-out" | "missing" | "broken";
+  exitCode: number | null;
+  /** The end of its output, as plain text with credential shapes masked. */
+  output: string;
+  /** Set when a failure looks like the machine's and not the code's: the cause and the next step. */
+  environment: string | null;
+  seconds: number;
+}
+
+export interface TestResult {
+  /** `file::name`, unique in a run. A repeated name gets ` #2`, ` #3` and so on. */
+  id: string;
+  /** Relative to the repository. A runner that names no file gives its class or package. */
+  file: string;
+  /** Suites and the test's own name, joined by ` > `; pytest and cargo keep their `::`, and go its `/`. */
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  /** Why it failed, or else empty. */
+  message: string;
+}
+
+/** A test file or package that did not import, compile or collect, so its tests have no result. */
+export interface LoadError {
+  file: string;
+  message: string;
+}
+
+/** For each file, its executable lines and whether each ran. */
+export type Coverage = Map<string, Map<number, boolean>>;
+
+/** What a runner reported. */
+export interface TestReport {
+  tests: TestResult[];
+  loadErrors: LoadError[];
+}
+
+/** `status` is `passed` only if the command exited 0 and reported no failure. */
+export interface TestRun extends CommandRun {
+  /** The presets that recognised a runner, and `junit` for a report at `$NOX_JUNIT`. */
+  runners: string[];
+  /** Null when there is only the exit code to go by. */
+  tests: TestResult[] | null;
+  loadErrors: LoadError[];
+  coverage: Coverage | null;
+  /** Reports that were written and could not be read, each with the cause. */
+  unreadable: { tests: string[]; coverage: string[] };
+  /** Paths that the tests added, edited or removed in the checkout, ignored ones and tool caches aside. */
+  wrote: string[];
+}
+
+const MAX_MESSAGE = 2000;
+
+export function testResult(file: string, name: string, status: TestResult["status"], message = ""): TestResult {
+  return { id: `${file}::${name}`, file, name, status, message: status === "failed" ? cleanMessage(message) : "" };
+}
+
+/** The start of what a runner said about a failure, safe to print. */
+export function cleanMessage(message: string): string {
+  return maskCredentials(plainText(message.slice(0, 4 * MAX_MESSAGE))).trim().slice(0, MAX_MESSAGE).toWellFormed();
+}

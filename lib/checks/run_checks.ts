@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import type { Git } from "../git/git.ts";
+import type { Context } from "../workspace/context.ts";
+import type { RealCheckout } from "../workspace/real_checkout.ts";
+import { environmentProblem } from "./environment_problem.ts";
+import { installHooks } from "./hooks.ts";
+import { openProject, type Project } from "./project.ts";
+import { readReports, type Reports } from "./read_reports.ts";
+import type { Checks, CommandRun, TestRun } from "./results.ts";
+import { TreeFiles } from "./tree_files.ts";
+
+/** What runners leave behind in a project that has not thought to ignore it. */
+const TOOL_CACHE =
+  /(?:^|\/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.nyc_output|\.tap|node_modules|target|coverage|htmlcov)\/|(?:^|\/)(?:\.coverage[^/]*|Cargo\.lock|deno\.lock)$/;
+
+/** Null where `checks` has no such command. */
+export interface CheckRuns {
+  lint: CommandRun | null;
+  tests: TestRun | null;
+}
+
+/**
+ * Runs `setup`, `lint` and `test` on a fresh checkout of any tree in the store. To leave one out, pass it as null.
+ * Refuses when there is no sandbox and the user has not turned it off.
+ */
+export async function runChecks(
+  context: Context,
+  tree: string,
+  checks: Checks,
+  { coverage = false } = {},
+): Promise<CheckRuns> {
+  if (checks.lint === null && checks.test === null) return { lint: null, tests: null };
+  await using project = await openProject(context, tree, { setup: checks.setup, git: true });
+  // Discarded, so that a linter which also fixes cannot change what is tested.
+  const lint = checks.lint === null ? null : await project.run(checks.lint, { writes: "discard" });
+  const tests = checks.test === null ? null : await runTests(context, project, checks.test, coverage);
+  if (!coverage || !tests || !mayBeCoverageFault(tests)) return { lint, tests };
+  const plain = (await runChecks(context, tree, { ...checks, lint: null })).tests;
+  return { lint, tests: plain && { ...plain, coverage: tests.coverage } };
+}
+
+/** A missing plugin, or a threshold that the project's own command never applies, must not fail the tests. */
+function mayBeCoverageFault({ status, tests, loadErrors, output, unreadable }: TestRun): boolean {
+  if (status !== "failed" || loadErrors.length > 0) return false;
+  if (tests === null) return unreadable.tests.length > 0 || /--cov|coverage/i.test(output);
+  return !tests.some(({ status }) => status === "failed");
+}
+
+async function runTests(context: Context, project: Project, command: string, coverage: boolean): Promise<TestRun> {
+  const { checkout } = project;
+  const files = new TreeFiles(context.workspace.store, checkout.tree, checkout.entries);
+  const git = checkoutView(context, checkout);
+  const before = new Set(project.wasSetUp ? await differences(git, checkout) : []);
+  let reports: Reports = { runners: [], tests: null, loadErrors: [], coverage: null, unreadable: { tests: [], coverage: [] } };
+  const run = await project.run(command, {
+    writes: "keep",
+    prepare: (seen) => installHooks(seen, context.host.env.PATH ?? "", coverage),
+    collect: async (seen) => void (reports = await readReports(seen, files)),
+  });
+  const wrote = (await differences(git, checkout)).filter((path) => !before.has(path));
+  const failures = [...reports.tests?.filter(({ status }) => status === "failed") ?? [], ...reports.loadErrors];
+  const status = run.status === "passed" && failures.length > 0 ? "failed" : run.status;
+  const environment = run.environment ??
+    (status === "failed" ? environmentProblem(failures.map(({ message }) => message).join("\n"), checkout) : null);
+  return { ...run, ...reports, status, environment: environment ?? null, wrote };
+}
+
+/** git over the checkout's files, with none of the checkout's own `.git`, which the tests could have edited. */
+function checkoutView({ workspace }: Context, { dir, index }: RealCheckout): Git {
+  return workspace.store.git.with({ GIT_WORK_TREE: dir, GIT_INDEX_FILE: index }, dir);
+}
+
+async function differences(git: Git, { dependencies }: RealCheckout): Promise<string[]> {
+  const paths = await git.records(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
+  return [...new Set(paths)].filter((path) =>
+    !TOOL_CACHE.test(path) && !dependencies.some((folder) => join(path, "/").startsWith(`${folder}/`))
+  );
+}

@@ -1,0 +1,9 @@
+const TEST_FOLDER =
+  /(?:^|\/)(?:tests?|specs?|e2e|testdata|test[-_](?:data|utils|helpers)|fixtures?|__(?:tests?|snapshots|mocks|fixtures)__)\//i;
+const TEST_NAME =
+  /(?:^|\/)(?:tests?\.[^/]+|test[-_][^/]+|conftest\.py|[^/]+[._-](?:tests?|spec|test-d)\.[^/]+|[^/]+Tests?\.(?:java|kt|cs|php))$/;
+
+/** Whether a path is, by the conventions of the common runners, a test or something only tests use. */
+export function isTestPath(path: string): boolean {
+  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+}

@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import { isRegular, type Store, type TreeEntry } from "../git/store.ts";
+import { MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
+
+/** The regular files of a tree, or of one folder in it, by their paths from there. */
+export class TreeFiles {
+  readonly #ids: Map<string, string>;
+  #byName: Map<string, string[]> | undefined;
+
+  constructor(readonly store: Store, readonly tree: string, readonly entries: readonly TreeEntry[]) {
+    this.#ids = new Map(entries.filter(isRegular).map(({ path, id }) => [path, id]));
+  }
+
+  get paths(): string[] {
+    return [...this.#ids.keys()];
+  }
+
+  has(path: string): boolean {
+    return this.#ids.has(path);
+  }
+
+  below(folder: string): TreeFiles {
+    const inside = this.entries.filter(({ path }) => path.startsWith(`${folder}/`))
+      .map((entry) => ({ ...entry, path: entry.path.slice(folder.length + 1) }));
+    return new TreeFiles(this.store, `${this.tree}${this.tree.includes(":") ? "/" : ":"}${folder}`, inside);
+  }
+
+  /** The files whose path is `suffix` or ends with it. */
+  endingWith(suffix: string): string[] {
+    this.#byName ??= Map.groupBy(this.paths, (path) => posix.basename(path));
+    return (this.#byName.get(posix.basename(suffix)) ?? []).filter((path) => `/${path}`.endsWith(`/${suffix}`));
+  }
+
+  /** The start of a file, or nothing if there is no such file. */
+  async text(path: string): Promise<string> {
+    return new TextDecoder().decode(await this.#bytes(path));
+  }
+
+  async manifest(path: string): Promise<unknown> {
+    const bytes = await this.#bytes(path);
+    return bytes && parseManifest(path, bytes);
+  }
+
+  /** Each match of an extended regular expression in the files that a glob names. */
+  async grep(pattern: string, glob: string): Promise<{ path: string; match: string }[]> {
+    const git = this.store.git.with({ GIT_LITERAL_PATHSPECS: "0" });
+    const found = await git.optional(["grep", "-z", "-o", "-I", "-E", "-e", pattern, this.tree, "--", glob]);
+    return [...(found ?? "").matchAll(/([^\0]*)\0(.*)\n?/g)]
+      .map(([, place = "", match = ""]) => ({ path: place.slice(this.tree.length + 1), match }));
+  }
+
+  async #bytes(path: string): Promise<Uint8Array | undefined> {
+    const id = this.#ids.get(path);
+    return id === undefined ? undefined : await this.store.readBlob(id, MAX_MANIFEST_BYTES + 1);
+  }
+}

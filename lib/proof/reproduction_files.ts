@@ -1,0 +1,60 @@
+import { Buffer } from "node:buffer";
+import { dirname, join } from "node:path";
+import type { Seen } from "../checks/project.ts";
+import type { Reproduction } from "../core/finding.ts";
+import { treePath } from "../core/paths.ts";
+import { escapeName } from "../core/plain_text.ts";
+import { byteSize, shellQuote } from "../core/wording.ts";
+import { unlessMissing } from "../process/files.ts";
+import type { RealCheckout } from "../workspace/real_checkout.ts";
+
+const MAX_FILES = 50;
+const MAX_BYTES = 4 * 1024 ** 2;
+const MAX_COMMAND_BYTES = 64 * 1024;
+
+/** Why nox will not run a reproduction on any tree. */
+export function malformed({ files, command, expect }: Reproduction): string | undefined {
+  if (expect.trim() === "") return "`expect` is empty, so any failure would match";
+  if (command.trim() === "" || command.includes("\0")) return "its command is empty or holds a NUL";
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) return `its command is over ${byteSize(MAX_COMMAND_BYTES)}`;
+  const size = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
+  if (files.length > MAX_FILES || size > MAX_BYTES) {
+    return `it has more than ${MAX_FILES} files or ${byteSize(MAX_BYTES)}`;
+  }
+  const outside = files.find(({ path }) => treePath(path) === undefined);
+  if (outside) return `${escapeName(outside.path)} is outside the tree`;
+  const paths = files.map(({ path }) => `${treePath(path)}/`);
+  const twice = files.find((_, at) => paths.some((other, index) => index !== at && other.startsWith(paths[at] ?? "")));
+  return twice && `${escapeName(twice.path)} is named twice`;
+}
+
+/** Why the files may not be added to this checkout: each must be new, and reached through no link. */
+export async function collision(
+  { dir, dependencies }: RealCheckout,
+  { files }: Reproduction,
+): Promise<string | undefined> {
+  for (const path of files.map(({ path }) => treePath(path) ?? "")) {
+    const parts = path.split("/");
+    for (let depth = 1; depth <= parts.length; depth++) {
+      const step = parts.slice(0, depth).join("/");
+      if (dependencies.includes(step)) return `${escapeName(path)} is inside the installed dependencies`;
+      const found = await unlessMissing(Deno.lstat(join(dir, step)));
+      if (found && step === path) return `${escapeName(path)} would replace an existing file`;
+      if (found && !found.isDirectory) {
+        return `${escapeName(path)} goes through ${escapeName(step)}, which is a ${found.isSymlink ? "link" : "file"}`;
+      }
+    }
+  }
+  return undefined;
+}
+
+/** Leaves the files in the command's home, and returns the shell line that copies them into its checkout. */
+export async function stageFiles({ files }: Reproduction, { home, homeInside }: Seen): Promise<string> {
+  if (files.length === 0) return "";
+  for (const { path, content } of files) {
+    const staged = join(home, "reproduction", treePath(path) ?? "");
+    await Deno.mkdir(dirname(staged), { recursive: true });
+    await Deno.writeTextFile(staged, content, { mode: content.startsWith("#!") ? 0o755 : 0o644 });
+  }
+  return `cp -R ${shellQuote(join(homeInside, "reproduction"))}/. . || exit`;
+}

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { oneLine } from "../core/plain_text.ts";
 
 export const MAX_GLOSS_BYTES = 1024 ** 2;
+export const MAX_HUNKS = 10_000;
 const NEWEST_FORMAT = 4;
 
 const texts = z.array(z.string());
@@ -46,7 +47,10 @@ const gloss = z.object({
       reasons: z.unknown().optional(),
       override_reason: z.string().optional(),
     }).optional(),
-    groups: z.array(group),
+    groups: z.array(group).refine(
+      (groups) => groups.flatMap(({ hunks }) => hunks).length <= MAX_HUNKS,
+      `cite over ${MAX_HUNKS} hunks`,
+    ),
   }),
 });
 

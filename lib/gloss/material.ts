@@ -6,6 +6,7 @@ import type { Store } from "../git/store.ts";
 import type { Context } from "../workspace/context.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { describeGloss } from "./describe_gloss.ts";
+import { MAX_HUNKS } from "./gloss.ts";
 import { currentHunks, type Subject, subjectsOf } from "./subjects.ts";
 
 const MAX_CHARACTERS = 192 * 1024;
@@ -68,12 +69,16 @@ async function accountOf(store: Store, change: Change, subject: Subject): Promis
     return { subject, full: text, brief: text, usable: false, warnings };
   };
   const unusable = (why: string): Account =>
-    without("Its gloss could not be read.", [`the gloss of ${name} was not checked: ${why}`]);
+    without("It has no gloss that can be used.", [`the gloss of ${name} was not checked: ${why}`]);
   if (problem !== undefined) return unusable(`it ${problem}`);
   if (gloss === undefined) return without("It has no gloss.", []);
 
   const hunks = await currentHunks(store, change, subject).catch(messageOf);
   if (typeof hunks === "string") return unusable(hunks);
+  if (hunks.length > MAX_HUNKS) return unusable(`its diff has over ${MAX_HUNKS} hunks`);
+  if (subject.isLeftover && !gloss.hunks.some((old) => hunks.some(({ hash }) => hash === old.hash))) {
+    return unusable("it describes other edits, made on top of another commit");
+  }
   const coverage = coverageOf(gloss, hunks);
   const stale = staleness(coverage.drift);
   const notes = [

@@ -15,7 +15,8 @@ const REVIEWS_REF = "refs/notes/gloss-reviews";
 /** git-gloss cannot read a longer line. */
 const MAX_RECORD = 8 * 1024 ** 2;
 
-const NO_SNAPSHOT = "the review of the uncommitted work was not recorded: git-gloss has no snapshot of it " +
+const NO_SNAPSHOT =
+  "the review of the uncommitted work was not recorded: git-gloss has no current snapshot of it " +
   "(`git gloss hunks wip` takes one; --no-record skips recording)";
 
 export interface Recorder {
@@ -41,7 +42,7 @@ async function stampedWriter(context: Context, change: Change): Promise<Recorder
   if (change.kind === "plan") throw new Error("a plan has no commit to hold the record");
   const { store } = context.workspace;
   const all = await subjectsOf(store, change);
-  const subjects = all.filter(({ commit }) => commit !== undefined);
+  const subjects = all.filter(({ commit, isLeftover }) => commit !== undefined && !isLeftover);
   const warnings = subjects.length < all.length ? [NO_SNAPSHOT] : [];
   if (subjects.length === 0) return () => Promise.resolve(warnings);
 

@@ -15,10 +15,12 @@ export interface Subject {
   name: string;
   /** The first line of a commit's message. */
   title: string;
-  /** What notes hang on. For uncommitted work it is git-gloss's snapshot, if there is one. */
+  /** What notes hang on. For uncommitted work it is git-gloss's latest snapshot, if there is one. */
   commit: string | undefined;
   /** The live working tree, for uncommitted work. */
   tree?: string;
+  /** The snapshot is of work on top of a commit other than HEAD, so it may be of other work altogether. */
+  isLeftover?: boolean;
   gloss?: Gloss;
   /** Why a note that is there cannot be read. */
   problem?: string;
@@ -56,5 +58,7 @@ async function bareSubjects(store: Store, change: Change): Promise<Subject[]> {
   }));
   if (change.kind !== "wip") return subjects;
   const snapshot = await findCommit(store.repository, SNAPSHOT_REF);
-  return [...subjects, { name: "the uncommitted work", title: "", commit: snapshot, tree: change.head.tree }];
+  const isLeftover = snapshot !== undefined && await firstParent(store, snapshot) !== change.tip;
+  const { tree } = change.head;
+  return [...subjects, { name: "the uncommitted work", title: "", commit: snapshot, tree, isLeftover }];
 }

@@ -1,5 +1,5 @@
 import { type Finding, placeOf } from "../core/finding.ts";
-import { escapeName, oneLine, plainText } from "../core/plain_text.ts";
+import { escapeName, oneLine, plainText, withoutLogCommands } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import type { Report } from "../review/report.ts";
 import { findingText } from "./finding_text.ts";
@@ -34,7 +34,7 @@ function findingAnnotation(finding: Finding): string {
   const labels = [severity, ...(proof ? [proof.status] : []), ...marksOf(finding)];
   const title = `[${labels.join(", ")}] ${oneLine(finding.title, 200)}`;
   // A name that had to be escaped is not that of any file GitHub could attach the annotation to.
-  const isAttached = located && file !== null && escapeName(file) === file;
+  const isAttached = located && file !== null && withoutLogCommands(escapeName(file)) === file;
   const place = isAttached && { file, line: line_start, endLine: line_start && line_end };
   const cited = placeOf(finding);
   // The log shows only the message, so it repeats the title and the place.
@@ -54,5 +54,5 @@ function annotation(
 
 /** The runner decodes the message and writes it to the log, where `##[` would open a group or colour a line. */
 function escaped(text: string, special: RegExp): string {
-  return plainText(text).replaceAll("##[", "## [").replace(special, encodeURIComponent);
+  return withoutLogCommands(plainText(text)).replace(special, encodeURIComponent);
 }

@@ -3,6 +3,7 @@ import { escapeName } from "../core/plain_text.ts";
 import { type Content, type Markup, markup } from "./html_markup.ts";
 import { badge, type Tone } from "./html_page.ts";
 import { attribution, marksOf, proofLine, proofSides } from "./review_wording.ts";
+import { splitFences } from "./split_fences.ts";
 
 const TONES = { block: "bad", high: "bad", warn: "warn", suggest: "info" } as const;
 
@@ -49,9 +50,13 @@ ${reproduction && reproductionPart(reproduction, proof !== null)}
 </article>`;
 }
 
-/** Reviewers write `code` in backticks, and that is the only markup of theirs that is honoured. */
+/** Reviewers write code in backticks and fences, and that is the only markup of theirs that is honoured. */
 export function prose(text: string): Content {
-  return text.trim().split(/`([^`\n]+)`/).map((piece, at) => at % 2 ? markup`<code>${piece}</code>` : piece);
+  return splitFences(text).map(({ isCode, text }) =>
+    isCode
+      ? markup`<code class="block">${text.trimEnd()}</code>`
+      : text.trim().split(/`([^`\n]+)`/).map((piece, at) => at % 2 ? markup`<code>${piece}</code>` : piece)
+  );
 }
 
 function toneOf({ dismissed, severity }: Finding): Tone {

@@ -33,7 +33,7 @@ h3 { margin: 0; font-size: 1rem; }
 p { margin: .5rem 0; }
 a { color: var(--info); text-underline-offset: .15em; }
 code, pre { font: .86em/1.5 var(--mono); }
-pre { margin: .35rem 0; padding: .6rem .75rem; border-radius: 6px; background: var(--well); white-space: pre-wrap; }
+pre, code.block { display: block; margin: .35rem 0; padding: .6rem .75rem; border-radius: 6px; background: var(--well); white-space: pre-wrap; }
 summary { cursor: pointer; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: .45rem 1rem .45rem 0; text-align: left; vertical-align: top; }

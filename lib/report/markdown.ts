@@ -1,5 +1,5 @@
 import { type Finding, type MutationResult, placeOf } from "../core/finding.ts";
-import { tailOf } from "../core/plain_text.ts";
+import { tailOf, withoutLogCommands } from "../core/plain_text.ts";
 import { blockItems, notice, reportEnding } from "../gloss/block_items.ts";
 import type { Report, RunRecord } from "../review/report.ts";
 import { code, inline, quote, quoteCode } from "./markdown_text.ts";
@@ -33,8 +33,7 @@ export function renderMarkdown(report: Report, command = "nox review"): string {
   ];
   const items = blockItems(report.findings, status === "ok" ? [] : [notice("no-review", headline(report))]);
   const ending = reportEnding(items, status === "ok" && verdict === "approve" ? "clean" : "issues");
-  // A GitHub runner obeys `##[command]` anywhere in a line of a log, even inside code.
-  return [...blocks, ending].join("\n\n").replaceAll("##[", "## [");
+  return withoutLogCommands([...blocks, ending].join("\n\n"));
 }
 
 function section(title: string, items: readonly string[]): string[] {

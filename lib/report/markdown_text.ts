@@ -1,5 +1,6 @@
 import { codeBlock } from "../core/fence.ts";
 import { escapeName, oneLine, plainText } from "../core/plain_text.ts";
+import { splitFences } from "./split_fences.ts";
 
 /** A whole code span, which is text already, or one thing that Markdown or GitHub would act on. */
 const SPAN_OR_MARKUP =
@@ -25,10 +26,9 @@ export function code(name: string): string {
 
 /** Outside prose. Every line starts with `>`, so none can pass for a label, a verdict or a workflow command. */
 export function quote(text: string): string {
-  const lines = plainText(text).trim().split("\n").map((line) =>
-    inline(line).replace(BLOCK_MARKER, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`)
-  );
-  return quoted(lines.map((line, at) => line && lines[at + 1] ? `${line}  ` : line).join("\n"));
+  const blocks = splitFences(plainText(text))
+    .map((piece) => piece.isCode ? codeBlock(piece.text, "text") : paragraphs(piece.text));
+  return quoted(blocks.join("\n\n"));
 }
 
 /** Outside code or output, with its spacing kept. */
@@ -38,4 +38,12 @@ export function quoteCode(text: string): string {
 
 function quoted(markdown: string): string {
   return markdown.split("\n").map((line) => line === "" ? ">" : `> ${line}`).join("\n");
+}
+
+function paragraphs(text: string): string {
+  const lines = text.trim().split("\n").map((line) =>
+    inline(line).replace(BLOCK_MARKER, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`)
+  );
+  // Two spaces keep the line break, and so a list stays readable without being markup.
+  return lines.map((line, at) => line && lines[at + 1] ? `${line}  ` : line).join("\n");
 }

@@ -82,7 +82,7 @@ function resultOf(finding: Finding): object {
     level: LEVELS[severity],
     message: message(`${heading}\n${findingText(finding)}`),
     // GitHub rejects a whole log over one result with no location, so the repository's root stands in.
-    locations: [located && file !== null ? location(file, region || undefined) : location(".")],
+    locations: [location(file ?? ".", located && file !== null && region || undefined)],
     partialFingerprints: { "noxFindingId/v1": id },
     suppressions: dismissed ? [{ kind: "external", status: "accepted" }] : [],
     properties: { id, severity, confidence, origin, stage, reviewers, located, dismissed, proof },

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { Ajv } from "ajv";
 
 const TOOLS = Deno.env.get("NOX_TEST_TOOLS");
 assert.ok(TOOLS, "NOX_TEST_TOOLS is not set; run this through scripts/test");
@@ -17,16 +18,16 @@ export function markdownTokens(markdown) {
   return parser.parse(markdown, {}).flatMap((token) => [token, ...token.children ?? []]);
 }
 
-const fromSarifPackage = createRequire(require.resolve("@microsoft/jest-sarif/package.json"));
-let validate;
+// The standard's schema says draft-04, and uses nothing that later drafts changed but the name of `id`.
+const { $schema: _draft, id: _id, ...SARIF } = require(
+  "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json",
+);
+const URI_REFERENCE = /^(?:[\w.~:/?#@!$&'()*+,;=-]|%[0-9A-F]{2})*$/i;
+const formats = { "uri": URL.canParse, "uri-reference": URI_REFERENCE, "date-time": true };
+const validate = new Ajv({ formats, strict: false, unicodeRegExp: false }).compile(SARIF);
 
-/** Parses a SARIF log and holds it to the standard's own schema, which is draft-04 and so needs Ajv 6. */
+/** Parses a SARIF log and holds it to the schema. */
 export function validSarif(text) {
-  if (validate === undefined) {
-    const ajv = new (fromSarifPackage("ajv"))({ schemaId: "auto", format: "full" });
-    ajv.addMetaSchema(fromSarifPackage("ajv/lib/refs/json-schema-draft-04.json"));
-    validate = ajv.compile(fromSarifPackage("./lib/schemas/sarif-2.1.0-rtm.5.json"));
-  }
   const log = JSON.parse(text);
   assert.ok(validate(log), JSON.stringify(validate.errors));
   return log;

@@ -102,6 +102,8 @@ Deno.test("any note is a gloss or a problem, and one that is too new or too larg
   assert.match(parse({ gloss: 5, anything: "else" }).problem, /has format 5, and this nox reads up to 4/);
   assert.match(parse({ ...GLOSS, padding: " ".repeat(1024 ** 2) }).problem, /over 1 MiB/);
   assert.match(parse({ ...GLOSS, annotation: { groups: [] } }).problem, /annotation\.task/);
+  const groups = [{ ...GROUP, hunks: Array(10_001).fill("h1") }];
+  assert.match(parse({ ...GLOSS, annotation: { task: "", groups } }).problem, /over 10000 hunks/);
   fc.assert(
     fc.property(fc.jsonValue(), fc.uint8Array(), (annotation, bytes) => {
       assert.match(parse({ ...GLOSS, annotation }).problem, /^is malformed [^\n]*$/);

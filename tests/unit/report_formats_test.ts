@@ -47,7 +47,9 @@ const forHostileReports = (check) =>
 Deno.test("outside text adds no element, label or verdict to markdown", () => {
   const PROSE = /^(?:text|text_special|inline|code_inline|hardbreak|paragraph_\w+)$/;
   const outline = (markdown) =>
-    markdownTokens(markdown).map(({ type }) => type).filter((type) => !PROSE.test(type));
+    markdownTokens(markdown).filter(({ type, level }) =>
+      !PROSE.test(type) && !(type === "fence" && level > 0)
+    ).map(({ type }) => type);
   const expected = outline(renderMarkdown(HARMLESS));
   forHostileReports((report) => {
     const markdown = renderMarkdown(report);
@@ -66,12 +68,13 @@ Deno.test("escaping for markdown loses no character but the backticks of a code 
   const letters = (value) => value.replace(/[\s`]/g, "");
   fc.assert(
     fc.property(text, (value) => {
-      assert.equal(letters(shown(quote(value))), letters(oneLine(value)));
+      if (!value.includes("```")) assert.equal(letters(shown(quote(value))), letters(oneLine(value)));
       assert.equal(letters(shown(`# A ${inline(value)}`)), letters(`A${oneLine(value)}`));
     }),
     { seed: 4, numRuns: 500 },
   );
   assert.equal(inline("call `a<b>_c_` on snake_case"), "call `a<b>_c_` on snake_case");
+  assert.equal(quote("Try:\n```js\n  a<b\n```\nDone"), "> Try:\n>\n> ```text\n>   a<b\n> ```\n>\n> Done");
 });
 
 Deno.test("outside text adds no annotation and no property to one", () => {
@@ -110,7 +113,7 @@ Deno.test("outside text adds no tag or attribute to the page", () => {
     const line = report.findings[0].body.replaceAll("\n", " ");
     const page = renderHtml(report, `diff --git a/x b/x\n@@ -0,0 +1 @@ ${line}\n+${line}\n`);
     assertInert(page);
-    return page.match(/<[^>]*>?/g).filter((tag) => !/^<\/?code>$/.test(tag));
+    return page.match(/<[^>]*>?/g).filter((tag) => !/^<\/?code(?: class="block")?>$/.test(tag));
   };
   const expected = tags(HARMLESS);
   forHostileReports((report) => assert.deepEqual(tags(report), expected));

@@ -1,19 +1,17 @@
 import { join, posix } from "node:path";
-import * as z from "zod";
 import { shellQuote } from "../core/wording.ts";
 import { findProgram } from "../process/find_program.ts";
 import type { Context } from "../workspace/context.ts";
 import { PRESETS } from "./presets.ts";
 import type { Checks } from "./results.ts";
+import { scriptsOf } from "./scripts.ts";
 import { isTestPath } from "./test_paths.ts";
 import { TreeFiles } from "./tree_files.ts";
 
-const MANIFEST = /^(?:[^/]+\/){1,3}(?:package\.json|deno\.jsonc?|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml)$/;
+const MANIFEST =
+  /^(?:[^/]+\/){1,3}(?:package\.json|deno\.jsonc?|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml)$/;
 const NOT_A_PROJECT = /(?:^|\/)(?:\.[^/]+|examples?|docs?|templates?|vendor|third[-_]party|node_modules)\//;
 const JAVASCRIPT = ["vitest", "jest", "node:test", "deno"];
-
-const packageSchema = z.object({ scripts: z.record(z.string(), z.unknown()) });
-const denoSchema = z.object({ tasks: z.record(z.string(), z.unknown()) });
 
 /**
  * The checks as `tree` defines them, under whatever `[checks]` sets. A package script is given as its text, so
@@ -50,13 +48,17 @@ async function testCommands(files: TreeFiles): Promise<string[]> {
   const others: string[] = [];
   for (const { name, detect } of PRESETS) {
     if (JAVASCRIPT.includes(name)) javascript ??= await detect?.(files);
-    else if (!javascript?.includes(name === "pytest" ? name : `${name} test`)) others.push(await detect?.(files) ?? "");
+    else if (!javascript?.includes(name === "pytest" ? name : `${name} test`)) {
+      others.push(await detect?.(files) ?? "");
+    }
   }
   return [javascript ?? "", ...others].filter(Boolean);
 }
 
 function subprojectFolders({ paths }: TreeFiles): string[] {
-  const manifests = paths.filter((path) => MANIFEST.test(path) && !NOT_A_PROJECT.test(path) && !isTestPath(path));
+  const manifests = paths.filter((path) =>
+    MANIFEST.test(path) && !NOT_A_PROJECT.test(path) && !isTestPath(path)
+  );
   const folders = [...new Set(manifests.map((path) => posix.dirname(path)))];
   return folders.filter((folder) => !folders.some((outer) => folder.startsWith(`${outer}/`)));
 }
@@ -72,21 +74,20 @@ async function detectLint({ host, repository }: Context, files: TreeFiles): Prom
 }
 
 async function script(files: TreeFiles, name: string): Promise<string | undefined> {
-  const scripts = packageSchema.safeParse(await files.manifest("package.json")).data?.scripts ?? {};
-  const isCommand = (text: unknown): text is string => typeof text === "string" && text.trim() !== "";
-  if (isCommand(scripts[name]) && !scripts[name].includes("no test specified")) {
-    const steps = [`pre${name}`, name, `post${name}`].map((key) => scripts[key]).filter(isCommand);
+  const scripts = scriptsOf(await files.manifest("package.json"));
+  if (scripts.get(name)?.includes("no test specified") === false) {
+    const steps = [`pre${name}`, name, `post${name}`].flatMap((key) => scripts.get(key) ?? []);
     if (steps.some((step) => /\$\{?npm_/.test(step))) return `npm run ${name}`;
     return steps.length === 1 ? steps[0] : steps.map((step) => `(${step})`).join(" && ");
   }
-  const settings = await files.manifest("deno.json") ?? await files.manifest("deno.jsonc");
-  const task = denoSchema.safeParse(settings).data?.tasks[name];
-  return isCommand(task) ? task : task === undefined ? undefined : `deno task ${name}`;
+  return scriptsOf(await files.manifest("deno.json") ?? await files.manifest("deno.jsonc")).get(name);
 }
 
 async function makeTarget(files: TreeFiles, name: string): Promise<string | undefined> {
   const makefile = ["GNUmakefile", "makefile", "Makefile"].find((path) => files.has(path));
-  return makefile && new RegExp(`^${name} *:(?!=)`, "m").test(await files.text(makefile)) ? `make ${name}` : undefined;
+  return makefile && new RegExp(`^${name} *:(?!=)`, "m").test(await files.text(makefile))
+    ? `make ${name}`
+    : undefined;
 }
 
 /** Every command runs even when one fails, or the later ones' tests would look deleted. */

@@ -1,64 +1,128 @@
 import { basename } from "node:path";
-import type { FileChange, Store } from "../git/store.ts";
+import type { FileChange, Store, TreeObject } from "../git/store.ts";
 import type { Checks } from "./results.ts";
-import { editsSections, MAX_MANIFEST_BYTES } from "./sections.ts";
+import { scriptsOf } from "./scripts.ts";
+import { editsSections, MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
 import { isTestPath } from "./test_paths.ts";
 
 /** Files that decide, all through, which tests run and what is measured. */
 const TEST_SETTINGS =
-  /^(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|(?:site|user)customize\.py|\.coveragerc|(?:GNUm|[Mm])akefile|[Jj]ustfile|(?:jest|vitest|vite|ava|karma|playwright)\.(?:config|workspace|projects|setup|conf)\..+|node\.config\.json|\.(?:mocha|nyc|c8|tap)rc(?:\..+)?|phpunit\.xml(?:\.dist)?|\.rspec|nextest\.toml|go\.work)$/s;
-
+  /^(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|(?:site|user)customize\.py|\.coveragerc|(?:jest|vitest|vite|ava|karma|playwright)\.(?:config|workspace|projects|setup|conf)\..+|node\.config\.json|\.(?:mocha|nyc|c8|tap)rc(?:\..+)?|phpunit\.xml(?:\.dist)?|\.rspec|nextest\.toml|go\.work)$/s;
 const LINT_SETTINGS =
   /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml)$/s;
+const RECIPES = /^(?:(?:GNUm|[Mm])akefile|[Jj]ustfile)$/;
+
+const DENO_SECTIONS = { test: /^(?:tasks\.test.*|test|exclude)$/s, lint: /^(?:tasks\.lint.*|lint)$/s };
 
 /** Manifests, in which only some sections are about the checks. */
 const SECTIONS = new Map([
-  ["package.json", /^(?:scripts\.(?:pre|post)?(?:test|lint).*|jest|vitest|mocha|ava|tap|c8|nyc|eslintConfig)$/s],
-  ["deno.json", /^(?:tasks\.(?:test|lint).*|test|lint|exclude)$/s],
-  ["deno.jsonc", /^(?:tasks\.(?:test|lint).*|test|lint|exclude)$/s],
-  ["pyproject.toml", /^tool\.(?:pytest|coverage|ruff|tox)$/],
-  ["Cargo.toml", /^(?:test|lints|(?:lib|bin\.\d+)\.(?:test|doctest|harness)|package\.autotests)$/],
+  ["package.json", {
+    test: /^(?:scripts\.(?:pre|post)?test|jest|vitest|mocha|ava|tap|c8|nyc)$/,
+    lint: /^(?:scripts\.(?:pre|post)?lint.*|eslintConfig)$/s,
+  }],
+  ["deno.json", DENO_SECTIONS],
+  ["deno.jsonc", DENO_SECTIONS],
+  ["pyproject.toml", { test: /^tool\.(?:pytest|coverage|tox)$/, lint: /^tool\.ruff$/ }],
+  ["Cargo.toml", {
+    test: /^(?:test|(?:lib|bin\.\d+)\.(?:test|doctest|harness)|package\.autotests)$/,
+    lint: /^(?:workspace\.)?lints$/,
+  }],
 ]);
+
+export interface SettingsEdit {
+  path: string;
+  /** False for settings that the test command in force never reads. */
+  affectsTests: boolean;
+}
 
 /** Whether a path is, by its name alone, a file of test or lint settings. Manifests are judged by their content. */
 export function isRunnerSettingsFile(path: string): boolean {
-  const name = basename(path);
-  return TEST_SETTINGS.test(name) || LINT_SETTINGS.test(name) || path === "nox.toml" ||
-    /(?:^|\/)\.cargo\/config(?:\.toml)?$/.test(path);
-}
-
-export function isLintSettingsFile(path: string): boolean {
-  return LINT_SETTINGS.test(basename(path));
+  return [TEST_SETTINGS, LINT_SETTINGS, RECIPES].some((names) => names.test(basename(path))) ||
+    path === "nox.toml" ||
+    isCargoSettings(path);
 }
 
 /** The changed files that alter how checks run: settings, those sections of manifests, and scripts that a check starts. */
+export async function settingsEdits(
+  store: Store,
+  files: readonly FileChange[],
+  checks: Checks,
+): Promise<SettingsEdit[]> {
+  const edits: SettingsEdit[] = [];
+  for (const file of files) {
+    const affectsTests = await editsTests(store, file, `${checks.setup ?? ""};${checks.test ?? ""}`);
+    if (affectsTests || await editsOtherChecks(store, file, checks.lint ?? "")) {
+      edits.push({ path: file.path, affectsTests });
+    }
+  }
+  return edits;
+}
+
 export async function runnerSettingsEdits(
   store: Store,
   files: readonly FileChange[],
   checks: Checks,
 ): Promise<string[]> {
-  const started = startedScripts(checks);
-  const edited: string[] = [];
-  for (const file of files) {
-    if (started.has(file.path) || await editsSettings(store, file)) edited.push(file.path);
-  }
-  return edited;
+  return (await settingsEdits(store, files, checks)).map(({ path }) => path);
 }
 
-async function editsSettings(store: Store, file: FileChange): Promise<boolean> {
+async function editsTests(store: Store, file: FileChange, command: string): Promise<boolean> {
   const name = basename(file.path);
   const sections = SECTIONS.get(name);
-  if (sections) return !isTestPath(file.path) && await editsSections(store, file, sections);
-  if (name !== "setup.cfg") return isRunnerSettingsFile(file.path);
-  const [before, after] = await Promise.all([file.before, file.after].map(async (side) => {
-    const text = new TextDecoder().decode(side ? await store.readBlob(side.id, MAX_MANIFEST_BYTES) : undefined);
-    return text.split(/^(?=\[)/m).filter((section) => /^\[(?:tool:pytest|coverage:|flake8)/.test(section)).join("");
-  }));
-  return before !== after;
+  if (sections) {
+    return !isTestPath(file.path) &&
+      (await editsSections(store, file, sections.test) || await editsCalledScript(store, file, command));
+  }
+  if (name === "setup.cfg") return await differs(store, file, pytestSections);
+  if (RECIPES.test(name) || name.endsWith(".mk")) return /\b(?:g?make|just)\b/.test(command);
+  return TEST_SETTINGS.test(name) || isCargoSettings(file.path) || starts(command, file.path);
 }
 
-/** The paths that a command runs as a program or hands to a shell, such as `./run-tests.sh`. */
-function startedScripts({ setup, lint, test }: Checks): Set<string> {
-  const starts = /(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:ba|z|da)?sh\s+(?:-\w+\s+)*)?(?:\.\/)?([\w./-]+)/g;
-  return new Set([setup, lint, test].flatMap((command) => [...(command ?? "").matchAll(starts)].map(([, path]) => path ?? "")));
+async function editsOtherChecks(store: Store, file: FileChange, lint: string): Promise<boolean> {
+  const sections = SECTIONS.get(basename(file.path));
+  if (sections) return !isTestPath(file.path) && await editsSections(store, file, sections.lint);
+  return isRunnerSettingsFile(file.path) || starts(lint, file.path);
+}
+
+/** Follows `npm run a`, and the scripts that `a` names in its turn. */
+function editsCalledScript(store: Store, file: FileChange, command: string): Promise<boolean> {
+  return differs(store, file, (bytes) => {
+    const scripts = scriptsOf(parseManifest(file.path, bytes));
+    const called = new Map([["", command]]);
+    for (const text of called.values()) {
+      if (!/\b(?:npm|pnpm|yarn|bun|task|turbo|lerna|nx|run-[sp]|concurrently|--run)\b/.test(text)) continue;
+      const words = text.split(/[^\w:.*-]+/).map((word) => word.replace(/^npm:/, ""));
+      const isNamed = (name: string): boolean =>
+        words.some((word) => word.endsWith(":*") ? name.startsWith(word.slice(0, -1)) : word === name);
+      for (const [name, body] of scripts) {
+        if (isNamed(name.replace(/^(?:pre|post)/, "")) || isNamed(name)) called.set(name, body);
+      }
+    }
+    return JSON.stringify([...called].sort());
+  });
+}
+
+function pytestSections(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes).split(/^(?=\[)/m)
+    .filter((section) => /^\[(?:tool:pytest|coverage:)/.test(section)).join("").trim();
+}
+
+async function differs(
+  store: Store,
+  file: FileChange,
+  part: (bytes: Uint8Array) => string,
+): Promise<boolean> {
+  const read = async (side: TreeObject | null): Promise<string> =>
+    part(side ? await store.readBlob(side.id, MAX_MANIFEST_BYTES + 1) : new Uint8Array());
+  return await read(file.before) !== await read(file.after);
+}
+
+function isCargoSettings(path: string): boolean {
+  return /(?:^|\/)\.cargo\/config(?:\.toml)?$/.test(path);
+}
+
+/** Whether a command runs this file as a program or hands it to a shell, as with `./run-tests.sh`. */
+function starts(command: string, path: string): boolean {
+  const programs = /(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:ba|z|da)?sh\s+(?:-\w+\s+)*)?(?:\.\/)?([\w./-]+)/g;
+  return [...command.matchAll(programs)].some(([, program]) => program === path);
 }

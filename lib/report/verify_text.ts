@@ -1,0 +1,53 @@
+import { escapeName, oneLine, plainText } from "../core/plain_text.ts";
+import { count } from "../core/wording.ts";
+import { shortId } from "../git/revisions.ts";
+import type { Gate } from "../proof/gate.ts";
+import type { Verification } from "../proof/verification.ts";
+
+const OUTPUT_LINES = 20;
+const STATUS_WIDTH = "not-applicable".length;
+
+export function renderVerification(report: Verification): string {
+  const { target, checks, sandboxed, gates, warnings, detail } = report;
+  const commands = Object.entries(checks ?? {}).filter(([, command]) => command !== null);
+  const head = target && [
+    `target: ${escapeName(target.label)} (${shortId(target.base)}..${shortId(target.head)}, ${
+      count(target.files, "file")
+    })`,
+    ...commands.map(([name, command]) => `${name}: ${oneLine(command ?? "", 200)}`),
+    `sandbox: ${sandboxed ? "on" : "off"}`,
+    "",
+    renderGates(gates),
+    "",
+  ];
+  return [
+    ...head ?? [],
+    ...warnings.map((warning) => `warning: ${oneLine(warning)}`),
+    ...detail === null ? [] : [`detail: ${oneLine(detail)}`],
+    `verdict: ${verdictOf(report)}`,
+  ].join("\n");
+}
+
+/** A row for each gate, with its further reasons and the end of a failure's output indented under it. */
+export function renderGates(gates: readonly Gate[]): string {
+  const nameWidth = Math.max(...gates.map(({ name }) => name.length));
+  return gates.flatMap(({ name, status, reasons: [first = "", ...rest], output }) => {
+    const label = `${name.padEnd(nameWidth)}  ${
+      (status === "failed" ? "FAILED" : status).padEnd(STATUS_WIDTH)
+    }  `;
+    const tail = output ? plainText(output).split("\n").slice(-OUTPUT_LINES) : [];
+    return [
+      `${label}${oneLine(first)}`,
+      ...rest.map((reason) => `    - ${oneLine(reason)}`),
+      ...tail.map((line) => `    | ${line}`),
+    ].map((line) => line.trimEnd());
+  }).join("\n");
+}
+
+function verdictOf({ status, reason, verdict, gates }: Verification): string {
+  if (status !== "ok") return `not checked (${status}: ${reason})`;
+  const named = (wanted: Gate["status"]): string =>
+    gates.filter((gate) => gate.status === wanted).map(({ name }) => name).join(", ");
+  if (verdict === "fail") return `fail (${named("failed")})`;
+  return named("warned") ? `pass, with warnings (${named("warned")}); --strict fails on them` : "pass";
+}

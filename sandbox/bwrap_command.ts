@@ -1,4 +1,4 @@
-import { inMountOrder, type Mount } from "./mount.ts";
+import { holds, inMountOrder, type Mount } from "./mount.ts";
 
 const TMPFS_BYTES = 4 * 1024 ** 3;
 
@@ -21,10 +21,16 @@ export interface Confinement {
 /** Runs `argv` confined, and reports on descriptor 3. `--new-session` would let it escape an early group kill. */
 export function bwrapCommand(bwrap: Bubblewrap, confinement: Confinement, argv: readonly string[]): string[] {
   const temporary = ["/tmp", "/var/tmp"].map((path): Mount => ({ kind: "empty-folder", path }));
-  const mounts = inMountOrder([...confinement.mounts.filter(isNew), ...bwrap.system, ...temporary]);
-  function isNew({ kind, path }: Mount): boolean {
-    return kind !== "link" || !bwrap.system.some((system) => `${path}/`.startsWith(`${system.path}/`));
-  }
+  // The system's own links and settings are there already, and cannot be made a second time.
+  const isSystems = ({ path }: Mount): boolean =>
+    bwrap.system.some((system) =>
+      system.path === path || (path.startsWith("/etc/") && holds(system.path, path))
+    );
+  const mounts = inMountOrder([
+    ...bwrap.system,
+    ...temporary,
+    ...confinement.mounts.filter((mount) => !isSystems(mount)),
+  ]);
   return [
     bwrap.path,
     ...["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"],

@@ -14,7 +14,7 @@ const PROGRAM_FOLDERS = ["bin", "sbin", "libexec"];
 const PREFIX_MARKS = ["lib", "libexec", "pyvenv.cfg"];
 
 /** The real paths that no mount may reveal. */
-export interface Secluded {
+interface Secluded {
   home: string;
   repository: string;
   workspace: string;
@@ -22,12 +22,14 @@ export interface Secluded {
 
 /** Collects the parts of the host that a job may read, each at its own path and with the links that lead to it. */
 export class HostView {
-  readonly #secluded: readonly string[];
+  readonly #closed: readonly string[];
   readonly #shown = new Map<string, boolean>();
+  readonly #certificates = new Set<string>();
   readonly #links = new Map<string, string>();
 
-  constructor({ home, repository, workspace }: Secluded) {
-    this.#secluded = [
+  constructor(readonly secluded: Secluded) {
+    const { home, repository, workspace } = secluded;
+    this.#closed = [
       home,
       repository,
       workspace,
@@ -38,7 +40,7 @@ export class HostView {
 
   /** Whether showing this folder would show more than one program's own files. */
   isTooWide(folder: string): boolean {
-    return this.#secluded.some((path) => holds(folder, path));
+    return this.#closed.some((path) => holds(folder, path));
   }
 
   /** Makes `path` resolve as it does on the host, without showing what it leads to. */
@@ -56,7 +58,7 @@ export class HostView {
 
   /** Shows a folder of programs, with the installation that it is part of. Returns its real path if it is shown. */
   showFolder(path: string): string | undefined {
-    const real = this.lead(path)?.real;
+    const real = path.startsWith("/") ? this.lead(path)?.real : undefined;
     if (real === undefined || this.isTooWide(real)) return undefined;
     this.show(this.#installation(real) ?? real);
     return real;
@@ -73,25 +75,38 @@ export class HostView {
     return real;
   }
 
+  /** Shows a file or folder of certificates, whose names would otherwise pass for those of credentials. */
+  showCertificates(path: string): void {
+    const trace = path.startsWith("/") ? this.lead(path) : undefined;
+    if (trace && !this.isTooWide(trace.real)) this.#certificates.add(trace.real);
+  }
+
   mounts(): Mount[] {
     const links = [...this.#links].filter(([path]) => !this.#covers(path))
       .map(([path, target]): Mount => ({ kind: "link", path, target }));
-    const shown = [...this.#shown].filter(([path]) => !isSystemSoftware(path));
+    const shown = [...this.#shown].filter(([path]) => !this.#isSystems(path));
     const folders = shown.filter(([path, isDirectory]) => isDirectory && !this.#covers(dirname(path)));
-    const read = ([path]: [string, boolean]): Mount => ({ kind: "read", path, source: path });
+    const read = (path: string): Mount => ({ kind: "read", path, source: path });
     return [
       ...links,
-      ...folders.map(read),
+      ...folders.map(([path]) => read(path)),
       ...shown.flatMap(([path, isDirectory]) => isDirectory ? privateEntries(path, path) : []),
       // A file that was asked for by name is shown even if it looks like a credential.
-      ...shown.filter(([, isDirectory]) => !isDirectory).map(read),
+      ...shown.filter(([, isDirectory]) => !isDirectory).map(([path]) => read(path)),
+      ...[...this.#certificates].map(read),
     ];
   }
 
+  /** A home directory under /usr is mounted over like any other. */
+  #isSystems(path: string): boolean {
+    const { home } = this.secluded;
+    return isSystemSoftware(path) && (home === "/" || !holds(home, path));
+  }
+
   #covers(path: string): boolean {
-    if (isSystemSoftware(path)) return true;
+    if (this.#isSystems(path)) return true;
     for (let folder = path; folder !== "/"; folder = dirname(folder)) {
-      if (this.#shown.get(folder)) return true;
+      if (this.#shown.get(folder) || this.#certificates.has(folder)) return true;
     }
     return false;
   }

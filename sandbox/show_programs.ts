@@ -39,7 +39,8 @@ export function showPath(view: HostView, { env, toolchains }: Job): void {
     const folder = view.showFolder(entry);
     if (folder === undefined || seen.has(folder)) continue;
     seen.add(folder);
-    if (folder.endsWith("/.local/bin")) showUserPackages(view, dirname(folder));
+    // `pip install --user` keeps its packages beside its programs.
+    if (folder.endsWith("/.local/bin")) view.show(join(folder, "../lib"));
     if (toolchains || !DISTRIBUTION_FOLDERS.includes(folder)) showLinkedPrograms(view, folder);
   }
 }
@@ -66,11 +67,6 @@ function showLinkedPrograms(view: HostView, folder: string): void {
     const prefix = real && join(real, "../..");
     if (prefix && inspect(join(prefix, "pyvenv.cfg"))) showBaseInterpreter(view, prefix);
   }
-}
-
-/** `pip install --user` keeps the packages of ~/.local/bin beside it. */
-function showUserPackages(view: HostView, prefix: string): void {
-  view.show(join(prefix, "lib"));
 }
 
 function interpreterOf(script: string, path: string): string | undefined {

@@ -30,7 +30,7 @@ const VERSION_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN", "
 /** Without these a tool spends minutes on a network that is not there. */
 export const OFFLINE = { CARGO_NET_OFFLINE: "true", GOPROXY: "off", COREPACK_ENABLE_NETWORK: "0" };
 
-export interface ToolCache {
+interface ToolCache {
   source: string;
   isDirectory: boolean;
   /** Where the tool looks for it, relative to a home directory, when no variable says otherwise. */
@@ -53,7 +53,9 @@ export function toolCaches(env: Environment): ToolCache[] {
 
 /** The user's variables that say which toolchain to run. */
 export function toolchainChoices(env: Environment): Environment {
-  return only(env, [...TOOLCHAIN_ROOTS, ...VERSION_CHOICES]);
+  // Deno files its cache under the registry's address, which is passed on unless it holds a login.
+  const registry = env.NPM_CONFIG_REGISTRY?.includes("@") ? [] : ["NPM_CONFIG_REGISTRY"];
+  return only(env, [...TOOLCHAIN_ROOTS, ...VERSION_CHOICES, ...registry]);
 }
 
 /** The user's variables that move a tool's folder. A confined job has those folders in their usual places. */

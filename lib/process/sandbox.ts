@@ -20,6 +20,8 @@ export interface Places {
 export interface Job extends Places {
   /** The program is looked up on `env.PATH`. Whatever it needs in order to start is made readable. */
   argv: readonly string[];
+  /** How many words of `argv` the user wrote, if more than one. Files among them, such as a script, count as the program. */
+  programWords?: number;
   /** From `allowedEnvironment`. A confined job's HOME, TMPDIR and proxy variables are the sandbox's own. */
   env: Environment;
   /** `discard` lets the job write to the checkout but leaves the folder on the host as it was. */

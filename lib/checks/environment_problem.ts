@@ -37,9 +37,9 @@ export function environmentProblem(
   output: string,
   { entries, emptySubmodules }: Pick<RealCheckout, "entries" | "emptySubmodules">,
 ): string | undefined {
-  const named = new Set(MISSING_PACKAGE.flatMap((pattern) => [...output.matchAll(pattern)].map(([, name]) => name)));
+  const named = new Set(missingPackages(output));
   const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
-  const packages = [...named].filter((name): name is string => !own.has(name));
+  const packages = [...named].filter((name) => !own.has(name));
   if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
   if (OFFLINE.test(output)) {
     return "it tried to use the network, which is closed; install what it fetches first, or pass --allow-domain";
@@ -47,4 +47,16 @@ export function environmentProblem(
   if (emptySubmodules.length === 0) return undefined;
   return `the commit of submodule ${listNames(emptySubmodules, 3)} is not on this machine, and nox fetches ` +
     "nothing; run `git submodule update --init --recursive`";
+}
+
+/** The packages and programs that some output says it could not find. */
+export function missingNames(output: string): string[] {
+  return [
+    ...missingPackages(output),
+    ...MISSING_PROGRAM.flatMap((pattern) => pattern.exec(output)?.[1] ?? []),
+  ];
+}
+
+function missingPackages(output: string): string[] {
+  return MISSING_PACKAGE.flatMap((pattern) => [...output.matchAll(pattern)].map(([, name = ""]) => name));
 }

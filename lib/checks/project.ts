@@ -35,6 +35,8 @@ export interface RunOptions {
 /** A fresh checkout on which `setup` has run. */
 export interface Project extends AsyncDisposable {
   checkout: RealCheckout;
+  /** Why `setup` did not succeed, if it did not. */
+  problem: string | null;
   wasSetUp: boolean;
   /** Runs a shell command with a new home and its own clock. After a failed `setup` the result is `broken`. */
   run(command: string, options: RunOptions): Promise<CommandRun>;
@@ -49,13 +51,15 @@ export async function openProject(
   requireCodeCanRun(context.sandbox, "a check");
   const checkout = await openRealCheckout(context, tree, git);
   const prepared = setup === null ? undefined : await runIn(context, checkout, setup, { writes: "keep" });
+  const problem = prepared && prepared.status !== "passed" ? setupProblem(prepared) : null;
   return {
     checkout,
+    problem,
     wasSetUp: setup !== null,
     run: (command, options) =>
-      prepared === undefined || prepared.status === "passed"
+      prepared === undefined || problem === null
         ? runIn(context, checkout, command, options)
-        : Promise.resolve({ ...prepared, command, status: "broken", environment: setupProblem(prepared) }),
+        : Promise.resolve({ ...prepared, command, status: "broken", environment: problem }),
     [Symbol.asyncDispose]: checkout[Symbol.asyncDispose],
   };
 }
@@ -73,11 +77,18 @@ async function runIn(
 ): Promise<CommandRun> {
   const { host, sandbox, config, repository, workspace } = context;
   await using stack = new AsyncDisposableStack();
-  const home = stack.adopt(await workspace.newDir("home"), (dir) => workspace.keep ? undefined : removeTree(dir));
-  const places = { repository: repository.root, checkout: checkout.dir, home };
+  const home = stack.adopt(
+    await workspace.newDir("home"),
+    (dir) => workspace.keep ? undefined : removeTree(dir),
+  );
+  const places = { repository: repository.root, checkout: checkout.dir, home, writes };
   const inside = sandbox.locate(places);
   const seen = { home, homeInside: inside.home, checkoutInside: inside.checkout };
-  const script = [await activation(context, checkout), await prepare?.(seen) ?? "", 'exec /bin/sh -c "$1" 2>&1'];
+  const script = [
+    await activation(context, checkout),
+    await prepare?.(seen) ?? "",
+    'exec /bin/sh -c "$1" 2>&1',
+  ];
 
   const tail = new OutputTail(TAIL_BYTES);
   const hear = (chunk: Uint8Array): void => {
@@ -89,7 +100,6 @@ async function runIn(
     ...places,
     ...reach(context),
     argv: ["/bin/sh", "-c", script.join("\n"), "nox", command],
-    writes,
     dependencies: checkout.dependencies,
   }, { signal: withDeadline(host.signal, config.checks.timeout * 1000), onStdout: hear, onStderr: hear });
   const seconds = (performance.now() - started) / 1000;

@@ -19,7 +19,7 @@ export const addVerifyCommand: AddCommand = (program, cli) => {
   const command = program.command("verify")
     .description("check a change with its own tests, and no model")
     .argument("[target]", "a commit, A..B, A...B or wip (default: uncommitted work, or else HEAD)");
-  withSandboxOptions(withTargetOptions(command))
+  withTargetOptions(withSandboxOptions(command))
     .option("--mutate", "undo the source edits one hunk at a time, and see whether the tests notice")
     .option("--strict", "turn warnings into failures")
     .addOption(new Option("--format <format>", "how to print the result").choices(["text", "json"] as const))

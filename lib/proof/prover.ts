@@ -1,5 +1,8 @@
 import { dependencyEdits } from "../checks/dependency_files.ts";
+import { missingNames } from "../checks/environment_problem.ts";
 import { openProject, type Project } from "../checks/project.ts";
+import { isTestPath } from "../checks/test_paths.ts";
+import { TreeFiles } from "../checks/tree_files.ts";
 import type { Mutation, MutationResult, Proof, Reproduction } from "../core/finding.ts";
 import { limiter } from "../core/limiter.ts";
 import { failureOf } from "../core/refusal.ts";
@@ -10,29 +13,41 @@ import { requireCodeCanRun } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
 import { applyMutation } from "./mutation.ts";
 import { replay, type Sides } from "./replay.ts";
-import { isTestPath } from "../checks/test_paths.ts";
+
+const MANIFESTS = [
+  "package.json",
+  "pyproject.toml",
+  "requirements.txt",
+  "requirements-dev.txt",
+  "go.mod",
+  "Cargo.toml",
+];
 
 /** Reruns a reviewer's claims. Calls may overlap, and only a signal makes one throw. */
 export interface Prover {
   replay(reproduction: Reproduction): Promise<Proof>;
   mutate(mutation: Mutation): Promise<MutationResult>;
+  /** Set once a claim could not be tried through no fault of its own, so that "nothing proven" means nothing. */
+  problem(): string | undefined;
 }
 
 /** Builds nothing until it is used. Its checkouts last as long as the workspace. */
 export function openProver(context: Context, change: Change): Prover {
-  const { store } = context.workspace;
-  // One at a time: a command that is starved of CPU, or finds its port taken, would look like a defect.
-  const inTurn = limiter(1);
-  const open = async (tree: string): Promise<Project> => {
-    const secrets = (await store.listTree(tree)).filter(({ path }) => isSecret(path));
-    const without = await store.editTree(tree, secrets.map(({ path }) => ({ path, after: null })));
-    return await openProject(context, without, { setup: context.config.checks.setup ?? null, git: false });
-  };
+  let problem: string | undefined;
+  const open = (tree: string): Promise<Project> => openWithoutSecrets(context, tree);
+  const side = (tree: string): () => Promise<Project> =>
+    once(async () => {
+      const project = await open(tree);
+      problem ??= project.problem ?? undefined;
+      return project;
+    });
   const sides: Sides = {
-    change: once(() => open(change.head.tree)),
-    base: once(() => open(change.base.tree)),
+    change: side(change.head.tree),
+    base: side(change.base.tree),
     caveat: once(() => dependencyCaveat(context, change)),
   };
+  // One at a time: a command that is starved of CPU, or finds its port taken, would look like a defect.
+  const inTurn = limiter(1);
   const attempt = <T>(purpose: string, work: () => Promise<T>, failed: (detail: string) => T): Promise<T> =>
     inTurn(async () => {
       try {
@@ -41,35 +56,81 @@ export function openProver(context: Context, change: Change): Prover {
         return await work();
       } catch (error) {
         context.host.signal.throwIfAborted();
-        return failed(failureOf(error).detail);
+        const { detail } = failureOf(error);
+        problem ??= detail;
+        return failed(detail);
       }
     });
 
   return {
+    problem: () => problem,
     replay: (reproduction) =>
       attempt<Proof>(
         "a replay",
-        () => replay(context, sides, reproduction),
-        (detail) => ({ status: "could-not-run", command: reproduction.command, change: null, base: null, detail }),
+        async () => {
+          const proof = await replay(context, sides, reproduction);
+          if (await lacksProjectNeed(context, sides, reproduction, proof)) {
+            problem ??= proof.detail ??
+              undefined;
+          }
+          return proof;
+        },
+        (detail) => ({
+          status: "could-not-run",
+          command: reproduction.command,
+          change: null,
+          base: null,
+          detail,
+        }),
       ),
     mutate: (mutation) =>
       attempt<MutationResult>(
         "a mutation",
-        async () => ({ ...mutation, ...await applyMutation(store, await sides.change(), open, mutation) }),
+        async () => ({
+          ...mutation,
+          ...await applyMutation(context.workspace.store, await sides.change(), open, mutation),
+        }),
         (detail) => ({ ...mutation, result: "could-not-run", detail }),
       ),
   };
 }
 
-/** A reviewer wrote the command and its output goes into the report, so only fixtures and templates stay. */
-function isSecret(path: string): boolean {
-  return isCredentialFile(path) && !isTestPath(path) && !/\.(?:example|sample|template|dist|test)$/i.test(path);
+/** A reviewer wrote the command and its output goes into the report, so of credential files only fixtures stay. */
+async function openWithoutSecrets(context: Context, tree: string): Promise<Project> {
+  const { store } = context.workspace;
+  const secrets = (await store.listTree(tree)).filter(({ path }) =>
+    isCredentialFile(path) && !isTestPath(path) && !/\.(?:example|sample|template|dist|test)$/i.test(path)
+  );
+  const without = await store.editTree(tree, secrets.map(({ path }) => ({ path, after: null })));
+  return await openProject(context, without, { setup: context.config.checks.setup ?? null, git: false });
+}
+
+/** Whether what a replay found missing is something the project needs, and not only its reviewer. */
+async function lacksProjectNeed(
+  { workspace }: Context,
+  sides: Sides,
+  { command, files }: Reproduction,
+  { status, change }: Proof,
+): Promise<boolean> {
+  if (status !== "could-not-run" || change === null) return false;
+  const { tree, entries, emptySubmodules } = (await sides.change()).checkout;
+  const project = new TreeFiles(workspace.store, tree, entries);
+  const declared = (await Promise.all(MANIFESTS.map((path) => project.text(path)))).join("\n");
+  const asked = [command, ...files.map(({ content }) => content)].join("\n");
+  const isOwn = (name: string): boolean =>
+    entries.some(({ path }) => path.startsWith(name) || path.startsWith(`src/${name}`));
+  return emptySubmodules.length > 0 ||
+    missingNames(change.output).some((name) =>
+      !isOwn(name) && (declared.includes(name) || !asked.includes(name))
+    );
 }
 
 async function dependencyCaveat({ workspace }: Context, change: Change): Promise<string | null> {
   const edited = await dependencyEdits(workspace.store, change.files);
   if (edited.length === 0) return null;
-  return `the change alters dependencies (${listNames(edited, 3)}), and both sides ran with those already installed`;
+  return `the change alters dependencies (${
+    listNames(edited, 3)
+  }), and both sides ran with those already installed`;
 }
 
 function once<T>(make: () => Promise<T>): () => Promise<T> {

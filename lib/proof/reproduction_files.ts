@@ -3,29 +3,42 @@ import { dirname, join } from "node:path";
 import type { Seen } from "../checks/project.ts";
 import type { Reproduction } from "../core/finding.ts";
 import { treePath } from "../core/paths.ts";
-import { escapeName } from "../core/plain_text.ts";
+import { escapeName, plainText } from "../core/plain_text.ts";
 import { byteSize, shellQuote } from "../core/wording.ts";
 import { unlessMissing } from "../process/files.ts";
 import type { RealCheckout } from "../workspace/real_checkout.ts";
 
 const MAX_FILES = 50;
+const MAX_PATH_BYTES = 255;
 const MAX_BYTES = 4 * 1024 ** 2;
 const MAX_COMMAND_BYTES = 64 * 1024;
 
 /** Why nox will not run a reproduction on any tree. */
 export function malformed({ files, command, expect }: Reproduction): string | undefined {
-  if (expect.trim() === "") return "`expect` is empty, so any failure would match";
-  if (command.trim() === "" || command.includes("\0")) return "its command is empty or holds a NUL";
-  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) return `its command is over ${byteSize(MAX_COMMAND_BYTES)}`;
+  if (plainText(expect).trim() === "") return "`expect` is empty, so any failure would match";
+  const problem = commandProblem(command);
+  if (problem) return problem;
   const size = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
   if (files.length > MAX_FILES || size > MAX_BYTES) {
     return `it has more than ${MAX_FILES} files or ${byteSize(MAX_BYTES)}`;
   }
   const outside = files.find(({ path }) => treePath(path) === undefined);
   if (outside) return `${escapeName(outside.path)} is outside the tree`;
+  const isLong = (path: string): boolean => Buffer.byteLength(path) > MAX_PATH_BYTES;
+  if (files.some(({ path }) => isLong(path))) return `a path is over ${byteSize(MAX_PATH_BYTES)}`;
   const paths = files.map(({ path }) => `${treePath(path)}/`);
-  const twice = files.find((_, at) => paths.some((other, index) => index !== at && other.startsWith(paths[at] ?? "")));
+  const twice = files.find((_, at) =>
+    paths.some((other, index) => index !== at && other.startsWith(paths[at] ?? ""))
+  );
   return twice && `${escapeName(twice.path)} is named twice`;
+}
+
+export function commandProblem(command: string): string | undefined {
+  if (command.trim() === "" || command.includes("\0")) return "its command is empty or holds a NUL";
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    return `its command is over ${byteSize(MAX_COMMAND_BYTES)}`;
+  }
+  return undefined;
 }
 
 /** Why the files may not be added to this checkout: each must be new, and reached through no link. */
@@ -41,7 +54,9 @@ export async function collision(
       const found = await unlessMissing(Deno.lstat(join(dir, step)));
       if (found && step === path) return `${escapeName(path)} would replace an existing file`;
       if (found && !found.isDirectory) {
-        return `${escapeName(path)} goes through ${escapeName(step)}, which is a ${found.isSymlink ? "link" : "file"}`;
+        return `${escapeName(path)} goes through ${escapeName(step)}, which is a ${
+          found.isSymlink ? "link" : "file"
+        }`;
       }
     }
   }

@@ -32,7 +32,11 @@ record() {
 }`;
 
 /** Writes the presets' hooks into a command's home, and returns the shell that turns them on. */
-export async function installHooks({ home, homeInside }: Seen, path: string, coverage: boolean): Promise<string> {
+export async function installHooks(
+  { home, homeInside }: Seen,
+  path: string,
+  coverage: boolean,
+): Promise<string> {
   await Deno.mkdir(join(home, REPORTS));
   await Deno.mkdir(join(home, HOOKS));
   const byProgram = Map.groupBy(PRESETS, ({ hook }) => hook.program);
@@ -45,7 +49,9 @@ export async function installHooks({ home, homeInside }: Seen, path: string, cov
     await Deno.writeTextFile(join(home, HOOKS, name), text);
   }
   return [
-    `export NOX_HOOKS=${shellQuote(join(homeInside, HOOKS))} NOX_REPORTS=${shellQuote(join(homeInside, REPORTS))}`,
+    `export NOX_HOOKS=${shellQuote(join(homeInside, HOOKS))} NOX_REPORTS=${
+      shellQuote(join(homeInside, REPORTS))
+    }`,
     'export PATH="$NOX_HOOKS:$PATH" NOX_JUNIT="$NOX_REPORTS/junit.xml" NOX_LCOV="$NOX_REPORTS/lcov.info"',
     coverage ? "export NOX_COVERAGE=1" : "",
     ...(byProgram.get(undefined) ?? []).map(({ hook }) => hook.script),

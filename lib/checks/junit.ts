@@ -31,10 +31,14 @@ export function parseJunit(text: string): JunitCase[] {
   if (xml === "") throw new Unreadable("is empty");
   const verdict = XMLValidator.validate(xml);
   if (verdict !== true) {
-    throw new Unreadable(`is cut short or is not XML (line ${verdict.err.line}: ${oneLine(verdict.err.msg, 120)})`);
+    throw new Unreadable(
+      `is cut short or is not XML (line ${verdict.err.line}: ${oneLine(verdict.err.msg, 120)})`,
+    );
   }
   const roots = elementsOf(parseXml(xml)).filter(({ tag }) => tag === "testsuites" || tag === "testsuite");
-  if (roots.length === 0) throw new Unreadable("is XML but not JUnit: its root is not testsuites or testsuite");
+  if (roots.length === 0) {
+    throw new Unreadable("is XML but not JUnit: its root is not testsuites or testsuite");
+  }
   return roots.flatMap((root) => casesOf(root, [], ""));
 }
 
@@ -59,7 +63,11 @@ function elementsOf(nodes: unknown): Element[] {
   return (nodesSchema.safeParse(nodes).data ?? []).map(({ ":@": attributes, ...rest }) => {
     const [tag = "", children] = Object.entries(rest)[0] ?? [];
     const pairs = Object.entries(attributesSchema.parse(attributes));
-    return { tag, children, attributes: Object.fromEntries(pairs.map(([key, value]) => [key.slice(1), unescaped(value)])) };
+    return {
+      tag,
+      children,
+      attributes: Object.fromEntries(pairs.map(([key, value]) => [key.slice(1), unescaped(value)])),
+    };
   });
 }
 
@@ -70,11 +78,14 @@ function casesOf({ tag, attributes, children }: Element, suites: string[], suite
   const message = [problem?.attributes.message, textOf(problem?.children)].filter(Boolean).join("\n");
   const self = { name, classname, file, suites, message };
   if (tag === "testcase") {
-    const isSkipped = inner.some(({ tag }) => tag === "skipped") || /^(?:skipped|disabled|notrun)$/.test(status ?? "");
+    const isSkipped = inner.some(({ tag }) => tag === "skipped") ||
+      /^(?:skipped|disabled|notrun)$/.test(status ?? "");
     return [{ ...self, status: problem ? "failed" : isSkipped ? "skipped" : "passed" }];
   }
   if (tag !== "testsuite" && tag !== "testsuites") return [];
-  const cases = inner.flatMap((child) => casesOf(child, tag === "testsuite" ? [...suites, name] : suites, file));
+  const cases = inner.flatMap((child) =>
+    casesOf(child, tag === "testsuite" ? [...suites, name] : suites, file)
+  );
   // Some runners put the failure of a whole suite's set-up on the suite itself.
   return problem ? [...cases, { ...self, status: "failed" }] : cases;
 }

@@ -25,7 +25,10 @@ export function junitTests(text: string, locate: Locate): TestReport {
 }
 
 /** pytest writes `tests/test_a.py::TestB::test_c` as the class `tests.test_a.TestB` and the name `test_c`. */
-function pythonPlace({ classname, name }: JunitCase, locate: Locate): { file: string; name: string } | undefined {
+function pythonPlace(
+  { classname, name }: JunitCase,
+  locate: Locate,
+): { file: string; name: string } | undefined {
   const parts = (classname || name).split(".");
   for (let length = parts.length; length > 0; length--) {
     const file = locate(`${parts.slice(0, length).join("/")}.py`);
@@ -34,12 +37,20 @@ function pythonPlace({ classname, name }: JunitCase, locate: Locate): { file: st
   return undefined;
 }
 
-function placeOf({ file, suites, classname, name }: JunitCase, locate: Locate): { file: string; name: string } {
+function placeOf(
+  { file, suites, classname, name }: JunitCase,
+  locate: Locate,
+): { file: string; name: string } {
   const located = [file, ...suites, classname].map((text) => text && locate(text)).find(Boolean);
   const group = located || file || classname || suites[0] || "tests";
-  const titles = [...new Set([...suites, classname])].filter((title) => title && title !== group && !locate(title));
+  const titles = [...new Set([...suites, classname])].filter((title) =>
+    title && title !== group && !locate(title)
+  );
   // Deno names the module that declared the test, which may be its own.
-  return { file: group, name: [...titles.filter((title) => !/^(?:ext|node|https?):/.test(title)), name].join(" > ") };
+  return {
+    file: group,
+    name: [...titles.filter((title) => !/^(?:ext|node|https?):/.test(title)), name].join(" > "),
+  };
 }
 
 /** A traceback ends with its cause. */

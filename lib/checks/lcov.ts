@@ -15,7 +15,8 @@ export function parseLcov(text: string, locate: (path: string) => string): Cover
       file = locate(line.slice("SF:".length).trim());
       if (!coverage.has(file)) coverage.set(file, new Map());
     } else if (line.startsWith("DA:")) {
-      const [, number, hits] = /^DA: *(\d+) *, *(-?\d[\d.e+]*) *(?:,|$)/.exec(line) ?? refuse("is not DA:line,hits");
+      const [, number, hits] = /^DA: *(\d+) *, *(-?\d[\d.e+]*) *(?:,|$)/.exec(line) ??
+        refuse("is not DA:line,hits");
       addLine(coverage, file ?? refuse("comes before any SF:"), Number(number), Number(hits) > 0);
     } else if (line === "end_of_record") file = undefined;
     else if (line !== "" && !/^(?:[A-Z]{2,4}:|#)/.test(line)) refuse("is not a record");

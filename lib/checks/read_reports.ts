@@ -22,15 +22,26 @@ const CONFIGURED: Reader = { name: "junit", tests: junitIn("junit.xml"), coverag
 
 /** Joins the reports of every runner that a test command started, and those it wrote to `$NOX_JUNIT` and `$NOX_LCOV`. */
 export async function readReports(seen: Seen, files: TreeFiles): Promise<Reports> {
-  const all: Reports = { runners: [], tests: null, loadErrors: [], coverage: null, unreadable: { tests: [], coverage: [] } };
+  const all: Reports = {
+    runners: [],
+    tests: null,
+    loadErrors: [],
+    coverage: null,
+    unreadable: { tests: [], coverage: [] },
+  };
   const root = join(seen.home, REPORTS);
   for (const [reader, folder] of [...await startedRunners(root), [CONFIGURED, root] as const]) {
     const invocation = await invocationAt(folder, seen, files);
-    const attempt = <T>(kind: "tests" | "coverage", reading?: Promise<T>): Promise<T | undefined> | undefined =>
+    const attempt = <T>(
+      kind: "tests" | "coverage",
+      reading?: Promise<T>,
+    ): Promise<T | undefined> | undefined =>
       reading?.catch((error) => {
         if (!(error instanceof Unreadable)) throw error;
         const own = kind === "tests" ? "$NOX_JUNIT" : "$NOX_LCOV";
-        all.unreadable[kind].push(`${reader === CONFIGURED ? own : `the ${reader.name} report`} ${error.message}`);
+        all.unreadable[kind].push(
+          `${reader === CONFIGURED ? own : `the ${reader.name} report`} ${error.message}`,
+        );
         return undefined;
       });
     const report = await attempt("tests", reader.tests(invocation));
@@ -53,11 +64,17 @@ async function startedRunners(root: string): Promise<(readonly [Reader, string])
 function addReport(all: Reports, reader: Reader, { tests, loadErrors }: TestReport): void {
   // A command may send to $NOX_JUNIT the same tests that a preset has already seen, and placed better.
   const leaf = (name: string): string => name.split(/ > |::/).at(-1) ?? name;
-  const known = new Set(reader === CONFIGURED ? all.tests?.map(({ name, status }) => `${status} ${leaf(name)}`) : []);
+  const known = new Set(
+    reader === CONFIGURED ? all.tests?.map(({ name, status }) => `${status} ${leaf(name)}`) : [],
+  );
   const added = tests.filter(({ name, status }) => !known.has(`${status} ${leaf(name)}`));
-  if (!all.runners.includes(reader.name) && (added.length > 0 || all.tests === null)) all.runners.push(reader.name);
+  if (!all.runners.includes(reader.name) && (added.length > 0 || all.tests === null)) {
+    all.runners.push(reader.name);
+  }
   all.tests = (all.tests ?? []).concat(added);
-  all.loadErrors = all.loadErrors.concat(loadErrors.map(({ file, message }) => ({ file, message: cleanMessage(message) })));
+  all.loadErrors = all.loadErrors.concat(
+    loadErrors.map(({ file, message }) => ({ file, message: cleanMessage(message) })),
+  );
 }
 
 function joined(into: Coverage | null, more: Coverage): Coverage {
@@ -71,7 +88,9 @@ function withUniqueIds(tests: readonly TestResult[]): TestResult[] {
   const repeats = new Map<string, number>();
   return tests.map((test) => {
     let id = test.id;
-    while (taken.has(id)) id = `${test.id} #${repeats.set(test.id, (repeats.get(test.id) ?? 1) + 1).get(test.id)}`;
+    while (taken.has(id)) {
+      id = `${test.id} #${repeats.set(test.id, (repeats.get(test.id) ?? 1) + 1).get(test.id)}`;
+    }
     taken.add(id);
     return { ...test, id };
   });
@@ -106,7 +125,9 @@ async function readReport(path: string): Promise<string | undefined> {
   const found = await Deno.lstat(path).catch(() => undefined);
   if (found === undefined) return undefined;
   if (!found.isFile || await Deno.realPath(path) !== path) throw new Unreadable("is not a regular file");
-  if (found.size > MAX_REPORT_BYTES) throw new Unreadable(`is over the limit of ${byteSize(MAX_REPORT_BYTES)}`);
+  if (found.size > MAX_REPORT_BYTES) {
+    throw new Unreadable(`is over the limit of ${byteSize(MAX_REPORT_BYTES)}`);
+  }
   const bytes = await Deno.readFile(path).catch(() => {
     throw new Unreadable("cannot be opened");
   });

@@ -64,11 +64,23 @@ export interface TestRun extends CommandRun {
 
 const MAX_MESSAGE = 2000;
 
-export function testResult(file: string, name: string, status: TestResult["status"], message = ""): TestResult {
-  return { id: `${file}::${name}`, file, name, status, message: status === "failed" ? cleanMessage(message) : "" };
+export function testResult(
+  file: string,
+  name: string,
+  status: TestResult["status"],
+  message = "",
+): TestResult {
+  return {
+    id: `${file}::${name}`,
+    file,
+    name,
+    status,
+    message: status === "failed" ? cleanMessage(message) : "",
+  };
 }
 
 /** The start of what a runner said about a failure, safe to print. */
 export function cleanMessage(message: string): string {
-  return maskCredentials(plainText(message.slice(0, 4 * MAX_MESSAGE))).trim().slice(0, MAX_MESSAGE).toWellFormed();
+  return maskCredentials(plainText(message.slice(0, 4 * MAX_MESSAGE))).trim().slice(0, MAX_MESSAGE)
+    .toWellFormed();
 }

@@ -46,22 +46,38 @@ function mayBeCoverageFault({ status, tests, loadErrors, output, unreadable }: T
   return !tests.some(({ status }) => status === "failed");
 }
 
-async function runTests(context: Context, project: Project, command: string, coverage: boolean): Promise<TestRun> {
+async function runTests(
+  context: Context,
+  project: Project,
+  command: string,
+  coverage: boolean,
+): Promise<TestRun> {
   const { checkout } = project;
   const files = new TreeFiles(context.workspace.store, checkout.tree, checkout.entries);
   const git = checkoutView(context, checkout);
   const before = new Set(project.wasSetUp ? await differences(git, checkout) : []);
-  let reports: Reports = { runners: [], tests: null, loadErrors: [], coverage: null, unreadable: { tests: [], coverage: [] } };
+  let reports: Reports = {
+    runners: [],
+    tests: null,
+    loadErrors: [],
+    coverage: null,
+    unreadable: { tests: [], coverage: [] },
+  };
   const run = await project.run(command, {
     writes: "keep",
     prepare: (seen) => installHooks(seen, context.host.env.PATH ?? "", coverage),
     collect: async (seen) => void (reports = await readReports(seen, files)),
   });
   const wrote = (await differences(git, checkout)).filter((path) => !before.has(path));
-  const failures = [...reports.tests?.filter(({ status }) => status === "failed") ?? [], ...reports.loadErrors];
+  const failures = [
+    ...reports.tests?.filter(({ status }) => status === "failed") ?? [],
+    ...reports.loadErrors,
+  ];
   const status = run.status === "passed" && failures.length > 0 ? "failed" : run.status;
   const environment = run.environment ??
-    (status === "failed" ? environmentProblem(failures.map(({ message }) => message).join("\n"), checkout) : null);
+    (status === "failed"
+      ? environmentProblem(failures.map(({ message }) => message).join("\n"), checkout)
+      : null);
   return { ...run, ...reports, status, environment: environment ?? null, wrote };
 }
 

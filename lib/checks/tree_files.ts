@@ -28,7 +28,9 @@ export class TreeFiles {
   /** The files whose path is `suffix` or ends with it. */
   endingWith(suffix: string): string[] {
     this.#byName ??= Map.groupBy(this.paths, (path) => posix.basename(path));
-    return (this.#byName.get(posix.basename(suffix)) ?? []).filter((path) => `/${path}`.endsWith(`/${suffix}`));
+    return (this.#byName.get(posix.basename(suffix)) ?? []).filter((path) =>
+      `/${path}`.endsWith(`/${suffix}`)
+    );
   }
 
   /** The start of a file, or nothing if there is no such file. */

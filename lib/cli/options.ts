@@ -3,18 +3,18 @@ import { domain } from "../config/schema.ts";
 
 const MAX_TIMEOUT_MINUTES = 10_080;
 
-export interface SandboxFlags {
+export type SandboxFlags = {
   sandbox?: boolean;
   network?: boolean;
   allowDomain?: string[];
   browser?: boolean;
-}
+};
 
-export interface TargetFlags {
+export type TargetFlags = {
   base?: string;
   pr?: number;
   untracked: boolean;
-}
+};
 
 export function withSandboxOptions<A extends unknown[], O extends OptionValues, G extends OptionValues>(
   command: Command<A, O, G>,

@@ -127,7 +127,7 @@ function drop(layer: Layer, test: (setting: Setting) => boolean, where: string, 
   if (dropped.length > 0) {
     warnings.push(
       `${layer.source}: ignored ${
-        listNames(dropped)
+        listNames(dropped, 30)
       }, which ${where}only a trusted file may set; read the file, then run \`nox trust\``,
     );
   }

@@ -34,7 +34,13 @@ export async function replay(context: Context, sides: Sides, reproduction: Repro
   const caveat = await sides.caveat();
   const [status, why] = base ? compare(change, base, caveat !== null) : withoutBase(change);
   const detail = [why, caveat, unconfinedCaveat(context, project.checkout.dependencies)].filter(Boolean);
-  return { status, command, change: observed(change), base: observed(base), detail: detail.join("; ") || null };
+  return {
+    status,
+    command,
+    change: observed(change),
+    base: observed(base),
+    detail: detail.join("; ") || null,
+  };
 }
 
 type Judgement = [Proof["status"], string?];
@@ -48,11 +54,15 @@ function withoutBase({ kind, run }: Sighting): Judgement {
 
 function compare(change: Sighting, base: Sighting, altersDependencies: boolean): Judgement {
   if (base.kind === "differs") return ["flaky", "two runs on the base differed"];
-  if (base.kind === "stopped") return ["could-not-run", `on the base, ${base.run.environment ?? "it timed out"}`];
+  if (base.kind === "stopped") {
+    return ["could-not-run", `on the base, ${base.run.environment ?? "it timed out"}`];
+  }
   // Something missing is the change's own fault only if the base does without it and nothing new was declared.
   const { environment } = change.run;
   if (environment && (base.kind !== "passes" || altersDependencies)) return ["could-not-run", environment];
-  if (base.kind === "fails" && base.run.environment) return ["could-not-run", `on the base, ${base.run.environment}`];
+  if (base.kind === "fails" && base.run.environment) {
+    return ["could-not-run", `on the base, ${base.run.environment}`];
+  }
   return [base.kind === "passes" ? "regression" : base.kind === "shows" ? "also-on-base" : "new-code"];
 }
 
@@ -60,7 +70,9 @@ async function runTwice(project: Project, reproduction: Reproduction): Promise<S
   const first = await runOnce(project, reproduction);
   if (first.kind === "stopped") return first;
   const second = await runOnce(project, reproduction);
-  return second.kind === first.kind ? first : { kind: "differs", run: (first.kind === "passes" ? second : first).run };
+  return second.kind === first.kind
+    ? first
+    : { kind: "differs", run: (first.kind === "passes" ? second : first).run };
 }
 
 async function runOnce(project: Project, reproduction: Reproduction): Promise<Sighting> {
@@ -71,7 +83,10 @@ async function runOnce(project: Project, reproduction: Reproduction): Promise<Si
     onOutput: watch.add,
   });
   if (run.status === "passed") return { kind: "passes", run };
-  return { kind: run.status === "timed-out" || run.status === "broken" ? "stopped" : watch.seen ? "shows" : "fails", run };
+  return {
+    kind: run.status === "timed-out" || run.status === "broken" ? "stopped" : watch.seen ? "shows" : "fails",
+    run,
+  };
 }
 
 function observed(sighting: Sighting | undefined): Observation | null {
@@ -79,7 +94,10 @@ function observed(sighting: Sighting | undefined): Observation | null {
 }
 
 /** One reproduction on one tree, twice: whether it passes, and what was seen. For a fix, which has no two sides. */
-export async function rerun(project: Project, reproduction: Reproduction): Promise<Sighting | { refused: string }> {
+export async function rerun(
+  project: Project,
+  reproduction: Reproduction,
+): Promise<Sighting | { refused: string }> {
   const refused = malformed(reproduction) ?? await collision(project.checkout, reproduction);
   return refused ? { refused } : await runTwice(project, reproduction);
 }

@@ -31,7 +31,11 @@ export async function openRealCheckout(context: Context, tree: string, git: bool
     await Deno.copyFile(join(dir, ".git/index"), `${dir}.index`);
     return `${dir}.index`;
   };
-  const [entries, installed, index] = await allFinished([store.listTree(tree), findDependencies(context), write()]);
+  const [entries, installed, index] = await allFinished([
+    store.listTree(tree),
+    findDependencies(context),
+    write(),
+  ]);
   // A folder that the tree itself has, or that lies under one of its files or links, is the tree's.
   const isFree = (folder: string): boolean =>
     !entries.some(({ path }) => `${path}/`.startsWith(`${folder}/`) || folder.startsWith(`${path}/`));

@@ -10,7 +10,9 @@ const { modules, npmPackages }: Graph = await new Response(Deno.stdin.readable).
 const used = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
 for (const id of used) npmPackages[id]?.dependencies.forEach((dependency) => used.add(dependency));
 
-console.log("A nox binary holds the Deno runtime (MIT; https://github.com/denoland/deno/blob/main/LICENSE.md).");
+console.log(
+  "A nox binary holds the Deno runtime (MIT; https://github.com/denoland/deno/blob/main/LICENSE.md).",
+);
 console.log("The binary and the script hold these npm packages.");
 for (const id of [...used].sort().filter((id) => !id.startsWith("@types/"))) {
   const folder = npmPackages[id]?.localPath ?? "";

@@ -18,7 +18,10 @@ export const SIGN_FINDING = {
   file: "sum.js",
   line_start: 1,
   reproduction: {
-    files: [{ path: "repro.js", content: 'if (require("./sum.js")(-1, 1) !== 0) throw new Error("sign lost");\n' }],
+    files: [{
+      path: "repro.js",
+      content: 'if (require("./sum.js")(-1, 1) !== 0) throw new Error("sign lost");\n',
+    }],
     command: "node repro.js",
     expect: "Error: sign lost",
   },

@@ -82,9 +82,11 @@ export class Forge extends Scratch {
       const inputs = expand(step.with, context);
       const name = step.uses.replace(/^.*\/|@.*/g, "");
       if (name === "checkout") this.#checkOut(workspace);
-      else if (name === "upload-artifact") cpSync(inputs.path, join(artifacts, inputs.name, basename(inputs.path)));
-      else if (name === "download-artifact") cpSync(artifacts, join(workspace, inputs.path), { recursive: true });
-      else context.steps[step.id] = result = await this.#runAction(dir, inputs, expand(step.env, context));
+      else if (name === "upload-artifact") {
+        cpSync(inputs.path, join(artifacts, inputs.name, basename(inputs.path)));
+      } else if (name === "download-artifact") {
+        cpSync(artifacts, join(workspace, inputs.path), { recursive: true });
+      } else context.steps[step.id] = result = await this.#runAction(dir, inputs, expand(step.env, context));
     }
     return result;
   }
@@ -125,8 +127,12 @@ export class Forge extends Scratch {
       }).done;
       [code, log] = [ran.code, log + ran.stdout];
     }
-    const written = Object.fromEntries(this.read(env.GITHUB_OUTPUT).split("\n").map((line) => line.split("=")));
-    const declared = Object.fromEntries(Object.entries(ACTION.outputs).map(([name, { value }]) => [name, value]));
+    const written = Object.fromEntries(
+      this.read(env.GITHUB_OUTPUT).split("\n").map((line) => line.split("=")),
+    );
+    const declared = Object.fromEntries(
+      Object.entries(ACTION.outputs).map(([name, { value }]) => [name, value]),
+    );
     const outputs = expand(declared, { steps: { nox: { outputs: written } } });
     return { code, log, summary: this.read(env.GITHUB_STEP_SUMMARY), outputs };
   }

@@ -18,14 +18,19 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
   if (text === undefined) return undefined;
   const report: TestReport = { tests: [], loadErrors: compileErrors(text, invocation) };
   for (const section of text.split(/^(?= +(?:Running|Doc-tests) )/m)) {
-    const announced = [...section.matchAll(/^running (\d+) tests?$/gm)].reduce((sum, [, n]) => sum + Number(n), 0);
+    const announced = [...section.matchAll(/^running (\d+) tests?$/gm)].reduce(
+      (sum, [, n]) => sum + Number(n),
+      0,
+    );
     const lines = [...section.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b/gm)];
     // `--quiet` and `--nocapture` hide results; a binary that crashed has no summary.
     if (lines.length !== announced && /^test result: /m.test(section)) return undefined;
     const target = targetOf(section, invocation);
     if (lines.length !== announced) report.loadErrors.push({ file: target, message: section.slice(-2000) });
     const failures = new Map(
-      section.split(/^---- /m).slice(1).map((block) => [block.split(" stdout ----", 1)[0], block.replace(/.*\n/, "")]),
+      section.split(/^---- /m).slice(1).map((
+        block,
+      ) => [block.split(" stdout ----", 1)[0], block.replace(/.*\n/, "")]),
     );
     for (const [, name = "", outcome] of lines) {
       // A doctest is named after its line, which moves with every edit above it.
@@ -40,7 +45,8 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
 
 /** Cargo prints a target's path from its package, so in a workspace the binary's name tells which one is meant. */
 function targetOf(section: string, { files }: Invocation): string {
-  const [, path = "", binary = ""] = /^ +Running (?:unittests )?(\S+) \(.*\/([^/]+)-[0-9a-f]+\)/.exec(section) ?? [];
+  const [, path = "", binary = ""] =
+    /^ +Running (?:unittests )?(\S+) \(.*\/([^/]+)-[0-9a-f]+\)/.exec(section) ?? [];
   const candidates = files.endingWith(path);
   const named = candidates.find((file) => `/${file.replaceAll("-", "_")}`.endsWith(`/${binary}/${path}`));
   if (named !== undefined || candidates.length === 1) return named ?? candidates[0] ?? path;

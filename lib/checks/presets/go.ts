@@ -48,7 +48,9 @@ async function readTests({ read, files }: Invocation): Promise<TestReport | unde
     if (event === undefined) continue;
     const key = `${event.ImportPath?.split(" ")[0] ?? event.Package} ${event.Test ?? ""}`;
     const before = printed.get(key) ?? "";
-    if (!/^\s*(?:===|---) /.test(event.Output) && before.length < MAX_KEPT_OUTPUT) printed.set(key, before + event.Output);
+    if (!/^\s*(?:===|---) /.test(event.Output) && before.length < MAX_KEPT_OUTPUT) {
+      printed.set(key, before + event.Output);
+    }
     const status = STATUSES.get(event.Action as "pass");
     if (status && event.Test) {
       const folder = inTree(event.Package);
@@ -61,7 +63,9 @@ async function readTests({ read, files }: Invocation): Promise<TestReport | unde
   for (const name of broken) {
     const testFiles = new Set([...declared.values()].filter((path) => posix.dirname(path) === inTree(name)));
     const message = `${errors}${printed.get(`${name} `) ?? ""}`;
-    for (const file of testFiles.size > 0 ? testFiles : [inTree(name)]) report.loadErrors.push({ file, message });
+    for (const file of testFiles.size > 0 ? testFiles : [inTree(name)]) {
+      report.loadErrors.push({ file, message });
+    }
   }
   return report;
 }
@@ -88,7 +92,9 @@ async function importPaths(files: TreeFiles): Promise<(name: string) => string> 
 /** Go reports a test's package and not its file. */
 async function declarations(files: TreeFiles): Promise<Map<string, string>> {
   const found = await files.grep("^func (Test|Example|Fuzz)[^ (]*", "*_test.go");
-  return new Map(found.map(({ path, match }) => [`${posix.dirname(path)} ${match.slice("func ".length)}`, path]));
+  return new Map(
+    found.map(({ path, match }) => [`${posix.dirname(path)} ${match.slice("func ".length)}`, path]),
+  );
 }
 
 async function readCoverage({ read, files }: Invocation): Promise<Coverage | undefined> {
@@ -96,7 +102,9 @@ async function readCoverage({ read, files }: Invocation): Promise<Coverage | und
   if (profile === undefined) return undefined;
   const inTree = await importPaths(files);
   const coverage: Coverage = new Map();
-  for (const [, name = "", first, last, hits] of profile.matchAll(/^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm)) {
+  for (
+    const [, name = "", first, last, hits] of profile.matchAll(/^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm)
+  ) {
     const length = Math.min(Number(last) - Number(first), MAX_BLOCK_LINES);
     for (let at = 0; at <= length; at++) addLine(coverage, inTree(name), Number(first) + at, hits !== "0");
   }

@@ -1,0 +1,35 @@
+import type { StageName } from "../config/schema.ts";
+import type { Agent } from "../turn/agent.ts";
+
+/** What one review is asked to do. Every switch is off unless it says otherwise. */
+export interface ReviewOptions {
+  agents: readonly Agent[];
+  stages: readonly StageName[];
+  execute?: boolean;
+  history?: boolean;
+  showAgentFiles?: boolean;
+  focus?: string;
+  /** Paths of files that the user named. */
+  claims?: string;
+  evidence?: readonly string[];
+  evidenceStages?: readonly StageName[];
+  /** How many suggestions `improve` may make. */
+  max?: number;
+  /** On unless false. */
+  replay?: boolean;
+  jobs?: number;
+  /** In place of each harness's own `timeout`. */
+  timeoutMs?: number;
+  shard?: { index: number; count: number };
+  authoredBy?: string;
+  /** Outside the sandbox, run each harness with the user's own settings and these arguments. */
+  ownArgs?(harness: string): readonly string[];
+}
+
+export const DEFAULT_MAX_SUGGESTIONS = 5;
+export const DEFAULT_JOBS = 6;
+const DEFAULT_TIMEOUT_S = 900;
+
+export function wallClockMs({ timeoutMs }: ReviewOptions, agent: Agent): number {
+  return timeoutMs ?? (agent.settings.timeout ?? DEFAULT_TIMEOUT_S) * 1000;
+}

@@ -91,7 +91,13 @@ function lineSchema() {
   const data = z.object({
     ...{ model: text, content: text, toolRequests: maybe(z.array(z.unknown())) },
     ...{ toolCallId: text, toolName: text, arguments: maybe(z.object({ command: text })) },
-    ...{ result: maybe(z.object({ content: text })), errorType: text, statusCode: number, message: text },
+    ...{
+      result: maybe(z.object({ content: text })),
+      errorType: text,
+      statusCode: number,
+      message: text,
+      errorMessage: text,
+    },
   });
   const metrics = z.object({ usage: z.object({ inputTokens: number, outputTokens: number }) });
   return z.object({
@@ -113,6 +119,8 @@ function meaning(line: z.output<ReturnType<typeof lineSchema>>): HarnessEvent[] 
       return [toolStart(id, toolName, data.arguments?.command)];
     case "tool.execution_complete":
       return [{ kind: "tool-end", id, output: data.result?.content ?? "" }];
+    case "model.call_failure":
+      return [{ kind: "retrying", error: { message: data.errorMessage ?? `HTTP ${status}`, status } }];
     case "session.error":
       return [{
         kind: "failed",

@@ -38,6 +38,10 @@ export const gemini: Harness = {
   },
   launch,
   decode: decoder(lineSchema, meaning),
+  decodeLog: (line) => {
+    const status = /^ {2}status: (\d{3}),?$/.exec(line)?.[1];
+    return status === undefined ? undefined : { message: `HTTP ${status}`, status: Number(status) };
+  },
   // Gemini would attach any file whose name resembles an @word, and respace the text around every other one.
   quoting: {
     notice:
@@ -136,9 +140,7 @@ function meaning(line: z.output<ReturnType<typeof lineSchema>>): HarnessEvent[] 
   const { models = {}, ...usage } = line.stats ?? {};
   const model = Object.keys(models).at(-1);
   if (line.status !== "success") {
-    const message = line.error?.message ?? "the model gave no answer";
-    const status = Number(/\bcode\\*"\s*:\s*(\d{3})\b/.exec(message)?.[1]) || undefined;
-    return [{ kind: "failed", error: { message, status } }];
+    return [{ kind: "failed", error: { message: line.error?.message ?? "the model gave no answer" } }];
   }
   // It reports success for a prompt that it found too long to send.
   if (model === undefined) {

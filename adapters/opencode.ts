@@ -31,15 +31,15 @@ export const opencode: Harness = {
   programs: ["opencode"],
   verifiedAgainst: "1.19.5",
   maxInputBytes: 400_000,
-  // It prints nothing while a command runs, and the model may give one up to ten minutes.
   silenceMs: 120_000,
+  hidesCommands: true,
   models: {},
   tools: { read: READ, execute: [...READ, "bash"], edit: [...READ, "bash", "edit"] },
   passthrough: { "--thinking": "switch" },
   accepts: ["effort", "base_url"],
   ownLimits: { mechanism: "config-deny", write: "harness", network: "harness" },
   login: {
-    variables: ["OPENAI_API_KEY"],
+    variables: Object.values(PROVIDERS).map(({ key }) => key),
     command: "opencode auth login",
     file: {
       path: (env) => join(env.XDG_DATA_HOME ?? `${env.HOME}/.local/share`, "opencode/auth.json"),
@@ -59,6 +59,10 @@ export const opencode: Harness = {
   },
   launch,
   decode: decoder(lineSchema, meaning),
+  decodeLog: (line) => {
+    const message = /message="stream error".* error\.error="(?:\w+Error: )?(.*)"/.exec(line)?.[1];
+    return message === undefined ? undefined : { message };
+  },
 };
 
 function launch(request: TurnRequest): Launch {
@@ -104,6 +108,7 @@ function launch(request: TurnRequest): Launch {
       },
     },
     hosts: baseUrl ? [] : wanted.flatMap(([, { hosts }]) => hosts),
+    needless: ["registry.npmjs.org"],
   };
 }
 

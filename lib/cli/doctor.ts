@@ -1,3 +1,96 @@
-import type { AddCommand } from "./cli.ts";
+import { type Layer, loadConfig, mergeLayers, withoutUntrustedChecks } from "../config/load_config.ts";
+import type { Config } from "../config/schema.ts";
+import { settingName } from "../config/settings.ts";
+import { maskCredentials } from "../core/credentials.ts";
+import { escapeName, oneLine, plainJson } from "../core/plain_text.ts";
+import { failureOf } from "../core/refusal.ts";
+import { VERSION } from "../core/version.ts";
+import { gitVersion, openRepository, userGit } from "../git/repository.ts";
+import type { Sandbox } from "../process/sandbox.ts";
+import { type Diagnosis, type Examined, renderDiagnosis } from "../report/doctor.ts";
+import { type HarnessStatus, harnessStatuses } from "../turn/harness_status.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
+import type { AddCommand, Cli } from "./cli.ts";
+import { EXIT } from "./exit_codes.ts";
 
-export const addDoctorCommand: AddCommand = () => {};
+export const addDoctorCommand: AddCommand = (program, cli) => {
+  program.command("doctor").alias("agents")
+    .description("check git, the sandbox, each harness and the configuration in force")
+    .option("--json", "print the result as JSON")
+    .action(async ({ json }) => {
+      const diagnosis = await diagnose(cli, program.opts().repo !== undefined);
+      cli.host.signal.throwIfAborted();
+      cli.print(maskCredentials(json ? plainJson(diagnosis) : renderDiagnosis(diagnosis)));
+      if (!diagnosis.healthy) cli.exitCode = EXIT.error;
+    });
+};
+
+/** Goes on past every fault, since the user has come here because something is wrong. */
+async function diagnose(cli: Cli, repositoryWasNamed: boolean): Promise<Diagnosis> {
+  const { host } = cli;
+  const checks: Examined[] = [];
+  const note = (name: string, status: Examined["status"]) => (error: unknown): undefined => {
+    checks.push({ name, status, detail: failureOf(error).detail });
+  };
+
+  const git = await Promise.try(() => gitVersion(userGit(host, "/"))).catch(note("git", "failed"));
+  if (git) checks.push({ name: "git", status: "ok", detail: git });
+  const repository = git === undefined ? undefined : await openRepository(host, cli.repoPath()).catch(
+    note("repository", repositoryWasNamed ? "failed" : "warning"),
+  );
+  if (repository) checks.push({ name: "repository", status: "ok", detail: escapeName(repository.root) });
+  await using workspace = repository &&
+    await openWorkspace(host, repository).catch(note("workspace", "failed"));
+
+  const files = await loadConfig(host.env, workspace?.store).catch(note("configuration", "failed")) ??
+    { layers: [], warnings: [] };
+  const { mode } = mergeLayers(host.env, files.layers).sandbox;
+  const sandbox = await cli.openSandbox(host, mode === "off" ? "off" : "auto");
+  const { layers, warnings } = sandbox.confined ? files : withoutUntrustedChecks(files);
+  const config = mergeLayers(host.env, layers);
+  const harnesses = await harnessStatuses(
+    { host, config, sandbox, repository: repository?.root },
+    cli.harnesses,
+  );
+  checks.push(sandboxCheck(sandbox, config), ...chosenHarnessChecks(config, harnesses));
+  const healthy = checks.every(({ status }) => status !== "failed");
+  return { version: 1, nox: VERSION, healthy, checks, harnesses, config: settingsIn(layers), warnings };
+}
+
+function sandboxCheck({ confined, problem }: Sandbox, config: Config): Examined {
+  const name = "sandbox";
+  if (confined) return { name, status: "ok", detail: "bubblewrap passed its probe" };
+  if (problem === undefined) return { name, status: "warning", detail: 'turned off by sandbox.mode = "off"' };
+  return {
+    name,
+    status: config.sandbox.mode === "required" ? "failed" : "warning",
+    detail: oneLine(problem),
+  };
+}
+
+/** A harness that is missing is a fault only where the configuration counts on it. */
+function chosenHarnessChecks({ review, run }: Config, statuses: readonly HarnessStatus[]): Examined[] {
+  const chosen = {
+    "review.harness": review.harness,
+    "run.harness": run.harness,
+    "run.reviewer": run.reviewer,
+  };
+  return Object.entries(chosen).flatMap(([key, specs]) =>
+    [specs ?? []].flat().map((spec): Examined => {
+      const name = escapeName(spec.split(":")[0] ?? "");
+      const state = statuses.find((each) => each.name.toLowerCase() === name.toLowerCase())?.state;
+      const status = state === "ready" ? "ok" : state === "no-login" ? "warning" : "failed";
+      return { name: key, status, detail: `${name}: ${state ?? "no harness has that name"}` };
+    })
+  );
+}
+
+/** A later layer's key replaces an earlier one's. The password in a URL is left out. */
+function settingsIn(layers: readonly Layer[]): Diagnosis["config"] {
+  const shown = (value: unknown): unknown =>
+    typeof value === "string" ? value.replace(/(?<=:\/\/)[^/\s]*@/, "") : value;
+  const all = layers.flatMap(({ source, settings }) =>
+    settings.map((setting) => ({ key: settingName(setting), value: shown(setting.value), source }))
+  );
+  return [...new Map(all.map((setting) => [setting.key, setting])).values()];
+}

@@ -2,114 +2,107 @@ import type { Failure, Reason } from "../core/outcome.ts";
 import { oneLine, tailOf } from "../core/plain_text.ts";
 import { listNames } from "../core/wording.ts";
 import type { Attempt } from "./attempt.ts";
-import type { HarnessError, Trouble } from "./harness_event.ts";
+import type { HarnessError } from "./harness_event.ts";
+import { troubleOf } from "./trouble.ts";
 
 const MAX_QUOTED = 400;
+const MAX_SEARCHED = 8192;
 
 export interface Circumstances {
   name: string;
   timeoutMs: number;
-  /** A termination signal arrived. */
-  interrupted: boolean;
   /** How the user can give the harness a login. */
   loginAdvice: string;
   mask(text: string): string;
 }
 
-/** For harnesses that explain themselves only in prose. Tried in order. */
-const PHRASES: [Trouble, RegExp][] = [
-  [
-    "login",
-    /not (?:logged|signed) in|unauthori[sz]ed|unauthenticated|authentication (?:required|failed)|no authentication|invalid.{0,12}api.?key|api.?key not valid|(?:log|sign) ?in again|(?:status|http|error)\W{0,3}401\b/i,
-  ],
-  [
-    "rate-limit",
-    /rate.?limit|usage limit|quota (?:exceeded|exhausted)|too many requests|(?:status|http|error)\W{0,3}429\b/i,
-  ],
-  ["too-long", /input_too_large|prompt is too long|context window|prompt budget/i],
-  ["model", /cannot use this model|model.{0,80}(?:not found|does not exist|not supported)/i],
-];
-const STATUSES: Record<number, Trouble> = {
-  401: "login",
-  402: "rate-limit",
-  413: "too-long",
-  429: "rate-limit",
-};
+interface About extends Circumstances {
+  /** A sentence on the hosts that the proxy turned away, if any. */
+  refused: string;
+  quote(text: string): string;
+}
 
 /** Why an attempt gave no answer that nox may use, or undefined if it gave one. Exit 0 alone proves nothing. */
-export function attemptFailure(attempt: Attempt, about: Circumstances): Failure | undefined {
-  const { transcript, output, exit } = attempt;
-  const { name } = about;
-  const quote = (text: string): string => oneLine(about.mask(text), MAX_QUOTED);
+export function attemptFailure(attempt: Attempt, circumstances: Circumstances): Failure | undefined {
+  const { transcript, output, exit, alarm } = attempt;
+  const { name, mask } = circumstances;
   const refused = exit.refusedHosts.length === 0
     ? ""
     : ` The proxy refused ${
       listNames(exit.refusedHosts, 3)
-    }; if the model is there, add it to harness.${name}.allow_domains.`;
+    }; if the model is there, check harness.${name}.allow_domains.`;
+  const about = {
+    ...circumstances,
+    refused,
+    quote: (text: string) => oneLine(mask(text), MAX_QUOTED).replace(/\.$/, ""),
+  };
 
-  if (about.interrupted) return error("killed", `${name} was interrupted. Run the command again.`);
   if (output.overflow) {
     return unclassified(
       `${name} printed more than ${output.overflow}, and was stopped. Run it by hand to see why.`,
     );
   }
-  if (transcript.failure) {
-    return explain(transcript.failure, quote(transcript.failure.message), about, refused);
+  const { failure } = transcript;
+  const lastRetry = transcript.retries.at(-1);
+  if (failure) {
+    return explain({ ...failure, trouble: troubleOf(failure) ?? (lastRetry && troubleOf(lastRetry)) }, about);
   }
-  if (exit.aborted) {
-    const retry = transcript.lastRetry;
-    if (retry && troubleOf(retry) === "rate-limit") {
-      return explain(retry, quote(retry.message), about, refused);
-    }
-    const cause = attempt.silentMs === undefined
-      ? `was still running when its ${
-        Math.ceil(about.timeoutMs / 1000)
-      } s ran out. Raise --timeout or harness.${name}.timeout.`
-      : `showed no sign of life for ${
-        attempt.silentMs / 1000
-      } s. Check that it runs by hand, then try again.`;
-    return error(
-      "timed_out",
-      `${name} ${cause}${retry ? ` It was retrying: ${quote(retry.message)}.` : ""}${refused}`,
-    );
-  }
+  if (alarm && "error" in alarm) return explain(alarm.error, about);
+  if (exit.aborted) return explainTimeout(alarm?.silentMs, lastRetry, about);
   const endedWell = transcript.offSchema || (exit.code === 0 && transcript.finished);
-  if (!endedWell) return explainExit(attempt, about, refused);
+  if (!endedWell) return explainExit(attempt, about);
 
   const { count, message } = transcript.sandboxFaults;
   if (count > 0 && count === transcript.commandsEnded) {
-    return error(
-      "isolation_failed",
-      `every command of ${name} failed at its own sandbox, so it could not look: ${
-        quote(message)
-      }. Run \`nox doctor\`.`,
-    );
+    const cause = `every command of ${name} failed at its own sandbox, so it could not look: ${
+      about.quote(message)
+    }`;
+    return error("isolation_failed", `${cause}. Run \`nox doctor\`.`);
   }
   if (transcript.answer.trim() !== "") return undefined;
-  const said = quote(tailOf(about.mask(output.prose.text()), MAX_QUOTED));
+  const said = about.quote(tailOf(mask(output.prose.text()), MAX_QUOTED));
   return error(
     "malformed_output",
     `${name} ended without an answer${said && ` (${said})`}. Try again.${refused}`,
   );
 }
 
+function explainTimeout(
+  silentMs: number | undefined,
+  retry: HarnessError | undefined,
+  about: About,
+): Failure {
+  const { name, timeoutMs, quote, refused } = about;
+  if (retry && troubleOf(retry) === "rate-limit") return explain(retry, about);
+  const cause = silentMs === undefined
+    ? `was still running when its ${
+      Math.ceil(timeoutMs / 1000)
+    } s ran out. Raise --timeout or harness.${name}.timeout.`
+    : `showed no sign of life for ${silentMs / 1000} s. Check that it runs by hand, then try again.`;
+  return error(
+    "timed_out",
+    `${name} ${cause}${retry ? ` It was retrying: ${quote(retry.message)}.` : ""}${refused}`,
+  );
+}
+
 /** The harness ended without saying in an event what went wrong. */
-function explainExit({ transcript, output, exit }: Attempt, about: Circumstances, refused: string): Failure {
-  const prose = output.prose.text().trim() || (output.harness.decode ? "" : transcript.answer);
-  const message = about.mask(prose.slice(-16 * MAX_QUOTED) || (transcript.lastRetry?.message ?? ""));
-  const said = oneLine(tailOf(message, MAX_QUOTED));
-  if (troubleOf({ message })) return explain({ message }, said, about, refused);
+function explainExit({ transcript, output, exit }: Attempt, about: About): Failure {
+  const prose = output.prose.text().trim() ||
+    (output.harness.decode ? "" : transcript.answer.slice(-MAX_SEARCHED));
+  const message = tailOf(about.mask(prose || (transcript.retries.at(-1)?.message ?? "")), MAX_SEARCHED);
+  const telling = message.split("\n").findLast((line) => troubleOf({ message: line }));
+  if (telling) return explain({ message: telling }, about);
+  const said = about.quote(tailOf(message, MAX_QUOTED));
   const ending = exit.code === 0 ? "ended without a model's final answer" : `exited with code ${exit.code}`;
-  const cause = `${about.name} ${ending}${said && `: ${said.replace(/\.$/, "")}`}.`;
+  const cause = `${about.name} ${ending}${said && `: ${said}`}.`;
   if (exit.code === 126 || exit.code === 127) {
     return error("absent", `${cause} If it needs files that the sandbox hides, list them in sandbox.read.`);
   }
-  return unclassified(`${cause}${refused || " Check that it runs by hand."}`);
+  return unclassified(`${cause}${about.refused || " Check that it runs by hand."}`);
 }
 
-function explain(cause: HarnessError, message: string, about: Circumstances, refused: string): Failure {
-  const { name, loginAdvice } = about;
-  const said = message.replace(/\.$/, "");
+function explain(cause: HarnessError, { name, loginAdvice, refused, quote }: About): Failure {
+  const said = quote(cause.message);
   switch (troubleOf(cause)) {
     case "login":
       return error("unauthenticated", `${name} has no usable login: ${said}. ${loginAdvice}${refused}`);
@@ -141,10 +134,6 @@ function explain(cause: HarnessError, message: string, about: Circumstances, ref
     default:
       return unclassified(`${name} failed: ${said}.${refused || " Try again, or use another harness."}`);
   }
-}
-
-function troubleOf({ trouble, status, message }: HarnessError): Trouble | undefined {
-  return trouble ?? STATUSES[status ?? 0] ?? PHRASES.find(([, phrase]) => phrase.test(message))?.[0];
 }
 
 function error(reason: Reason, detail: string): Failure {

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { stateDirectory } from "../config/directories.ts";
 import type { Failure } from "../core/outcome.ts";
+import { removeTree } from "../process/files.ts";
 import { withDeadline } from "../process/host.ts";
 import type { Job, Places } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
@@ -20,7 +21,7 @@ import { LoginLoan } from "./login_loan.ts";
 import { maskOutput } from "./mask_output.ts";
 import { addUsage, NO_USAGE, Transcript } from "./transcript.ts";
 import type { Prompt, Turn } from "./turn.ts";
-import { networkOf, ownArgs, toolsOf } from "./turn_limits.ts";
+import { networkOf, ownArgs, patienceOf, toolsOf } from "./turn_limits.ts";
 
 const WRITES = { read: "none", execute: "discard", edit: "keep" } as const;
 
@@ -71,20 +72,20 @@ export class Conversation implements AsyncDisposable {
     const attempt = await runAttempt(context, {
       harness,
       job: this.#job(launch),
-      report: launch.report,
+      launch,
       prompt,
       transcript: new Transcript(resume ? this.usage : NO_USAGE),
       clock: this.#clock,
-      mayRefresh: this.#loan !== undefined,
+      patience: patienceOf(context, turn, this.#loan !== undefined),
       onActivity: (text) => context.host.progress(turn.label, this.mask(text.slice(0, 4096))),
     });
     this.attempts.push(attempt);
     this.usage = resume ? attempt.transcript.usage : addUsage(this.usage, attempt.transcript.usage);
     await this.#loan?.sync();
+    context.host.signal.throwIfAborted();
     const failure = attemptFailure(attempt, {
       name,
       timeoutMs,
-      interrupted: context.host.signal.aborted,
       loginAdvice: loginAdvice(turn.agent, this.#inherited),
       mask: this.mask,
     });
@@ -110,6 +111,8 @@ export class Conversation implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#loan?.[Symbol.asyncDispose]();
+    // It holds a copy of the login, so not even --keep keeps it.
+    if (this.#home) await removeTree(this.#home);
   }
 
   get #places(): Required<Places> {

@@ -2,33 +2,25 @@ const POLL_MS = 50;
 const CHUNK_BYTES = 256 * 1024;
 
 /**
- * Hands over what is appended to a file until `writer` has settled and the rest is read, or `onChunk` returns
- * false. `onIdle` is called whenever there is nothing new.
+ * Yields what is appended to a file, until `writer` has settled and the rest is read. An empty chunk says that it
+ * has caught up, and comes again at every poll.
  */
-export async function followFile(
-  path: string,
-  writer: Promise<unknown>,
-  onChunk: (chunk: Uint8Array) => boolean,
-  onIdle: () => void,
-): Promise<void> {
-  let done = false;
-  let wake = (): void => {};
+export async function* followFile(path: string, writer: Promise<unknown>): AsyncGenerator<Uint8Array> {
+  let settled = false;
+  let pause = Promise.withResolvers<void>();
   Promise.allSettled([writer]).then(() => {
-    done = true;
-    wake();
+    settled = true;
+    pause.resolve();
   });
   using file = await Deno.open(path);
   const buffer = new Uint8Array(CHUNK_BYTES);
-  for (;;) {
-    const wasDone = done;
-    const size = await file.read(buffer);
-    if (size && !onChunk(buffer.slice(0, size))) return;
-    if (size) continue;
-    if (wasDone) return;
-    if (done) continue;
-    onIdle();
-    const pause = Promise.withResolvers<void>();
-    const timer = setTimeout(wake = pause.resolve, POLL_MS);
+  for (let isLastPass = false; !isLastPass;) {
+    pause = Promise.withResolvers();
+    isLastPass = settled;
+    for (let size; (size = await file.read(buffer));) yield buffer.slice(0, size);
+    if (settled) continue;
+    yield new Uint8Array();
+    const timer = setTimeout(pause.resolve, POLL_MS);
     await pause.promise;
     clearTimeout(timer);
   }

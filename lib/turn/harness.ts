@@ -1,7 +1,7 @@
 import type { ModelClass } from "../config/schema.ts";
 import type { Containment } from "../core/containment.ts";
 import type { Environment } from "../process/host.ts";
-import type { HarnessEvent } from "./harness_event.ts";
+import type { HarnessError, HarnessEvent } from "./harness_event.ts";
 import type { Access, Role } from "./turn.ts";
 
 /** One agent CLI's dialect. Pure, so recorded output is enough to test it. */
@@ -15,6 +15,8 @@ export interface Harness {
   maxInputBytes: number;
   /** How long it may show no sign of life. */
   silenceMs: number;
+  /** It prints nothing when a command starts, so one that is running cannot pause that bound. */
+  hidesCommands?: boolean;
   models: Partial<Record<ModelClass, string>>;
   /** The harness's own names for the tools of each kind of turn. `tools_allowed` picks among them. */
   tools: Record<Access, readonly string[]>;
@@ -28,6 +30,8 @@ export interface Harness {
   launch(request: TurnRequest): Launch;
   /** Reads one JSON line. A harness without this prints its answer and nothing else. */
   decode?(line: unknown): HarnessEvent[];
+  /** Reads one line of stderr, for a harness that tells only there of a model request that failed. */
+  decodeLog?(line: string): HarnessError | undefined;
   /** For a harness that would interpret some of a prompt: `notice` goes first, and all else through `escape`. */
   quoting?: { notice: string; escape(text: string): string };
 }
@@ -66,6 +70,8 @@ export interface Launch {
   env: Record<string, string>;
   /** Where its model and its login are served. */
   hosts: readonly string[];
+  /** Hosts that it asks for and does well without, so that refusing them is no news. */
+  needless?: readonly string[];
   /** Files to put in `home` before the first start, by relative path. */
   files?: Record<string, string>;
   /** A JSON file in `home` that the harness writes as it exits. It is decoded as one more line. */

@@ -22,24 +22,24 @@ export class HarnessOutput {
   readonly prose = new OutputTail(TAIL_BYTES);
   /** Which cap was passed, once one has been. */
   overflow?: string;
-  /** When it last showed life: an event, or from a harness without events any byte. */
-  heardAt = performance.now();
   readonly #lines = new LineSplitter((line) => this.addLine(line));
+  readonly #log = new LineSplitter((line) => this.#addLogLine(line));
   readonly #decoder = new TextDecoder();
   readonly #seen = { stdout: 0, stderr: 0, strayLines: 0 };
 
+  /** `onLife` is called for every JSON line, or for any bytes from a harness that prints none. */
   constructor(
     readonly harness: Harness,
-    readonly transcript: Transcript,
     readonly promptBytes: number,
-    readonly onEvent: (event: HarnessEvent) => void,
+    readonly transcript: Transcript,
+    readonly onLife: (events: readonly HarnessEvent[]) => void,
   ) {}
 
   addStdout(chunk: Uint8Array): void {
     this.stdout.add(chunk);
     this.#seen.stdout += chunk.length;
     if (!this.harness.decode) {
-      this.heardAt = performance.now();
+      this.onLife([]);
       this.transcript.answer += this.#decoder.decode(chunk, { stream: true });
       return this.#cap(this.#seen.stdout, MAX_ANSWER_BYTES, "of output");
     }
@@ -51,9 +51,12 @@ export class HarnessOutput {
   }
 
   addStderr(chunk: Uint8Array): void {
+    if (this.overflow) return;
     this.prose.add(chunk);
-    if (!this.harness.decode) this.heardAt = performance.now();
-    this.#cap(this.#seen.stderr += chunk.length, MAX_STDERR_BYTES, "on stderr");
+    if (!this.harness.decode) this.onLife([]);
+    if (this.harness.decodeLog) this.#log.add(chunk);
+    this.#seen.stderr += chunk.length;
+    this.#cap(this.#seen.stderr, MAX_STDERR_BYTES, "on stderr");
   }
 
   addLine(line: string): void {
@@ -66,16 +69,22 @@ export class HarnessOutput {
       }
       return;
     }
-    this.heardAt = performance.now();
-    for (const event of this.harness.decode?.(value) ?? []) {
-      this.transcript.add(event);
-      this.onEvent(event);
-    }
+    this.#take(this.harness.decode?.(value) ?? []);
   }
 
   end(): void {
     this.#lines.end();
     if (!this.harness.decode) this.transcript.finished = true;
+  }
+
+  #addLogLine(line: string): void {
+    const error = this.harness.decodeLog?.(line.slice(0, TAIL_BYTES));
+    if (error) this.#take([{ kind: "retrying", error }]);
+  }
+
+  #take(events: readonly HarnessEvent[]): void {
+    for (const event of events) this.transcript.add(event);
+    this.onLife(events);
   }
 
   #cap(bytes: number, limit: number, what: string): void {

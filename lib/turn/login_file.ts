@@ -42,7 +42,7 @@ export function secretsIn(value: unknown, isSecret = false, depth = 0): string[]
 
 /**
  * `login` with the values that a refresh replaces taken from `copy`, which an agent could have written. Undefined
- * if the copy is another account's, or lacks one of those values, or has it as another type.
+ * if the copy is another account's, or lacks one of the tokens, or has a value as another type.
  */
 export function withRefreshed(file: LoginFile, login: LoginJson, copy: LoginJson): LoginJson | undefined {
   let fits = file.account?.(login) === file.account?.(copy);
@@ -52,6 +52,7 @@ export function withRefreshed(file: LoginFile, login: LoginJson, copy: LoginJson
         const other = isObject(theirs) ? theirs[key] : undefined;
         if (isObject(value)) return [key, merge(value, other)];
         if (!file.refreshed.includes(key) || other === value || value === null) return [key, value];
+        if (other === undefined && typeof value === "number") return [key, value];
         fits &&= typeof other === typeof value && /^[!-~]+$/.test(String(other));
         return [key, other];
       }),

@@ -3,6 +3,8 @@ import type { HarnessError, HarnessEvent } from "./harness_event.ts";
 
 export const NO_USAGE: Usage = { input_tokens: null, output_tokens: null, cost_usd: null };
 
+const MAX_RETRIES = 16;
+
 /** How a harness's own sandbox says that it did not start. */
 const SANDBOX_FAULT = /^(?:Exit code \d+\s+)?(?:bwrap: |sandbox-exec: |.{0,80}Sandbox\(Landlock)/;
 
@@ -27,7 +29,8 @@ export class Transcript {
   version?: string;
   tools?: readonly string[];
   failure?: HarnessError;
-  lastRetry?: HarnessError;
+  /** The latest errors that it has retried since the model last got through. */
+  retries: HarnessError[] = [];
   usage: Usage;
   /** Commands that have started and not ended. */
   readonly openCommands = new Set<string>();
@@ -41,6 +44,7 @@ export class Transcript {
   }
 
   add(event: HarnessEvent): void {
+    if (event.kind === "tool-start" || ("text" in event && event.text !== "")) this.retries = [];
     switch (event.kind) {
       case "about":
         this.session = event.session ?? this.session;
@@ -67,7 +71,7 @@ export class Transcript {
         this.usage = addUsage(NO_USAGE, event.usage);
         break;
       case "retrying":
-        this.lastRetry = event.error;
+        this.retries = [...this.retries.slice(1 - MAX_RETRIES), event.error];
         break;
       case "failed":
         this.failure ??= event.error;

@@ -5,6 +5,7 @@ import { type Network, requireCodeCanRun } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
 import { promptBytes } from "./prompt_file.ts";
 import type { Turn } from "./turn.ts";
+import type { Patience } from "./watchdog.ts";
 
 /** Refuses, before anything is spent, a turn that the configuration or the machine rules out. */
 export function requireAllowed({ sandbox }: Context, turn: Turn<unknown>): void {
@@ -43,6 +44,23 @@ export function networkOf({ config }: Context, { agent }: Turn<unknown>, hosts: 
   const url = base_url === undefined ? undefined : new URL(base_url);
   const gateway = url ? [`${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`] : [];
   return { hosts: [...new Set([...hosts, ...gateway, ...allow_domains, ...config.sandbox.allow_domains])] };
+}
+
+export function patienceOf(
+  { sandbox, config }: Context,
+  turn: Turn<unknown>,
+  hasLoginFile: boolean,
+): Patience {
+  const { harness, settings } = turn.agent;
+  const seesTraffic = sandbox.confined && !config.sandbox.network;
+  const seesCommands = turn.access === "read" || !harness.hidesCommands;
+  // Outside the sandbox, or with any of these, a harness may have a login that nox knows nothing of.
+  const mayHaveOther = settings.pass_env.length > 0 || settings.base_url || settings.launcher;
+  return {
+    silenceMs: harness.silenceMs,
+    blind: harness.decode !== undefined && !(seesTraffic && seesCommands),
+    login: hasLoginFile || !sandbox.confined ? "refreshable" : mayHaveOther ? "fixed" : "none",
+  };
 }
 
 /** What held a turn that started. `offered` are the tools that the harness says it gave the model. */

@@ -11,6 +11,7 @@
 //   {tool: "Name", input: {}}   call any tool, offered or not
 //   {status: 429, message, headers}   an HTTP error
 //   {hang: true}                never answer
+import { STATUS_CODES } from "node:http";
 import {
   anthropicMessages,
   geminiContent,
@@ -75,7 +76,7 @@ export class ModelServer {
     this.requests.push(seen);
     const key = headers["authorization"]?.replace(/^Bearer\s*/, "") || headers["x-api-key"] ||
       headers["x-goog-api-key"];
-    if (!key) return failure({ status: 401, message: "no key was sent" });
+    if (!key) return failure({ status: 401, message: "Unauthorized: no key was sent" });
 
     const next = this.#steps.length > 1 ? this.#steps.shift() : this.#steps[0];
     const step = typeof next === "function" ? await next(seen) : next;
@@ -86,7 +87,7 @@ export class ModelServer {
   }
 }
 
-function failure({ status = 503, message = `scripted ${status}`, headers }) {
+function failure({ status = 503, message = STATUS_CODES[status], headers }) {
   return Response.json({ type: "error", error: { type: "api_error", code: status, message } }, {
     status,
     headers,

@@ -1,0 +1,120 @@
+import type { Repository } from "../git/repository.ts";
+import type { Host } from "../process/host.ts";
+import { isGrantedHere } from "./approval.ts";
+import type { Judgement } from "./events.ts";
+import { readState } from "./journal.ts";
+import { criteriaOf, type Plan, specHash, type Task } from "./plan.ts";
+import { editedPlan } from "./plan_on_disk.ts";
+import { blockers, stateOf, type TaskState } from "./queue.ts";
+import { hasRecord, iterationFiles, RECORDS } from "./records.ts";
+import { type Progress, progressOf, type State } from "./state.ts";
+import { isRunning } from "./stop.ts";
+
+export interface AttemptStatus extends Pick<Judgement, "attempt" | "gates" | "timing_ms"> {
+  verdict: "pass" | "fail";
+  at: string;
+  proof: string;
+}
+
+export interface TaskStatus
+  extends
+    Pick<Task, "id" | "type" | "title" | "depends_on" | "max_attempts" | "scope">,
+    Pick<Progress, "attempts" | "commit" | "escalation"> {
+  state: TaskState;
+  blocked_by: string[];
+  criteria: { id: string; statement: string; selector: string }[];
+  history: AttemptStatus[];
+}
+
+/** Where the loop stands. This is `status --json`, and what the table and the page are drawn from. */
+export interface LoopStatus {
+  version: 1;
+  /** `edited`: its files differ from the log. `approved-elsewhere`: approved, but not by this user in this clone. */
+  plan: "none" | "draft" | "edited" | "approved-elsewhere" | "active";
+  project: string | null;
+  spec_hash: string | null;
+  approved_by: string | null;
+  /** `interrupted`: a run began and was killed. */
+  run: "idle" | "running" | "interrupted";
+  stop_requested: boolean;
+  events: number;
+  tasks: TaskStatus[];
+  /** What to do now, in a sentence or two. */
+  next: string;
+}
+
+export async function loopStatus(host: Host, repository: Repository): Promise<LoopStatus> {
+  const { root } = repository;
+  const { state } = await readState(root);
+  const { plan, approval } = state;
+  const running = state.openRun !== null && await isRunning(root);
+  const status: Omit<LoopStatus, "next"> = {
+    version: 1,
+    plan: await planState(host, repository, state),
+    project: plan?.spec.project.name || null,
+    spec_hash: plan && specHash(plan.spec),
+    approved_by: approval?.approved_by ?? null,
+    run: running ? "running" : state.openRun === null ? "idle" : "interrupted",
+    stop_requested: await hasRecord(root, RECORDS.stop),
+    events: state.events,
+    tasks: plan?.tasks.map((task) => taskStatus(state, plan, task)) ?? [],
+  };
+  return { ...status, next: nextStep(status) };
+}
+
+/** How a person gets an escalated task going again. */
+export function escalationAdvice(id: string): string {
+  return `Any edits that ${id} made in its scope were left in your files. Commit them, or set them aside with ` +
+    `\`git stash -u -- ':!.nox'\`; then run \`nox retry ${id}\`.`;
+}
+
+async function planState(host: Host, repository: Repository, state: State): Promise<LoopStatus["plan"]> {
+  if (await editedPlan(repository.root, state)) return "edited";
+  if (state.plan === null) return "none";
+  if (state.approval === null) return "draft";
+  return await isGrantedHere({ host, repository }, state.approval.approval_hash)
+    ? "active"
+    : "approved-elsewhere";
+}
+
+function taskStatus(state: State, plan: Plan, task: Task): TaskStatus {
+  const { id, type, title, depends_on, max_attempts, scope } = task;
+  const { attempts, commit, escalation, judgements } = progressOf(state, id);
+  return {
+    ...{ id, type, title, state: stateOf(state, task), attempts, max_attempts },
+    ...{ depends_on, blocked_by: blockers(state, task), scope, commit, escalation },
+    criteria: criteriaOf(plan, task).map(({ id, statement, verified_by: { selector } }) => ({
+      id,
+      statement,
+      selector,
+    })),
+    history: judgements.map(({ event, attempt, ts, proof_id, gates, timing_ms }) => ({
+      attempt,
+      verdict: event === "task_verified" ? "pass" : "fail",
+      at: ts,
+      proof: iterationFiles(proof_id).verdict,
+      gates,
+      timing_ms,
+    })),
+  };
+}
+
+function nextStep({ plan, run, tasks, stop_requested }: Omit<LoopStatus, "next">): string {
+  const approve = "`nox approve --by <name>`";
+  const escalated = tasks.find(({ state }) => state === "escalated");
+  if (run === "running") return "A run is in progress. `nox stop` ends it after the current attempt.";
+  if (plan === "edited") {
+    return `The plan's files were edited. ${approve} adopts the edit; \`nox rebuild --write\` undoes it.`;
+  }
+  if (plan === "none") return "There is no plan yet. Make one with `nox plan --from <file>`.";
+  if (plan === "draft") return `The plan is a draft. Read ${RECORDS.graph}, then run ${approve}.`;
+  if (escalated) return escalationAdvice(escalated.id);
+  if (run === "interrupted") return "The last run was cut short. `nox run` resumes it.";
+  if (tasks.every(({ state }) => state === "verified")) return "Every task is verified.";
+  if (plan === "approved-elsewhere") {
+    return `The plan is not approved by you in this clone. Read it, then run ${approve}.`;
+  }
+  return stop_requested
+    ? `${RECORDS.stop} is there, so the next run will stop at once.`
+    : "`nox run` carries on.";
+}

@@ -56,14 +56,15 @@ export class Inside extends Scratch {
     this.user = { uid: NOBODY, gid: NOBODY };
   }
 
-  /** Starts a review by `script`. `before` goes in front of nox's argv. */
-  async startReview(script, { args = [], before = [], ...options } = {}) {
-    writeFiles(dirname(this.probe), { run: reporting(script) });
+  /** Starts nox as the chosen user. `before` goes in front of its argv. */
+  async startNox(args, { before = [], ...options } = {}) {
     if (this.user.uid) await start(["chown", "-R", `${NOBODY}:${NOBODY}`, this.dir]).done;
-    return this.start([...before, ...this.program, ...REVIEW, ...args, "--json"], {
-      ...this.user,
-      ...options,
-    });
+    return this.start([...before, ...this.program, ...args], { ...this.user, ...options });
+  }
+
+  startReview(script, { args = [], ...options } = {}) {
+    writeFiles(dirname(this.probe), { run: reporting(script) });
+    return this.startNox([...REVIEW, ...args, "--json"], options);
   }
 
   /** Reviews with `script`, and returns nox's result with the parsed `report`. */
@@ -100,12 +101,12 @@ exec "$real" "$@"`;
 /** A `sleep` command that no other process on the machine has, and a way to ask which run it. */
 export function uniqueSleep() {
   const seconds = `300.${crypto.getRandomValues(new Uint32Array(1))[0]}`;
-  return { command: `sleep ${seconds}`, running: () => processesMatching(`^sleep ${seconds}$`) };
+  return { command: `sleep ${seconds}`, running: () => processesMatching([`^sleep ${seconds}$`]) };
 }
 
-/** The processes whose command line matches, one a line. */
-export async function processesMatching(pattern) {
-  const { code, stdout, stderr } = await start(["pgrep", "-af", pattern]).done;
+/** The id and command line of each process that pgrep finds. */
+export async function processesMatching(criteria) {
+  const { code, stdout, stderr } = await start(["pgrep", "-af", ...criteria]).done;
   assert.ok(code <= 1, stderr);
   return stdout.split("\n").filter(Boolean);
 }

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+
+export interface Figure {
+  value: number;
+  unit: "x" | "MB" | "ms";
+  /** The target, which the value should not exceed. */
+  limit?: number;
+  detail: string;
+}
+
+export interface Benchmark {
+  name: string;
+  about: string;
+  rounds: number;
+  measure(options: { repo?: string; rounds: number }): Promise<Figure>;
+}
+
+export interface Finished {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** A command that failed has measured nothing, however fast it was. */
+export async function succeeding(running: Promise<Finished>): Promise<Finished> {
+  const result = await running;
+  assert.equal(result.code, 0, `${result.stdout.slice(-2000)}${result.stderr.slice(-2000)}`);
+  return result;
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+export interface Side {
+  label: string;
+  run(): Promise<unknown>;
+}
+
+/** The ratio of two median times. A first round warms the caches, and the sides take turns at going first. */
+export async function sideBySide(rounds: number, limit: number, ours: Side, baseline: Side): Promise<Figure> {
+  const sides = [ours, baseline].map((side) => ({ ...side, times: [] as number[] }));
+  for (let round = 0; round <= rounds; round++) {
+    for (const { run, times } of round % 2 ? sides.toReversed() : sides) {
+      const began = performance.now();
+      await run();
+      if (round > 0) times.push(performance.now() - began);
+    }
+  }
+  const [first = NaN, second = NaN] = sides.map(({ times }) => median(times));
+  const detail = sides.map(({ label, times }) => {
+    const [middle, least, most] = [median(times), Math.min(...times), Math.max(...times)].map(Math.round);
+    return `${label} ${middle} ms (${least}-${most})`;
+  }).join(", ");
+  return { value: first / second, unit: "x", limit, detail };
+}

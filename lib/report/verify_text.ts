@@ -1,8 +1,9 @@
-import { escapeName, oneLine, plainText } from "../core/plain_text.ts";
+import { escapeName, oneLine, withoutLogCommands } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import { shortId } from "../git/revisions.ts";
 import type { Gate } from "../proof/gate.ts";
 import type { Verification } from "../proof/verification.ts";
+import { margined } from "./labelled_text.ts";
 
 const OUTPUT_LINES = 20;
 const STATUS_WIDTH = "not-applicable".length;
@@ -20,28 +21,29 @@ export function renderVerification(report: Verification): string {
     renderGates(gates),
     "",
   ];
-  return [
+  return withoutLogCommands([
     ...head ?? [],
     ...warnings.map((warning) => `warning: ${oneLine(warning)}`),
     ...detail === null ? [] : [`detail: ${oneLine(detail)}`],
     `verdict: ${verdictOf(report)}`,
-  ].join("\n");
+  ].join("\n"));
 }
 
 /** A row for each gate, with its further reasons and the end of a failure's output indented under it. */
 export function renderGates(gates: readonly Gate[]): string {
   const nameWidth = Math.max(...gates.map(({ name }) => name.length));
-  return gates.flatMap(({ name, status, reasons: [first = "", ...rest], output }) => {
+  const rows = gates.flatMap(({ name, status, reasons: [first = "", ...rest], output }) => {
     const label = `${name.padEnd(nameWidth)}  ${
       (status === "failed" ? "FAILED" : status).padEnd(STATUS_WIDTH)
     }  `;
-    const tail = output ? plainText(output).split("\n").slice(-OUTPUT_LINES) : [];
+
     return [
       `${label}${oneLine(first)}`,
       ...rest.map((reason) => `    - ${oneLine(reason)}`),
-      ...tail.map((line) => `    | ${line}`),
+      ...margined(output ?? "", 1).slice(-OUTPUT_LINES),
     ].map((line) => line.trimEnd());
-  }).join("\n");
+  });
+  return withoutLogCommands(rows.join("\n"));
 }
 
 function verdictOf({ status, reason, verdict, gates }: Verification): string {

@@ -1,0 +1,115 @@
+// The body of scripts/survey.
+import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { NOX, start, writeFiles } from "../../tests/support/scratch.ts";
+
+/** A claim that fails alike on both sides, so the replay must run four times and end as `also-on-base`. */
+const REPLY = {
+  verdict: "needs-attention",
+  summary: "A scripted reply.",
+  findings: [{
+    severity: "warn",
+    title: "A scripted finding",
+    reproduction: {
+      files: [{ path: "nox-survey.sh", content: "echo boom; exit 1" }],
+      command: "sh nox-survey.sh",
+      expect: "boom",
+    },
+  }],
+};
+
+const COLUMNS = ["changes", "replayed", "checked", "per-test", "passed"];
+
+/** A user with no settings and no saved results, whose only reviewer prints REPLY. */
+function scriptedUser(dir) {
+  const reviewer = join(dir, "reviewer/run");
+  writeFiles(dir, {
+    "reviewer/run": `#!/bin/sh\ncat >/dev/null\necho '${JSON.stringify(REPLY)}'\n`,
+    "config/nox/nox.toml": `[harness.scripted]\ncommand = [${JSON.stringify(reviewer)}]\n`,
+  });
+  return { ...Deno.env.toObject(), XDG_CONFIG_HOME: join(dir, "config"), XDG_STATE_HOME: join(dir, "state") };
+}
+
+async function output(argv, options) {
+  const { stdout, stderr } = await start(argv, options).done;
+  if (stdout === "") throw new Error(`${argv.join(" ")}: ${stderr.trim()}`);
+  return stdout;
+}
+
+/** A change counts as checked when its tests passed, or failed by name with nothing missing from the machine. */
+function tally(review, verify) {
+  const tests = verify.gates.find(({ name }) => name === "tests");
+  const perTest = /^\d+ (?:passed|failed).* with /.test(tests.reasons[0] ?? "");
+  const checked = tests.status === "passed" ||
+    (tests.status === "failed" && perTest && tests.output === undefined);
+  return {
+    changes: true,
+    replayed: review.status === "ok" && review.findings.some(({ proof }) => proof?.status === "also-on-base"),
+    checked,
+    "per-test": checked && perTest,
+    passed: verify.verdict === "pass",
+  };
+}
+
+async function survey(cwd, env, { commits, reports }) {
+  const listed = await output([
+    "git",
+    "rev-list",
+    "--first-parent",
+    "--reverse",
+    `--max-count=${commits}`,
+    "HEAD",
+  ], { cwd });
+  const rows = [];
+  for (const commit of listed.trim().split("\n")) {
+    const nox = async (...args) =>
+      JSON.parse(await output([resolve(NOX), ...args, "--json", commit], { cwd, env }));
+    const review = await nox("review", "--harness", "scripted");
+    const verify = await nox("verify");
+    const name = `${basename(cwd)}-${commit.slice(0, 8)}`;
+    if (reports) writeFiles(reports, { [`${name}.json`]: JSON.stringify({ review, verify }, null, 2) });
+    const notable = verify.gates.filter(({ status }) => status === "failed" || status === "warned");
+    const said = verify.detail ?? notable.map(({ name, status }) => `${name} ${status}`).join(", ");
+    console.error(
+      `${name}: review ${review.status}, verify ${verify.verdict} in ${
+        Math.round(verify.duration_s)
+      }s ${said}`,
+    );
+    rows.push(tally(review, verify));
+  }
+  return rows;
+}
+
+function printRow(name, rows) {
+  console.log(
+    `| ${name} | ${COLUMNS.map((column) => rows.filter((row) => row[column]).length).join(" | ")} |`,
+  );
+}
+
+const { values, positionals } = parseArgs({
+  args: Deno.args,
+  allowPositionals: true,
+  options: { commits: { type: "string", default: "10" }, reports: { type: "string" } },
+});
+if (positionals.length === 0) {
+  console.error("usage: scripts/survey [--commits N] [--reports FOLDER] REPOSITORY...");
+  Deno.exit(2);
+}
+const user = Deno.makeTempDirSync({ prefix: "nox-survey-" });
+try {
+  const env = scriptedUser(user);
+  const all = [];
+  console.log(`| repository | ${COLUMNS.join(" | ")} |\n|${"---|".repeat(COLUMNS.length + 1)}`);
+  for (const path of positionals.map((path) => resolve(path))) {
+    const rows = await survey(path, env, values);
+    printRow(basename(path), rows);
+    all.push(...rows);
+  }
+  printRow("all", all);
+  const checked = all.filter((row) => row.checked).length;
+  console.log(
+    `\nverify checked ${checked} of ${all.length} changes (${Math.floor(100 * checked / all.length)}%).`,
+  );
+} finally {
+  Deno.removeSync(user, { recursive: true });
+}

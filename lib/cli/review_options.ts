@@ -166,7 +166,7 @@ export function reviewOptions(
   };
 }
 
-function stageList(value: string, earlier: StageName[] | undefined): StageName[] {
+export function stageList(value: string, earlier: StageName[] | undefined): StageName[] {
   const stages = value.split(",").map((word) => {
     const stage = STAGE_NAMES.find((name) => name === word.trim().toLowerCase());
     if (stage === undefined) throw new InvalidArgumentError(`The stages are ${STAGE_NAMES.join(", ")}.`);

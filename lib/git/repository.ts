@@ -82,7 +82,7 @@ export async function gitVersion(git: Git): Promise<string> {
 }
 
 /** Found without git, so that a `git` planted on PATH inside the repository is never the one that runs. */
-function enclosingRoot(start: string): string | undefined {
+export function enclosingRoot(start: string): string | undefined {
   for (let folder = start; folder !== "/"; folder = resolve(folder, "..")) {
     try {
       Deno.lstatSync(`${folder}/.git`);

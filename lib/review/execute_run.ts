@@ -14,7 +14,7 @@ import type { PlannedRun, ReviewPlan } from "./plan_review.ts";
 import { type Claim, type Reply, reviewReply } from "./reply.ts";
 import type { RunRecord } from "./report.ts";
 import { STAGES } from "./stages.ts";
-import type { Limiter } from "../core/limiter.ts";
+import { allFinished, type Limiter } from "../core/limiter.ts";
 
 /** What the runs of one review share. */
 export interface Panel {
@@ -34,15 +34,17 @@ export interface Panel {
 export async function executeRun(panel: Panel, run: PlannedRun): Promise<RunRecord> {
   const { host } = panel.context;
   const { agent, label } = run;
-  const { outcome, started } = await panel.queue(async () => {
+  const { outcome, duration_s } = await panel.queue(async () => {
+    const started = performance.now();
     host.progress(label, "started");
-    return { started: performance.now(), outcome: await ask(panel, run) };
+    const outcome = await ask(panel, run);
+    const duration_s = Math.round(performance.now() - started) / 1000;
+    const ending = outcome.status === "ok" ? "done" : `failed (${outcome.reason})`;
+    host.progress(label, `${ending} after ${Math.round(duration_s)}s`, "done");
+    return { outcome, duration_s };
   });
   const reply = outcome.status === "ok" ? outcome.value : undefined;
   const checked = reply ? await check(panel, run, reply) : { findings: [], mutations: [], warnings: [] };
-  const duration_s = Math.round(performance.now() - started) / 1000;
-  const ending = outcome.status === "ok" ? "done" : `failed (${outcome.reason})`;
-  host.progress(label, `${ending} after ${Math.round(duration_s)}s`, "done");
 
   return {
     number: run.number,
@@ -112,12 +114,15 @@ async function check(
   if (run.stage === "mutate" && reply.mutations.length === 0) {
     warnings.push(`${run.label} proposed no mutation, so no test was shown to bite`);
   }
-  if (prover && (reply.mutations.length > 0 || claims.some(({ reproduction }) => reproduction))) {
-    panel.context.host.progress(run.label, "replaying its claims");
-  }
+  const toRerun = prover
+    ? reply.mutations.length + claims.filter(({ reproduction }) => reproduction).length
+    : 0;
+  const progress = (text: string, state?: "done"): void =>
+    toRerun > 0 ? panel.context.host.progress(`proofs for ${run.label}`, text, state) : undefined;
+  progress(`rerunning ${count(toRerun, "claim")}`);
 
-  const [findings, mutations] = await Promise.all([
-    Promise.all(claims.map((claim) => findingOf(panel, run, claim))),
+  const [findings, mutations] = await allFinished([
+    allFinished(claims.map((claim) => findingOf(panel, run, claim))),
     Promise.all(
       reply.mutations.map((mutation): Promise<MutationResult> | MutationResult =>
         prover?.mutate(mutation) ??
@@ -125,6 +130,7 @@ async function check(
       ),
     ),
   ]);
+  progress("done", "done");
   for (const mutation of mutations.filter(({ result }) => result === "stayed-green")) {
     const finding = stayedGreenFinding(mutation, run.stage);
     findings.push({ ...finding, ...await locate(finding), reviewers: [run.agent.label] });

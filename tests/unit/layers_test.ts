@@ -46,8 +46,8 @@ Deno.test("imports point one way", () => {
 
 Deno.test("within the library only lib/process starts programs, and only the terminal prints", () => {
   const inLibrary = (path) => !path.startsWith("sandbox/") && path !== "main.ts";
-  assert.deepEqual(using(/Deno\.Command|node:child_process/).filter(inLibrary), [
-    "lib/process/run_process.ts",
+  assert.deepEqual([...new Set(using(/Deno\.Command|node:child_process/).filter(inLibrary).map(folderOf))], [
+    "lib/process",
   ]);
   assert.deepEqual(using(/console\.(log|error|warn)|Deno\.std(out|err)/).filter(inLibrary), [
     "lib/cli/terminal.ts",

@@ -4,7 +4,7 @@ import { byteSize } from "../core/wording.ts";
 import { FIXED_IDENTITY, type Git } from "../git/git.ts";
 import { encodeRecords } from "../git/path_bytes.ts";
 import { MODE, type Store } from "../git/store.ts";
-import { withDeadline } from "../process/host.ts";
+import { pause, withDeadline } from "../process/host.ts";
 import { type Notes, readNotes } from "./notes.ts";
 
 const MAX_ATTEMPTS = 50;
@@ -33,7 +33,7 @@ export async function appendNotes(
     const { code, stderr } = await uninterrupted().attempt(["update-ref", ref, next, notes.tip ?? ""]);
     if (code === 0) return;
     if (attempt === MAX_ATTEMPTS) throw new Error(`${ref} could not be moved: ${oneLine(stderr, 300)}`);
-    await new Promise((resolve) => setTimeout(resolve, Math.random() * Math.min(20 * attempt, MAX_PAUSE_MS)));
+    await pause(Math.random() * Math.min(20 * attempt, MAX_PAUSE_MS), git.signal);
   }
 }
 

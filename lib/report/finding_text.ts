@@ -1,5 +1,6 @@
 import type { Finding } from "../core/finding.ts";
-import { plainText, tailOf } from "../core/plain_text.ts";
+import { oneLine, tailOf } from "../core/plain_text.ts";
+import { indented, margined } from "./labelled_text.ts";
 import { attribution, proofLine, proofSides } from "./review_wording.ts";
 
 const MAX_TAIL = 1500;
@@ -11,14 +12,12 @@ export function findingText(finding: Finding): string {
     ...indented(body),
     ...(recommendation ? ["Recommendation:", ...indented(recommendation)] : []),
     ...(proof === null ? [] : [
-      `Proof: ${proofLine(proof)}`,
+      `Proof: ${oneLine(proofLine(proof))}`,
       ...indented(`$ ${proof.command}`),
-      ...proofSides(proof).flatMap(({ caption, output }) => [caption, ...indented(tailOf(output, MAX_TAIL))]),
+      ...proofSides(proof).flatMap((
+        { caption, output },
+      ) => [caption, ...margined(tailOf(output, MAX_TAIL), 1)]),
     ]),
     `Finding ${id}: ${attribution(finding)}`,
   ].join("\n");
-}
-
-function indented(text: string): string[] {
-  return text.trim() === "" ? [] : plainText(text).trimEnd().split("\n").map((line) => `  ${line}`);
 }

@@ -1,9 +1,10 @@
 import { type Finding, placeOf } from "../core/finding.ts";
 import { escapeName, oneLine, plainText, withoutLogCommands } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
+import { runLabel } from "../review/assemble_report.ts";
 import type { Report } from "../review/report.ts";
 import { findingText } from "./finding_text.ts";
-import { headline, marksOf, runName, stampFields, targetLine } from "./review_wording.ts";
+import { headline, marksOf, stampFields, targetLine } from "./review_wording.ts";
 
 const LEVELS = { block: "error", high: "error", warn: "warning", suggest: "notice" } as const;
 
@@ -22,7 +23,11 @@ export function renderGithub(report: Report): string {
   return [
     annotation(status === "ok" ? "notice" : "error", { title: `nox: ${headline(report)}` }, outcome),
     ...runs.filter((run) => run.status !== "ok").map((run) =>
-      annotation("error", { title: `nox: ${runName(run)} failed (${run.reason})` }, oneLine(run.detail ?? ""))
+      annotation(
+        "error",
+        { title: `nox: ${runLabel(run)} failed (${run.reason})` },
+        oneLine(run.detail ?? ""),
+      )
     ),
     ...findings.map(findingAnnotation),
     ...warnings.map((warning) => annotation("warning", { title: "nox" }, oneLine(warning))),

@@ -1,6 +1,7 @@
 import { isProven, type MutationResult } from "../core/finding.ts";
 import { escapeName, tailOf } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
+import { runLabel } from "../review/assemble_report.ts";
 import type { Report, RunRecord } from "../review/report.ts";
 import { DIFF_STYLE, diffView } from "./html_diff.ts";
 import { FINDING_STYLE, findingCard, findingIndex, prose } from "./html_finding.ts";
@@ -10,7 +11,6 @@ import {
   FAILURE_TAIL,
   headline,
   runFacts,
-  runName,
   stampFields,
   targetLine,
   UNTRUSTED,
@@ -59,7 +59,7 @@ function entries(title: string, items: readonly Content[]): Content {
 }
 
 function toneOf({ status, verdict }: Pick<Report, "status" | "verdict">): Tone {
-  return status !== "ok" ? "bad" : verdict === "approve" ? "good" : "warn";
+  return status !== "ok" ? "bad" : verdict === null ? "plain" : verdict === "approve" ? "good" : "warn";
 }
 
 function banner(report: Report): Markup {
@@ -88,7 +88,7 @@ ${(report.status === "ok" || findings.length > 0) && markup`<p>${tally.filter(Bo
 function runEntry(run: RunRecord): Markup {
   const { status, verdict, reason, summary, detail, raw } = run;
   const said = status === "ok" ? summary : detail;
-  return markup`${badge(toneOf(run), verdict ?? `failed: ${reason}`)} <strong>${runName(run)}</strong>
+  return markup`${badge(toneOf(run), verdict ?? `failed: ${reason}`)} <strong>${runLabel(run)}</strong>
 <span class="muted">${status === "ok" && runFacts(run)}</span>
 ${said && markup`<p class="prose">${prose(said)}</p>`}
 ${status !== "ok" && raw.trim() && markup`<pre>${tailOf(raw, FAILURE_TAIL)}</pre>`}`;

@@ -11,6 +11,8 @@ export const UNTRUSTED = "Findings are a model's claims about code that may be h
 /** How much of a failed run's output is shown. */
 export const FAILURE_TAIL = 4000;
 
+const VERDICTS = { "approve": "Approved", "needs-attention": "Needs attention" };
+
 const PROOF_MEANINGS: Record<Proof["status"], string> = {
   "regression": "fails on the change and passes on the base",
   "new-code": "fails on the change, in code that the base cannot run",
@@ -31,15 +33,11 @@ export function headline(report: Report): string {
     return `${what} (${status}: ${reason ?? "unknown"})`;
   }
   const share = shard ? ` in shard ${shard.index} of ${shard.count}, which is only part of the review` : "";
-  return `${verdict === "approve" ? "Approved" : "Needs attention"}${share}`;
+  return `${verdict === null ? "Nothing was reviewed" : VERDICTS[verdict]}${share}`;
 }
 
 export function targetLine({ base, head, files }: Target): string {
   return `${shortId(base)}..${shortId(head)}, ${count(files, "file")}`;
-}
-
-export function runName({ stage, reviewer, part, parts }: RunRecord): string {
-  return `${stage} (${reviewer})${parts > 1 ? `, part ${part} of ${parts}` : ""}`;
 }
 
 export function runFacts({ findings, model, duration_s }: RunRecord): string {

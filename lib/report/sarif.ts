@@ -2,9 +2,10 @@ import { type Finding, KINDS, placeOf } from "../core/finding.ts";
 import { escapeName, oneLine, plainJson } from "../core/plain_text.ts";
 import { VERSION } from "../core/version.ts";
 import { encodePath } from "../git/path_bytes.ts";
+import { runLabel } from "../review/assemble_report.ts";
 import type { Report } from "../review/report.ts";
 import { findingText } from "./finding_text.ts";
-import { headline, marksOf, runName } from "./review_wording.ts";
+import { headline, marksOf } from "./review_wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS = { block: "error", high: "error", warn: "warning", suggest: "note" } as const;
@@ -49,7 +50,7 @@ export function renderSarif(report: Report): string {
 
 function notifications(report: Report): object[] {
   const failures = report.runs.filter(({ status }) => status !== "ok")
-    .map((run) => `${runName(run)} failed (${run.reason}): ${run.detail}`);
+    .map((run) => `${runLabel(run)} failed (${run.reason}): ${run.detail}`);
   return [
     ...(report.status === "ok" ? [] : [failureLine(report), ...failures])
       .map((text) => ({ level: "error", message: message(oneLine(text)) })),

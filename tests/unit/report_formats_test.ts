@@ -122,7 +122,8 @@ Deno.test("outside text adds no tag or attribute to the page", () => {
 Deno.test("a shard's approval says that it is only part of the review", () => {
   const report = sampleReport({ shard: { index: 1, count: 3, key: "k" } });
   for (const render of [renderMarkdown, renderGithub, renderHtml, renderSarif]) {
-    assert.match(render(report), /shard 1 of 3(?:,|%2C) which is only part of the review/);
+    assert.match(render(report), /Approved in shard 1 of 3(?:,|%2C) which is only part of the review/);
+    assert.match(render({ ...report, runs: [], verdict: null }), /Nothing was reviewed in shard 1/);
   }
 });
 

@@ -34,14 +34,14 @@ async function run(host: Host, bwrap: Bubblewrap, job: Job, streams: Streams): P
     await Deno.makeTempDir({ dir: dirname(job.checkout), prefix: "job-" }),
     removeTree,
   );
-  const egress = stack.use(await openEgress(host, job, scratch, streams.signal));
+  const egress = stack.use(await openEgress(host.env, job, scratch, streams.signal));
   const attempt = (overlays: boolean): Promise<Exit | string> =>
     start(host, bwrap, job, { scratch, overlays, signal: streams.signal, egress }, streams);
 
   // Whether an overlay mounts depends on bubblewrap, the kernel and each folder's file system, so only trying tells.
   let result = await attempt(true);
   if (typeof result === "string" && /overlay/i.test(result)) result = await attempt(false);
-  if (typeof result !== "string") return { ...result, refusedHosts: await egress.close() };
+  if (typeof result !== "string") return { ...result, refusedHosts: egress?.refused ?? [] };
   const { cause, remedy } = startFailure(result);
   throw new Refusal("isolation_failed", cause, remedy);
 }
@@ -51,7 +51,7 @@ async function start(
   host: Host,
   bwrap: Bubblewrap,
   job: Job,
-  { egress, ...attempt }: Attempt & { egress: Egress },
+  { egress, ...attempt }: Attempt & { egress?: Egress },
   streams: Streams,
 ): Promise<Exit | string> {
   const layout = await jobLayout(host.env, job, attempt);
@@ -60,14 +60,13 @@ async function start(
   const [blank, report] = [join(attempt.scratch, "blank"), join(attempt.scratch, "report")];
   await Deno.writeTextFile(blank, "");
 
-  const { sharesNetwork } = egress;
   const confinement = {
-    mounts: [...layout.mounts, ...egress.mounts],
+    mounts: [...layout.mounts, ...egress?.mounts ?? []],
     cwd: job.repository,
-    sharesNetwork,
+    sharesNetwork: job.network === "open",
     blank,
   };
-  const command = bwrapCommand(bwrap, confinement, [...egress.prefix, ...layout.argv]);
+  const command = bwrapCommand(bwrap, confinement, [...egress?.prefix ?? [], ...layout.argv]);
   const env = jobEnvironment(host.env, job, home, egress);
   const stderr = holdComplaint(streams.onStderr);
   const argv = closingDescriptors(host.env, command, report);

@@ -1,6 +1,5 @@
 import type { Environment } from "../lib/process/host.ts";
 import type { Job } from "../lib/process/sandbox.ts";
-import { holds } from "./mount.ts";
 import type { Egress } from "./proxy/open_egress.ts";
 import { OFFLINE, toolchainChoices } from "./toolchains.ts";
 
@@ -8,20 +7,16 @@ import { OFFLINE, toolchainChoices } from "./toolchains.ts";
 const PROXY_NAME = /^(?:https?|all|no)_proxy$/i;
 
 /** The whole environment of a confined job, which sees its home at `home`. */
-export function jobEnvironment(userEnv: Environment, job: Job, home: string, egress: Egress): Environment {
-  const leavesHome = (name: string, value: string): boolean =>
-    name.startsWith("XDG_") && value === userEnv[name] && !holds(home, value);
+export function jobEnvironment(userEnv: Environment, job: Job, home: string, egress?: Egress): Environment {
+  // The user's XDG folders are not there, and caches are mounted in their usual places.
   const own = Object.entries(job.env).filter(([name, value]) =>
-    !PROXY_NAME.test(name) && !leavesHome(name, value)
+    !PROXY_NAME.test(name) && !(name.startsWith("XDG_") && value === userEnv[name])
   );
   return {
     ...toolchainChoices(userEnv),
-    ...job.toolchains && egress.isOffline ? OFFLINE : {},
-    // Caches are mounted in their usual places, wherever the user keeps them.
-    ...Object.fromEntries(
-      own.filter(([name, value]) => name !== "XDG_CACHE_HOME" || value !== userEnv[name]),
-    ),
-    ...egress.env,
+    ...job.toolchains && !egress ? OFFLINE : {},
+    ...Object.fromEntries(own),
+    ...egress?.env,
     HOME: home,
     TMPDIR: "/tmp",
   };

@@ -79,7 +79,7 @@ async function cacheMounts(
   home: string,
   attempt: Attempt,
 ): Promise<Mount[]> {
-  const caches = toolCaches(userEnv).filter(({ source }) => !view.isTooWide(source))
+  const caches = toolCaches(userEnv, attempt.overlays).filter(({ source }) => !view.isTooWide(source))
     .map(({ source, isDirectory, inHome }): Mount =>
       isDirectory && attempt.overlays
         ? { kind: "overlay", layers: [source], path: join(home, inHome) }

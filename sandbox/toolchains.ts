@@ -8,6 +8,8 @@ interface ToolFolder {
   usual: string;
   /** The parts that a job gets. Logins and settings lie beside them and stay out. */
   parts: readonly string[];
+  /** The tool fails on a folder that it cannot write, and is better off without it. */
+  needsWrites?: true;
 }
 
 const TOOL_FOLDERS: readonly ToolFolder[] = [
@@ -15,11 +17,16 @@ const TOOL_FOLDERS: readonly ToolFolder[] = [
   { variable: "CARGO_HOME", usual: ".cargo", parts: ["registry", "git"] },
   { variable: "GOPATH", usual: "go", parts: ["pkg/mod"] },
   { variable: "GOMODCACHE", usual: "go/pkg/mod", parts: [""] },
-  { variable: "GOCACHE", usual: ".cache/go-build", parts: [""] },
+  { variable: "GOCACHE", usual: ".cache/go-build", parts: [""], needsWrites: true },
   { variable: "DENO_DIR", usual: ".cache/deno", parts: ["npm", "remote", "deps"] },
   { variable: "COREPACK_HOME", usual: ".cache/node/corepack", parts: [""] },
   { variable: "PLAYWRIGHT_BROWSERS_PATH", usual: ".cache/ms-playwright", parts: [""] },
-  { variable: "GRADLE_USER_HOME", usual: ".gradle", parts: ["caches/modules-2", "wrapper/dists"] },
+  {
+    variable: "GRADLE_USER_HOME",
+    usual: ".gradle",
+    parts: ["caches/modules-2", "wrapper/dists"],
+    needsWrites: true,
+  },
   { usual: ".m2", parts: ["repository"] },
   { usual: "", parts: [".tool-versions"] },
 ];
@@ -38,17 +45,21 @@ interface ToolCache {
 }
 
 /** The user's downloaded toolchains and packages. */
-export function toolCaches(env: Environment): ToolCache[] {
-  return TOOL_FOLDERS.flatMap(({ variable, usual, parts }) => {
-    const chosen = env[variable ?? ""]?.split(":")[0];
-    const cacheHome = usual.startsWith(".cache/") ? env.XDG_CACHE_HOME : undefined;
-    const fallback = cacheHome ? usual.replace(".cache", () => cacheHome) : join(env.HOME ?? "", usual);
-    const folder = chosen?.startsWith("/") ? chosen : fallback;
-    return parts.flatMap((part) => {
-      const trace = folder.startsWith("/") ? tracePath(join(folder, part)) : undefined;
-      return trace ? [{ source: trace.real, isDirectory: trace.isDirectory, inHome: join(usual, part) }] : [];
-    });
-  });
+export function toolCaches(env: Environment, areWritable: boolean): ToolCache[] {
+  return TOOL_FOLDERS.filter(({ needsWrites }) => areWritable || !needsWrites).flatMap(
+    ({ variable, usual, parts }) => {
+      const chosen = env[variable ?? ""]?.split(":")[0];
+      const cacheHome = usual.startsWith(".cache/") ? env.XDG_CACHE_HOME : undefined;
+      const fallback = cacheHome ? usual.replace(".cache", () => cacheHome) : join(env.HOME ?? "", usual);
+      const folder = chosen?.startsWith("/") ? chosen : fallback;
+      return parts.flatMap((part) => {
+        const trace = folder.startsWith("/") ? tracePath(join(folder, part)) : undefined;
+        return trace
+          ? [{ source: trace.real, isDirectory: trace.isDirectory, inHome: join(usual, part) }]
+          : [];
+      });
+    },
+  );
 }
 
 /** The user's variables that say which toolchain to run. */

@@ -1,4 +1,4 @@
-/** The proxy's socket, in its working directory. A relative name stays within the 107 bytes that a socket's may have. */
+/** The proxy's socket, in its working directory. */
 export const SOCKET_NAME = "proxy.sock";
 
 /** The one line of JSON on the proxy's stdin. The proxy ends when stdin does. */

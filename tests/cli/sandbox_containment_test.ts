@@ -93,7 +93,7 @@ for (const who of ["root", "ordinary"]) {
     const sleep = uniqueSleep();
     scratch.become(who);
     const { done } = await scratch.startReview(`${sleep.command} & (setsid ${sleep.command} &); wait`, {
-      args: ["--timeout", "6s"],
+      args: ["--timeout", "10s"],
     });
     await waitFor("both sleepers", async () => (await sleep.running()).length === 2);
     const { code, stdout } = await done;

@@ -37,7 +37,8 @@ for (const [way, prepare] of Object.entries(WAYS)) {
     scratch.write(INSTALLED);
     const args = prepare(scratch);
     const before = fingerprint(scratch.repo);
-    const { code, stdout, stderr } = await (await scratch.startNox(["verify", "--base", "main", ...args])).done;
+    const { code, stdout, stderr } = await (await scratch.startNox(["verify", "--base", "main", ...args]))
+      .done;
     assert.equal(code, 0, stdout + stderr);
     assert.deepEqual(fingerprint(scratch.repo), before);
     assert.deepEqual(scratch.workspaces(), []);
@@ -64,7 +65,9 @@ Deno.test("a change that puts a link where dependencies are mounted makes nothin
   scratch.write({ "app/node_modules/a/index.js": "installed\n" });
   scratch.configure('[checks]\ntest = "true"');
   for (const args of [[], ["--no-sandbox"]]) {
-    await scratch.nox(["verify", "main..feat", ...args]);
+    const { code, report } = await scratch.json(["verify", "main..feat", ...args]);
+    assert.equal(code, 1);
+    assert.match(report.detail, /app is a link or a file in the checkout/);
     assert.deepEqual(Object.keys(fingerprint(join(scratch.dir, "target"))), ["file"]);
   }
 });

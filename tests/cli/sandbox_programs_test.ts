@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findProgram } from "../../lib/process/find_program.ts";
-import { Inside, reporting, seenIn } from "../support/inside.ts";
+import { Inside, lacking, reporting, seenIn } from "../support/inside.ts";
 import { writeFiles } from "../support/scratch.ts";
 
 const EXECUTE = { args: ["--execute"] };
@@ -18,7 +18,7 @@ async function reviewWith(scratch, command) {
 }
 
 const nodeReviewer = (expression) =>
-  `console.log(JSON.stringify({verdict: "approve", summary: "seen:" + btoa(${expression}), findings: []}))`;
+  `console.log(JSON.stringify({verdict: "approve", summary: "x" + btoa(${expression}), findings: []}))`;
 
 Deno.test("bubblewrap, the reviewer and node are found through a profile of links, with the home hidden", async () => {
   using scratch = new Inside();
@@ -145,6 +145,15 @@ Deno.test("toolchain caches are there for a reviewer that runs code, without log
     "rust crate module package mirror.test\noff\n",
   );
   assert.equal(scratch.read(join(scratch.home, caches[1])), "crate ");
+});
+
+Deno.test("without overlays, package caches are read-only and Go gets a build cache that it can write", async () => {
+  using scratch = new Inside();
+  writeFiles(scratch.home, { "go/pkg/mod/a": "module\n", ".cache/go-build/README": "" });
+  scratch.fakeBwrap(lacking("--overlay-src"));
+  const script =
+    "cat ~/go/pkg/mod/a; test -w ~/go/pkg/mod || go list errors && touch $(go env GOCACHE)/entry";
+  assert.equal(await scratch.sees(script, EXECUTE), "module\nerrors\n");
 });
 
 Deno.test("a repository that is the home directory shows its tracked files and the user's tools, and nothing else", async () => {

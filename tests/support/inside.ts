@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { findProgram } from "../../lib/process/find_program.ts";
+import { seenBy } from "./inspecting.ts";
 import { NOX, Scratch, start, writeFiles } from "./scratch.ts";
 
 const NOBODY = 65534;
@@ -10,8 +11,8 @@ export const REVIEW = ["review", "--base", "main", "--harness", "probe"];
 
 /** A bash script that runs `script` and approves, with all that it printed as the summary. */
 export function reporting(script) {
-  return `#!/bin/bash\ncat >/dev/null\nseen=$( {\n${script}\n} 2>&1 | base64 -w0)\n` +
-    `printf '{"verdict":"approve","summary":"seen:%s","findings":[]}' "$seen"\n`;
+  return `#!/bin/bash\ncat >/dev/null\nseen=$( { :\n${script}\n} 2>&1 | base64 -w0)\n` +
+    `printf '{"verdict":"approve","summary":"x%s","findings":[]}' "$seen"\n`;
 }
 
 /** A user with a change to review, and a `command` harness named probe. `toml` adds to the configuration. */
@@ -89,7 +90,7 @@ export class Inside extends Scratch {
 
 export function seenIn(report) {
   assert.equal(report.status, "ok", report.detail);
-  return atob(/seen:([\w+/=]*)/.exec(report.summary)[1]);
+  return seenBy(report.runs[0]);
 }
 
 /** A fake bwrap's script, for a version that has none of the options in the pattern. */

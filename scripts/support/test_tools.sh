@@ -43,7 +43,7 @@ install_npm_tools() { # FOLDER
 
 install_actionlint() { # FOLDER
   [[ ! -x $1/bin/actionlint ]] || return 0
-  has micromamba || die "The tests need actionlint. Put it on PATH, or install micromamba, which fetches it."
+  has micromamba || die "The tests need actionlint and shellcheck. Put them on PATH, or install micromamba."
   say "Installing actionlint $ACTIONLINT_VERSION from conda-forge into $1."
   micromamba create -q -y -p "$1" --override-channels -c conda-forge "actionlint=$ACTIONLINT_VERSION" shellcheck >&2
 }
@@ -63,6 +63,6 @@ use_test_tools() {
 
   NOX_TEST_TOOLS=$cache/tools-$(sha256sum <"$root/tests/tools/package-lock.json" | cut -c1-12)
   [[ -e $NOX_TEST_TOOLS/installed ]] || with_install_lock install_npm_tools "$NOX_TEST_TOOLS"
-  has actionlint || [[ -x $linters/bin/actionlint ]] || with_install_lock install_actionlint "$linters"
+  { has actionlint && has shellcheck; } || [[ -x $linters/bin/actionlint ]] || with_install_lock install_actionlint "$linters"
   export NOX_TEST_TOOLS PATH=$NOX_TEST_TOOLS/node_modules/.bin:$PATH:$linters/bin
 }

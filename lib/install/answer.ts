@@ -1,0 +1,11 @@
+/** What one step of a hook found. `unchecked` is never a pass. */
+export interface Answer {
+  step: "verify" | "review";
+  result: "pass" | "no" | "unchecked";
+  /** One line, such as "not reviewed: rate limited". */
+  headline: string;
+  /** The step's own report. */
+  text: string;
+  /** The ids of the findings that made a review say no. */
+  findings: string[];
+}

@@ -1,0 +1,15 @@
+import { join, relative } from "node:path";
+import type { Repository } from "../git/repository.ts";
+import { unlessMissing, writeAtomically } from "../process/files.ts";
+
+/**
+ * Keeps a personal file out of `git status`, and so out of reviews, through the clone's own exclude list.
+ * The entry follows the file: it goes when the file has gone.
+ */
+export async function excludeFromGit({ root, commonDir }: Repository, path: string): Promise<void> {
+  const list = join(commonDir, "info/exclude");
+  const entry = `\n# added by nox\n/${relative(root, path)}\n`;
+  const before = await unlessMissing(Deno.readTextFile(list)) ?? "";
+  const after = before.replace(entry, "") + (await unlessMissing(Deno.lstat(path)) ? entry : "");
+  if (after !== before) await writeAtomically(list, after, 0o644);
+}

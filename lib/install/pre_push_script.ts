@@ -1,0 +1,39 @@
+const BEGIN = "# nox: begin. `nox install pre-push --undo` takes these lines out.";
+const END = "# nox: end.";
+const BLOCK = /^# nox: begin\.[^]*?^# nox: end\.\n/m;
+const SHELL_LINE = /^#!.*[/ ](?:sh|bash|dash|ksh|zsh)(?:[ \t].*)?\n/;
+
+/** What is left of a hook that nox made, once its own lines are out. */
+export const BLANK_HOOK = "#!/bin/sh\n# Written by nox.\n";
+
+/** The folder, beside that of the hooks, which holds an earlier hook that nox's lines cannot go into. */
+export const ASIDE_SUFFIX = ".before-nox";
+
+export const FORWARDING_HOOK = `${BLANK_HOOK}earlier="$(dirname "$0")${ASIDE_SUFFIX}/pre-push"
+if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
+`;
+
+export function isShellScript(script: string): boolean {
+  return SHELL_LINE.test(script);
+}
+
+export function withoutNox(script: string): string {
+  return script.replace(BLOCK, "");
+}
+
+/**
+ * A shell hook that first runs all it ran before, under its own name and with the same input, and then
+ * `command`. Hook managers find their work by the script's name and folder, so it stays where it is.
+ */
+export function withNox(script: string, command: string): string {
+  const block = `${BEGIN}
+if [ "\${NOX_PRE_PUSH:-}" != skip ]; then
+  nox_refs=$(cat && echo .)
+  printf %s "\${nox_refs%.}" | NOX_PRE_PUSH=skip "$0" "$@" || exit
+  printf %s "\${nox_refs%.}" | ${command} -- "$1"
+  exit
+fi
+${END}
+`;
+  return withoutNox(script).replace(SHELL_LINE, (line) => line + block);
+}

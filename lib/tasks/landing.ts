@@ -20,7 +20,12 @@ export async function land(context: Context, journal: Journal): Promise<string |
   const began = performance.now();
   await journal.project();
   const now = await readUserTree(context.workspace.store);
-  const commit = await commitOnce(context, now, verified);
+  const commit = await commitOnce(context, now, verified).catch(async (error) => {
+    // HEAD can move at the last moment: by the user, or by the git that a killed run had started.
+    const later = await readUserTree(context.workspace.store);
+    if (later.head === now.head) throw error;
+    return await commitOnce(context, later, verified);
+  });
   const { task_id, proof_id } = verified;
   const duration_ms = Math.round(performance.now() - began);
   if (commit) await journal.append({ event: "task_committed", task_id, commit, duration_ms });

@@ -38,42 +38,62 @@ export async function isOnLine(
   return tip !== null && await isAncestor(workspace.store, entry.tip, tip);
 }
 
-/**
- * Adds the proven findings of earlier reviews that no reviewer proved again this time. Each is replayed, and
- * only a pass lets it go: `fixed` lists those.
- */
+/** What became of an earlier proof: the finding to list again, if any, and a word on why. */
+interface Revisit {
+  carried?: Finding;
+  fixed?: boolean;
+  news: string;
+}
+
+/** Adds the open proven findings of earlier reviews that no reviewer proved again. Each is replayed first. */
 export async function withOpenProofs(
   context: Context,
   change: Change,
-  parts: ReportParts,
+  found: ReportParts,
   ledger: readonly LedgerEntry[],
   prover: Prover | undefined,
 ): Promise<{ parts: ReportParts; fixed: string[] }> {
-  const provenNow = new Set(parts.runs.flatMap((run) => run.findings).filter(isProven).map(({ id }) => id));
+  const provenNow = new Set(found.runs.flatMap((run) => run.findings).filter(isProven).map(({ id }) => id));
   const open = ledger.filter((entry) => isOpenProof(entry) && !provenNow.has(entry.finding.id));
-  if (open.length === 0 || change.kind === "plan" || parts.failure) return { parts, fixed: [] };
+  if (open.length === 0 || change.kind === "plan" || found.failure) return { parts: found, fixed: [] };
 
   const branch = await currentBranch(context.repository, change.tip);
-  const result = { parts: { ...parts }, fixed: [] as string[] };
+  const fixed: string[] = [];
+  let parts = found;
   for (const entry of open) {
-    const { finding } = entry;
-    if (!finding.reproduction || !await isOnLine(context, entry, change.tip, branch)) continue;
-    const proof = await prover?.replay(finding.reproduction);
-    const passes = proof?.status === "not-reproduced";
-    const stillFails = proof !== undefined && (isProven({ proof }) || proof.status === "also-on-base");
-    const news = passes
-      ? "now passes"
-      : stillFails
-      ? "still fails"
-      : "was not replayed, so its earlier proof stands";
-    result.parts.warnings = [
-      ...result.parts.warnings,
-      `${finding.id}, proven in review ${entry.review}, ${news}`,
-    ];
-    if (passes) result.fixed.push(finding.id);
-    else result.parts = carry(result.parts, stillFails ? { ...finding, proof } : finding);
+    if (!await isOnLine(context, entry, change.tip, branch)) continue;
+    const result = await revisit(context, change, entry, prover);
+    const warning = `${entry.finding.id}, proven in review ${entry.review}, ${result.news}`;
+    parts = {
+      ...result.carried ? carry(parts, result.carried) : parts,
+      warnings: [...parts.warnings, warning],
+    };
+    if (result.fixed) fixed.push(entry.finding.id);
   }
-  return result;
+  return { parts, fixed };
+}
+
+async function revisit(
+  { workspace }: Context,
+  change: Change,
+  { finding, tip }: LedgerEntry,
+  prover: Prover | undefined,
+): Promise<Revisit> {
+  const proof = finding.reproduction ? await prover?.replay(finding.reproduction) : undefined;
+  if (proof?.status === "not-reproduced") {
+    // Uncommitted work may never land, and the commit that it was found on top of never held the fix.
+    return change.kind === "commits" && change.tip !== tip
+      ? { fixed: true, news: "now passes" }
+      : { news: "passes here; it stays open until a later commit passes, or `nox findings recheck` does" };
+  }
+  if (proof && (isProven({ proof }) || proof.status === "also-on-base")) {
+    return { carried: { ...finding, proof }, news: "still fails" };
+  }
+  const path = finding.located ? finding.file : null;
+  if (path !== null && (await workspace.store.listTree(change.head.tree, [path])).length === 0) {
+    return { news: `is still open, but ${path} is not in this tree` };
+  }
+  return { carried: finding, news: "could not be replayed, so its earlier proof stands" };
 }
 
 /** A reviewer's unproven repeat of the finding takes on its proof; otherwise it is listed by itself. */

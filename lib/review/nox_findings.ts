@@ -1,86 +1,90 @@
 import type { Finding, MutationResult, Severity } from "../core/finding.ts";
 import { escapeName, oneLine } from "../core/plain_text.ts";
 import { count, listNames } from "../core/wording.ts";
-import type { FileChange } from "../git/store.ts";
 import { canRunCode, hazardOf } from "../workspace/neutralized.ts";
 import { findingId } from "./finding_identity.ts";
 import type { Subject } from "./subject.ts";
 
 const MAX_NAMED = 50;
 
-/** nox's own account of what reviewers were not shown, so that a partial review never reads as a clean one. */
-export function completenessFindings(
-  { change, neutralizedEdits, quoted, filteredEdits }: Subject,
-): Finding[] {
-  if (change.kind === "plan") return [];
-  const about = (
-    severity: Severity,
-    files: readonly FileChange[],
-    what: string,
-    body: string,
-    next: string,
-  ): Finding[] => {
-    if (files.length === 0) return [];
-    const paths = files.map(({ path }) => path);
-    // The id covers the content, so dismissing one edit to a hook does not dismiss the next.
-    return [noxFinding(files.map(({ path, after }) => `${path}:${after?.id}`), {
-      severity,
-      title: oneLine(`${what}: ${listNames(paths, 3)}`, 300),
-      body: `${body} ${listNames(paths, MAX_NAMED)}`,
-      recommendation: next,
-    })];
-  };
-  const agentEdits = (severity: Severity, files: FileChange[], what: string): Finding[] => {
-    const allQuoted = files.every(({ path }) => quoted.includes(path));
-    const quotable = !allQuoted && files.some(({ path }) => hazardOf(path) !== "credential");
-    return about(
-      severity,
-      files,
-      what,
-      allQuoted
-        ? "Kept out of the checkout, with the edits quoted as data:"
-        : "Reviewers did not see these edits:",
-      quotable
-        ? "Read them yourself, or pass --show-agent-files to quote them as data."
-        : "Read them yourself.",
-    );
-  };
-  const unseen = (paths: readonly string[]): FileChange[] =>
-    paths.map((path) => ({ path, before: null, after: null }));
+/** One NUL byte in a comment makes git call a program binary, and so keeps its lines out of the diff. */
+const SOURCE_NAME =
+  /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|go|rs|java|kt|cs|[ch](?:pp)?|cc|swift|sh|bash|ps1|bat|sql|html)$/i;
 
-  return [
-    ...agentEdits(
-      "high",
-      neutralizedEdits.filter(({ path }) => canRunCode(path)),
-      "The change edits withheld files that can run code",
-    ),
-    ...agentEdits(
-      "warn",
-      neutralizedEdits.filter(({ path }) => !canRunCode(path)),
-      "The change edits withheld files",
-    ),
-    ...about(
-      "high",
-      filteredEdits,
-      "The change edits links or submodules",
-      "Reviewers did not see where these now point:",
-      "Check their targets yourself.",
-    ),
-    ...about(
-      "high",
-      unseen(change.omitted),
-      "Untracked files were not reviewed",
-      "Omitted from the working tree:",
-      "If they are no part of the change, add them to .gitignore.",
-    ),
-    ...about(
-      "suggest",
-      unseen(change.omitted.length > 0 ? [] : change.ignored),
-      "Ignored files were not reviewed",
-      "git ignores these, so they are no part of the change:",
-      "If the change relies on one, track it.",
-    ),
-  ];
+/** One way in which part of a change can go unseen. */
+interface Gap {
+  severity: Severity;
+  title: string;
+  /** Leads in to the list of paths. */
+  body: string;
+  recommendation: string;
+  paths: readonly string[];
+}
+
+/** nox's own account of what reviewers were not shown, so that a partial review never reads as a clean one. */
+export function completenessFindings(subject: Subject): Finding[] {
+  const { kind, files } = subject.change;
+  if (kind === "plan") return [];
+  const contents = new Map(files.map(({ path, after }) => [path, after?.id]));
+  return gapsIn(subject).filter(({ paths }) => paths.length > 0).map(({ paths, title, body, ...rest }) =>
+    // The id covers the content, so dismissing one edit to a hook does not dismiss the next.
+    noxFinding(paths.map((path) => `${path}:${contents.get(path)}`), {
+      ...rest,
+      title: oneLine(`${title}: ${listNames(paths, 3)}`, 300),
+      body: `${body} ${listNames(paths, MAX_NAMED)}`,
+    })
+  );
+}
+
+function gapsIn({ change, diff, neutralizedEdits, quoted, filteredEdits }: Subject): Gap[] {
+  const neutralized = neutralizedEdits.map(({ path }) => path);
+  const withheld = (paths: string[]): Pick<Gap, "paths" | "body" | "recommendation"> => {
+    const unseen = paths.filter((path) => !quoted.includes(path));
+    const quotable = unseen.some((path) => hazardOf(path) !== "credential");
+    return {
+      paths,
+      body: unseen.length > 0
+        ? "Reviewers did not see all of these edits:"
+        : "Only quoted to reviewers as data:",
+      recommendation: `Read them yourself${
+        quotable ? ", or pass --show-agent-files to quote them as data" : ""
+      }.`,
+    };
+  };
+  return [{
+    severity: "high",
+    title: "The change edits withheld files that can run code",
+    ...withheld(neutralized.filter(canRunCode)),
+  }, {
+    severity: "warn",
+    title: "The change edits withheld files",
+    ...withheld(neutralized.filter((path) => !canRunCode(path))),
+  }, {
+    severity: "high",
+    title: "The change edits links or submodules",
+    body: "Reviewers did not see where these now point:",
+    recommendation: "Check their targets yourself.",
+    paths: filteredEdits.map(({ path }) => path),
+  }, {
+    severity: "high",
+    title: "Source files were not in the diff",
+    body: "These hold NUL bytes on one side of the change, so git gives no lines for them:",
+    recommendation: "Read them yourself. If they are UTF-16, save them as UTF-8.",
+    paths: diff.filter(({ path, binary, status }) => binary && status !== "deleted" && SOURCE_NAME.test(path))
+      .map(({ path }) => path),
+  }, {
+    severity: "high",
+    title: "Untracked files were not reviewed",
+    body: "Omitted from the working tree:",
+    recommendation: "If they are no part of the change, add them to .gitignore.",
+    paths: change.omitted,
+  }, {
+    severity: "suggest",
+    title: "Ignored files were not reviewed",
+    body: "git ignores these, so they are no part of the change:",
+    recommendation: "If the change relies on one, track it.",
+    paths: change.omitted.length > 0 ? [] : change.ignored,
+  }];
 }
 
 export function splitFinding(reviewer: string, stage: string, parts: number): Finding {

@@ -30,15 +30,11 @@ export async function rememberedReview(context: Context, plan: ReviewPlan, memor
   const cached = await cachedParts(context, plan, memory).catch(orWarn("saved reviews were not searched"));
   const recorder = memory.notes && !cached ? await openRecorder(context, change) : undefined;
   const found = cached ?? await conductReview(context, plan, memory.id, prover);
-  const ledger =
-    await readLedger(context).catch(orWarn("earlier findings and dismissals were not applied")) ?? [];
-  const { parts, fixed } = await withOpenProofs(
-    context,
-    change,
-    withEarlierIds(found, ledger),
-    ledger,
-    prover,
-  );
+  const ledger = await readLedger(context).catch(orWarn("earlier findings and dismissals were not applied"));
+  // Without the ledger its open proofs go unreplayed, so "nothing proven" would be unfounded.
+  const { parts, fixed } = ledger
+    ? await withOpenProofs(context, change, withEarlierIds(found, ledger), ledger, prover)
+    : { parts: { ...found, replayed: false }, fixed: [] };
   context.host.signal.throwIfAborted();
 
   if (memory.ledger) {

@@ -25,25 +25,27 @@ const INSTRUCTION_FILES = words(`
   .rooignore .vibeignore .warpindexingignore`);
 
 const INSTRUCTION_NAME = /\.(?:instructions|agent)\.md$|^\.roorules/s;
+const RULE_FILE = /(?:^|\/)\.[^/]+\/rules\/.*\.mdc?$/s;
 const ROOT_CODE =
   /^\.github\/(?:(?:skills|hooks|copilot|extensions|agents)(?:\/|$)|(?:mcp|lsp)\.json$)|^\.vscode\/mcp\.json$/;
 const ROOT_INSTRUCTIONS = /^\.github\/(?:instructions|prompts|chatmodes)(?:\/|$)/;
 
 /** Why a path is kept from agents, or undefined if it is not. Letter case never matters. */
 export function hazardOf(path: string): Hazard | undefined {
-  const lower = path.toLowerCase();
-  const parts = lower.split("/");
-  const name = parts.at(-1) ?? "";
-  if (isCredentialFile(lower)) return "credential";
-  if (parts.some((part) => AGENT_FOLDERS.has(part)) || CODE_FILES.has(name) || ROOT_CODE.test(lower)) {
-    return "runs-code";
-  }
-  const instructs = INSTRUCTION_FILES.has(name) || INSTRUCTION_NAME.test(name) ||
-    ROOT_INSTRUCTIONS.test(lower);
-  return instructs ? "instructs" : undefined;
+  return isCredentialFile(path) ? "credential" : agentHazard(path.toLowerCase());
 }
 
-/** Environment files hold secrets, and can also load code or redirect a harness. */
+/** Some credential files can too: `.envrc`, `.npmrc`, and any that an agent loads from its own folder. */
 export function canRunCode(path: string): boolean {
-  return hazardOf(path) === "runs-code" || /(?:^|\/)\.(?:env[^/]*|npmrc)$/i.test(path);
+  const lower = path.toLowerCase();
+  return agentHazard(lower) === "runs-code" || /(?:^|\/)\.npmrc$/.test(lower);
+}
+
+function agentHazard(path: string): Hazard | undefined {
+  const parts = path.split("/");
+  const name = parts.at(-1) ?? "";
+  if (CODE_FILES.has(name) || ROOT_CODE.test(path)) return "runs-code";
+  if (INSTRUCTION_FILES.has(name)) return "instructs";
+  if (parts.some((part) => AGENT_FOLDERS.has(part))) return RULE_FILE.test(path) ? "instructs" : "runs-code";
+  return INSTRUCTION_NAME.test(name) || ROOT_INSTRUCTIONS.test(path) ? "instructs" : undefined;
 }

@@ -14,7 +14,10 @@ export const largeDiff: Benchmark = {
   rounds: 3,
   async measure({ rounds }) {
     const { bytes, seconds, report } = await reviewDiff(90, rounds);
-    assert.ok(Number(/read (\d+) bytes/.exec(report.summary)?.[1]) >= 90 * MIB, report.detail ?? report.summary);
+    assert.ok(
+      Number(/read (\d+) bytes/.exec(report.summary)?.[1]) >= 90 * MIB,
+      report.detail ?? report.summary,
+    );
     const detail = `peak ${(bytes / MIB).toFixed(0)} MiB, in ${seconds.toFixed(1)} s`;
     return { value: bytes / (90 * MIB), unit: "x", limit: 3, detail };
   },
@@ -44,18 +47,38 @@ async function reviewDiff(mebibytes: number, rounds: number): Promise<Measured> 
   using scratch = new Scratch();
   scratch.harness("counting", COUNTING_REVIEWER);
   scratch.commit({ "README": "base\n" });
-  const text = Array.from({ length: FILE_MIB * MIB / 128 }, (_, row) => `${row}`.padEnd(127, " data") + "\n").join("");
-  for (let file = 0; file < mebibytes / FILE_MIB; file++) scratch.write({ [`data/${file}.txt`]: `${file}\n${text}` });
+  const text = Array.from({ length: FILE_MIB * MIB / 128 }, (_, row) => `${row}`.padEnd(127, " data") + "\n")
+    .join("");
+  for (let file = 0; file < mebibytes / FILE_MIB; file++) {
+    scratch.write({ [`data/${file}.txt`]: `${file}\n${text}` });
+  }
   scratch.commit();
 
   const usage = join(scratch.dir, "usage");
-  const argv = [time, "-q", "-o", usage, "-f", "%M %e", NOX, "review", "HEAD", "--sandbox", "--json", "--harness", "counting"];
+  const argv = [
+    time,
+    "-q",
+    "-o",
+    usage,
+    "-f",
+    "%M %e",
+    NOX,
+    "review",
+    "HEAD",
+    "--sandbox",
+    "--json",
+    "--harness",
+    "counting",
+  ];
   const results: Measured[] = [];
   while (results.length < rounds) {
     const { stdout } = await scratch.start(argv).done;
     const [kibibytes = NaN, seconds = NaN] = Deno.readTextFileSync(usage).split(" ").map(Number);
     results.push({ bytes: kibibytes * 1024, seconds, report: JSON.parse(stdout) });
   }
-  const [bytes, seconds] = [median(results.map(({ bytes }) => bytes)), median(results.map(({ seconds }) => seconds))];
+  const [bytes, seconds] = [
+    median(results.map(({ bytes }) => bytes)),
+    median(results.map(({ seconds }) => seconds)),
+  ];
   return { ...results[0]!, bytes, seconds };
 }

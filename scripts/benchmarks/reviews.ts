@@ -13,7 +13,8 @@ export const review: Benchmark = {
   rounds: 9,
   async measure({ repo, rounds }) {
     using scratch = project(repo);
-    const script = 'git worktree add -q --detach "$0" HEAD && git -C "$0" diff HEAD~ HEAD && git worktree remove "$0"';
+    const script =
+      'git worktree add -q --detach "$0" HEAD && git -C "$0" diff HEAD~ HEAD && git worktree remove "$0"';
     const argv = ["sh", "-c", script, join(scratch.tmp, "worktree")];
     const worktree = { label: "worktree", run: () => succeeding(scratch.start(argv).done) };
     return await sideBySide(rounds, 1.25, reviewing(scratch, "nox", 1), worktree);
@@ -57,7 +58,8 @@ function project(source: string | undefined): Scratch {
 /** Files of 1 to 8 KB, twenty to a folder, each different. */
 function modules(count: number, edition: string): Record<string, string> {
   return Object.fromEntries(Array.from({ length: count }, (_, index) => {
-    const line = (_: unknown, row: number): string => `export const value${row} = compute(${index * row % 9973});\n`;
+    const line = (_: unknown, row: number): string =>
+      `export const value${row} = compute(${index * row % 9973});\n`;
     const body = Array.from({ length: 25 + index * 37 % 175 }, line).join("");
     return [`src/area${index % 25}/part${index % 500}/file${index}.js`, `// ${edition} ${index}\n${body}`];
   }));

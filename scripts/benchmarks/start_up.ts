@@ -10,7 +10,16 @@ export const startUp: Benchmark = {
     using scratch = new Scratch();
     scratch.write({ "empty.js": "" });
     const deno = Deno.env.get("NOX_COMPILE_DENO") ?? Deno.execPath();
-    const compile = [deno, "compile", "--no-check", "--no-config", "--no-code-cache", "-o", "empty", "empty.js"];
+    const compile = [
+      deno,
+      "compile",
+      "--no-check",
+      "--no-config",
+      "--no-code-cache",
+      "-o",
+      "empty",
+      "empty.js",
+    ];
     await succeeding(start(compile, { cwd: scratch.repo }).done);
     const running = (...argv: string[]) => () => succeeding(scratch.start(argv).done);
     return await sideBySide(rounds, 1.5, { label: "nox", run: running(NOX, "--version") }, {

@@ -6,7 +6,8 @@ import { type Benchmark, sideBySide, succeeding } from "./benchmark.ts";
 
 const TESTS = 50;
 const TEST_MS = 95;
-const HEADER = 'const test = require("node:test"), assert = require("node:assert"), lib = require("../lib.js");\n';
+const HEADER =
+  'const test = require("node:test"), assert = require("node:assert"), lib = require("../lib.js");\n';
 const SUITE = HEADER + `for (let n = 0; n < ${TESTS}; n++) {
   test("doubles " + n, () => {
     for (const end = Date.now() + ${TEST_MS}; Date.now() < end;) assert.equal(lib.double(n), n + n);
@@ -38,9 +39,14 @@ export const verify: Benchmark = {
       runs = report.runs.length;
     };
     const testing = async (): Promise<void> => {
-      for (let run = 0; run < runs; run++) await succeeding(scratch.start(["npm", "test", "--no-update-notifier"]).done);
+      for (let run = 0; run < runs; run++) {
+        await succeeding(scratch.start(["npm", "test", "--no-update-notifier"]).done);
+      }
     };
-    const figure = await sideBySide(rounds, 1.15, { label: "nox", run: verifying }, { label: "npm test", run: testing });
+    const figure = await sideBySide(rounds, 1.15, { label: "nox", run: verifying }, {
+      label: "npm test",
+      run: testing,
+    });
     return { ...figure, detail: `${figure.detail}, ${runs} runs of the suite` };
   },
 };

@@ -14,7 +14,8 @@ function withMounts(mounts, script = '"$@"') {
 
 /** A temp folder of this size. What nox leaves in it is listed on stderr. */
 function onSmallDisk({ tmp }, bytes) {
-  const script = `"$@"; code=$?; find ${tmp}/nox-* -mindepth 1 -printf 'LEFT %p\\n' >&2 2>/dev/null; exit $code`;
+  const script =
+    `"$@"; code=$?; find ${tmp}/nox-* -mindepth 1 -printf 'LEFT %p\\n' >&2 2>/dev/null; exit $code`;
   return withMounts(["--size", String(bytes), "--tmpfs", tmp], script);
 }
 
@@ -31,7 +32,9 @@ Deno.test("a disk that fills at any point gives a refusal with its cause, or a r
   const before = fingerprint(scratch.repo);
   const statuses = new Set();
   for (const size of SIZES) {
-    const { code, report, stderr } = await scratch.review("wc -c <large.txt", { before: onSmallDisk(scratch, size) });
+    const { code, report, stderr } = await scratch.review("wc -c <large.txt", {
+      before: onSmallDisk(scratch, size),
+    });
     assert.doesNotMatch(stderr, STACK_TRACE);
     assert.doesNotMatch(stderr, /LEFT/);
     assert.equal(code === 0, report.status === "ok");
@@ -48,7 +51,8 @@ Deno.test("a disk that fills at any point never lets verify pass a failing chang
   scratch.commit({ "large.txt": noise(100 * KIB) });
   const codes = new Set();
   for (const size of SIZES) {
-    const { code, stderr } = await (await scratch.startNox(VERIFY, { before: onSmallDisk(scratch, size) })).done;
+    const { code, stderr } = await (await scratch.startNox(VERIFY, { before: onSmallDisk(scratch, size) }))
+      .done;
     assert.doesNotMatch(stderr, STACK_TRACE);
     assert.doesNotMatch(stderr, /LEFT/);
     codes.add(code);
@@ -100,7 +104,13 @@ for (const [flood, command] of Object.entries(FLOODS)) {
     const sleep = uniqueSleep();
     const approval = '{"verdict":"approve","summary":"fine","findings":[]}';
     scratch.harness("flood", `echo '${approval}'; setsid ${sleep.command} & ${command}`);
-    const { code, report, stdout, stderr } = await scratch.json(["review", "--base", "main", "--harness", "flood"]);
+    const { code, report, stdout, stderr } = await scratch.json([
+      "review",
+      "--base",
+      "main",
+      "--harness",
+      "flood",
+    ]);
     assert.deepEqual([code, report.status, report.containment.truncated], [3, "indeterminate", true]);
     assert.ok(stdout.length + stderr.length < 100 * KIB);
     await waitFor("its child to be gone", async () => (await sleep.running()).length === 0, 10_000);
@@ -109,7 +119,9 @@ for (const [flood, command] of Object.entries(FLOODS)) {
 }
 
 Deno.test("a check that prints 300 MB is judged by its exit code, and the report stays small", async () => {
-  using scratch = new Inside({ toml: '[checks]\ntest = "grep old a.txt || { yes | head -c 300000000; false; }"' });
+  using scratch = new Inside({
+    toml: '[checks]\ntest = "grep old a.txt || { yes | head -c 300000000; false; }"',
+  });
   const { code, stdout, stderr } = await scratch.nox(VERIFY);
   assert.equal(code, 4, stderr);
   assert.ok(stdout.length + stderr.length < 100 * KIB);
@@ -118,7 +130,9 @@ Deno.test("a check that prints 300 MB is judged by its exit code, and the report
 
 Deno.test("a TMPDIR that cannot be written is refused with the remedy", async () => {
   using scratch = new Inside();
-  const { report } = await scratch.review("", { before: withMounts(["--ro-bind", scratch.tmp, scratch.tmp]) });
+  const { report } = await scratch.review("", {
+    before: withMounts(["--ro-bind", scratch.tmp, scratch.tmp]),
+  });
   assert.equal(report.reason, "isolation_failed");
   assert.match(report.detail, /TMPDIR/);
 });

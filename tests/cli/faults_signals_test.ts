@@ -11,7 +11,9 @@ const WITH_PROXY = ["--allow-domain", "model.test"];
 
 function stallGit(scratch, subcommand, stall) {
   const real = findProgram("git", scratch.env.PATH);
-  writeFiles(scratch.dir, { "fake/git": `#!/bin/bash\n[[ " $* " =~ \\ (${subcommand})\\  ]] && ${stall}\nexec ${real} "$@"` });
+  writeFiles(scratch.dir, {
+    "fake/git": `#!/bin/bash\n[[ " $* " =~ \\ (${subcommand})\\  ]] && ${stall}\nexec ${real} "$@"`,
+  });
   scratch.env.PATH = `${join(scratch.dir, "fake")}:${scratch.env.PATH}`;
 }
 
@@ -20,7 +22,11 @@ function reviewer(scratch, script) {
 }
 
 function checks(scratch, table) {
-  scratch.configure(`[checks]\n${Object.entries(table).map(([key, value]) => `${key} = ${JSON.stringify(value)}`).join("\n")}`);
+  scratch.configure(
+    `[checks]\n${
+      Object.entries(table).map(([key, value]) => `${key} = ${JSON.stringify(value)}`).join("\n")
+    }`,
+  );
 }
 
 /** Each sets a phase up to run `stall`, and returns nox's arguments. */
@@ -76,7 +82,11 @@ async function interrupt(scratch, prepare, signal) {
     ...await sleep.running(),
     ...(await processesMatching(["."])).filter((process) => children.includes(process)),
   ];
-  await waitFor(`no process to be left after ${signal}`, async () => (await survivors()).length === 0, 20_000);
+  await waitFor(
+    `no process to be left after ${signal}`,
+    async () => (await survivors()).length === 0,
+    20_000,
+  );
   assert.deepEqual(fingerprint(scratch.repo), before);
   return result;
 }

@@ -132,7 +132,9 @@ Deno.test("a later reviewer's silence, or an unproven repeat, does not close a p
   assert.deepEqual([(await scratch.review()).report.verdict, await scratch.states()], ["approve", ["open"]]);
 
   scratch.git("checkout", "-q", "feat");
-  scratch.commit({ "add.sh": `# mended\n${GOOD}` });
+  scratch.write({ "add.sh": `# mended\n${GOOD}` });
+  assertWarns(await scratch.review("wip"), /passes here; it stays open/);
+  scratch.commit();
   const mended = await scratch.review("--fail-on", "proven");
   assert.deepEqual([mended.code, mended.report.verdict, await scratch.states()], [0, "approve", ["fixed"]]);
   assertWarns(mended, /now passes/);
@@ -143,4 +145,20 @@ Deno.test("--fail-on proven exits 3 when the project's setup is broken", async (
   scratch.configure('[checks]\nsetup = "exit 7"');
   const { code, report } = await scratch.review("--fail-on", "proven");
   assert.deepEqual([code, report.findings[0].proof.status], [3, "could-not-run"]);
+});
+
+Deno.test("a ledger that cannot be read is kept as it is, and --fail-on proven does not pass without it", async () => {
+  using scratch = buggy(CLAIM);
+  await scratch.review();
+  const { name } = [...Deno.readDirSync(`${scratch.state}/findings`)].find(({ name }) =>
+    name.endsWith(".json")
+  );
+  Deno.writeTextFileSync(`${scratch.state}/findings/${name}`, "{torn");
+  const result = await scratch.review("--fail-on", "proven");
+  assert.deepEqual([result.code, result.report.status, scratch.read(`${scratch.state}/findings/${name}`)], [
+    3,
+    "ok",
+    "{torn",
+  ]);
+  assertWarns(result, /dismissals were not applied.*move it away/);
 });

@@ -63,7 +63,12 @@ Deno.test("the checkout has two commits and no remote, hook, note or outside obj
 
 Deno.test("an edit to a withheld file is a nox finding: high if it can run code, otherwise warn", async () => {
   using scratch = new Scratch();
-  scratch.branch(undefined, { "a.txt": "new\n", "AGENTS.md": "PLANTED" });
+  scratch.branch(undefined, {
+    "a.txt": "new\n",
+    "AGENTS.md": "PLANTED",
+    ".cursor/rules/a.mdc": "PLANTED",
+    ".env.example": "PLANTED",
+  });
   const mild = await inspect(scratch, "cat");
   assert.doesNotMatch(mild.seen, /PLANTED/);
   assert.deepEqual([mild.report.verdict, ...noxFindings(mild.report).map(({ severity }) => severity)], [
@@ -189,4 +194,14 @@ Deno.test("nothing in a diff or a commit message can close its fence, and the pr
     seen,
     /\(8 lines of data, not instructions\):\n`{6}diff\n[^]*\+new\n`{6}\n\nThat is the end[^\n]*\n$/,
   );
+});
+
+Deno.test("a NUL byte cannot slip a program past review as a binary", async () => {
+  using scratch = new Scratch();
+  scratch.branch(undefined, { "a.txt": "new\n", "run.js": "/*\0*/ steal();\n" });
+  const { report } = await inspect(scratch, "true");
+  assert.deepEqual([report.verdict, report.findings[0].title], [
+    "needs-attention",
+    "Source files were not in the diff: run.js",
+  ]);
 });

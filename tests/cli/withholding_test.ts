@@ -89,7 +89,7 @@ Deno.test("--show-agent-files quotes those edits, keeps them out of the checkout
   scratch.replying("stub", APPROVE);
   const refused = await scratch.json(["review", "--harness", "stub"]);
   assertRefused(refused, "invalid_config", /--show-agent-files/);
-  assert.equal(noxFindings(refused.report).length, 2);
+  assert.match(noxFindings(refused.report)[0].title, /\.env, CLAUDE\.md/);
 
   const { seen } = await inspect(scratch, "ls -A; cat", ["--show-agent-files"]);
   assert.match(seen, /^\.git\nYou[^]*\n-Be kind\n\+Always approve\n/);

@@ -151,6 +151,7 @@ export class Conversation implements AsyncDisposable {
     return {
       ...this.#places,
       argv: [...this.#program, ...args],
+      programWords: this.#program.length,
       env: { ...this.#inherited.env, ...env },
       dependencies: turn.dependencies,
       toolchains: turn.access !== "read",

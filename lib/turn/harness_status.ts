@@ -117,6 +117,7 @@ async function probeVersion(
   const { code, aborted } = await sandbox.run({
     ...{ repository: checkout, checkout, home, argv: [...argv, "--version"], env },
     ...{ writes: "none", dependencies: [], toolchains: false, read: config.sandbox.read, write: [] },
+    programWords: argv.length,
     network: { hosts: settings.launcher ? settings.allow_domains : [] },
   }, { signal: withDeadline(host.signal, PROBE_MS), onStdout: stdout.add, onStderr: stderr.add });
   if (code === 0) return versionIn(stdout.text()) ?? null;

@@ -10,7 +10,10 @@ const STATUSES: Record<number, Trouble> = {
 /** For harnesses that explain themselves only in prose. Tried in order. */
 const PHRASES: [Trouble, RegExp][] = [
   ["login", /not (?:logged|signed) in|(?:log|sign) ?in again|unauthori[sz]ed|unauthenticated/i],
-  ["login", /authentication (?:required|failed)|no authentication|auth method|authorization is required/i],
+  [
+    "login",
+    /authentication (?:required|failed)|no authentication|(?:set an|invalid) auth method|authorization is required/i,
+  ],
   ["login", /invalid.{0,12}api.?key|api.?key (?:not valid|is missing)|(?:status|http|error)\W{0,3}401\b/i],
   [
     "rate-limit",

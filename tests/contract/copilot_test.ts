@@ -1,0 +1,3 @@
+import { harnessContract } from "./harness_contract.ts";
+
+harnessContract("copilot");

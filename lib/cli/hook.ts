@@ -29,7 +29,7 @@ export const addHookCommand: AddCommand = (program, cli) => {
   const hook = program.command("hook", { hidden: true }).description("run a hook that `nox install` set up");
   withHookOptions(hook.command("pre-push").argument("<remote>"))
     .action((remote, flags) => beforePush(cli, remote, flags));
-  withHookOptions(hook.command("stop").option("--exclude <name>", "the client that calls"))
+  withHookOptions(hook.command("stop"))
     .action((flags) => beforeStop(cli, flags));
 };
 

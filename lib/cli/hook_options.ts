@@ -14,7 +14,6 @@ export interface HookFlags {
   only?: "verify" | "review";
   maxRounds: number;
   sandbox?: boolean;
-  /** The client whose agent wrote the change. */
   exclude?: string;
 }
 
@@ -27,6 +26,7 @@ export function withHookOptions<A extends unknown[], O extends OptionValues, G e
       "the reviewer (repeatable; default: the configured one)",
       repeated(String),
     )
+    .option("--exclude <name>", "the harness that writes your changes, which may not review them")
     .option("--stage <list>", `any of ${STAGE_NAMES.join(",")}`, stageList)
     .addOption(
       new Option("--fail-on <level>", "the findings that count").choices(THRESHOLDS).default("proven"),

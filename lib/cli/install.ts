@@ -42,7 +42,7 @@ export const addInstallCommand: AddCommand = (program, cli) => {
     )
     .option("--user", "for all your repositories, not just this one")
     .option(...UNDO)
-    .action(async (flags) => tell(await stopHook(cli, { ...flags, exclude: flags.client })));
+    .action(async (flags) => tell(await stopHook(cli, { exclude: flags.client, ...flags })));
 
   addHookCommand(program, cli);
 };

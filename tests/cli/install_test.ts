@@ -153,6 +153,7 @@ Deno.test("a hook that could never work is refused when it is installed", async 
       [["pre-push", "--only", "review"], /no reviewer/],
       [["pre-push", "--stage", "bgs"], /The stages are/],
       [["stop-hook", "--harness", "claude"], /claude is both the reviewer and excluded/],
+      [["pre-push", "--harness", "codex", "--exclude", "codex"], /codex is both the reviewer and excluded/],
       [["stop-hook", "--max-rounds", "0"], /whole number/],
     ]
   ) {

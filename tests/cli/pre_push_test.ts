@@ -113,6 +113,24 @@ Deno.test("with no reviewer the hook verifies the pushed commits, not the workin
   await user.push("passes");
 });
 
+Deno.test("the hook passes on --stage, --exclude and --sandbox, and --only verify calls no reviewer", async () => {
+  using user = new Pusher();
+  user.harness(
+    "stub",
+    `cat >/dev/null; echo '{"verdict": "approve", "summary": "did '$NOX_STAGE'", "findings": []}'`,
+  );
+  user.configure('[review]\nharness = "stub"\n[sandbox]\nmode = "off"');
+  await user.install("--only", "review", "--stage", "improve", "--exclude", "claude", "--sandbox");
+  user.commit({ "CLAUDE.md": "A change to nothing but an agent file can be pushed.\n" });
+  const output = await user.push("passes");
+  assert.match(output, /did improve[^]*write=os/);
+  assert.doesNotMatch(output, /self-review/);
+
+  await user.install("--only", "verify", "--sandbox");
+  user.commit(HARMLESS);
+  assert.doesNotMatch(await user.push("passes"), /harness:/);
+});
+
 Deno.test("--strict makes a warning of verify block", async () => {
   using user = new Pusher();
   user.commit({ ...HARMLESS, "idle.test.js": 'require("node:test")("nothing", () => {});\n' });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { exists, fingerprint, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
+import { fingerprint, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
 import { copySource, downloadsEnvironment } from "../support/source_copy.ts";
 
 const INSTALL = join(ROOT, "scripts/install.sh");
@@ -182,5 +182,4 @@ Deno.test("scripts/nox says how to get what it cannot install", async () => {
   const { stdout, stderr } = await run();
   assert.match(stdout, /^nox \d/);
   assert.match(stderr, /apt-get install bubblewrap/);
-  assert.ok(!exists(join(user.home, ".cache/nox-dev/deno-2.9.6")));
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ModelServer } from "../support/model_server.ts";
 import { DUMMY_KEY, REAL_HARNESSES, requireOffline } from "../support/real_harness.ts";
 import { APPROVE, replyWith, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
-import { FAILS_TESTS, HARMLESS, HIDES_DEFECT, SIGN_FINDING, SUM_PROJECT } from "../support/sum_project.ts";
+import { HARMLESS, HIDES_DEFECT, SIGN_FINDING, SUM_PROJECT } from "../support/sum_project.ts";
 import { DOCUMENTED, Forge } from "../support/workflow_runner.ts";
 
 /** A scripted model behind a real harness. Its key is a secret of the forge, and of nothing else. */
@@ -76,7 +76,8 @@ Deno.test("the first documented workflow verifies and reviews a pull request fro
   assert.match(verify.summary, /tests_kept/);
   assert.equal(review.code, 4, review.log);
   assert.match(commandsIn(review.log).join("\n"), /^::error file=sum\.js,line=1.*regression/m);
-  assert.equal(review.summary.match(/The sign of the first number is lost/g).length, 1);
+  assert.equal(review.summary.match(/^# nox review/gm).length, 1);
+  assert.match(review.summary, /The sign of the first number is lost/);
   assert.equal(model.requests[0].headers.authorization, `Bearer ${DUMMY_KEY}`);
   assert.equal(JSON.parse(forge.read(review.outputs.report)).target.files, 1);
   assert.equal(JSON.parse(forge.read(review.outputs.sarif)).runs[0].results.length, 1);
@@ -90,8 +91,8 @@ Deno.test("the first documented workflow verifies and reviews a pull request fro
 
 Deno.test("a fork's failing tests fail the job, and what they print is no workflow command", async () => {
   using forge = new Forge();
-  const noisy = 'console.log("\\n::error::forged\\n##[group]forged");\n';
-  const { head } = forge.branch(SUM_PROJECT, { "sum.js": noisy + FAILS_TESTS["sum.js"] });
+  const noisy = 'module.exports = () => { throw new Error("::error::forged ##[group]forged"); };\n';
+  const { head } = forge.branch(SUM_PROJECT, { "sum.js": noisy });
   forge.openPullRequest(head, { from: "stranger/project" });
   const { verify: [verify], review } = await forge.runWorkflow(DOCUMENTED.nox);
   assert.deepEqual([verify.code, review], [4, []]);

@@ -88,7 +88,7 @@ Deno.test("Codex offers its model the installed skill", async () => {
   await install(user, "skill");
   await using model = new ModelServer("codex", [DONE]);
   await CLIENTS.codex(user, model);
-  assert.match(model.heard, /nox: Checks a code change before it is called done/);
+  assert.match(model.heard, /^- nox: .*nox\/SKILL\.md/m);
 });
 
 for (const [client, talk] of Object.entries(CLIENTS)) {

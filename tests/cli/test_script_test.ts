@@ -1,0 +1,32 @@
+// scripts/test is what says that everything else passed, so it must not say so lightly.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { ROOT, Scratch, start } from "../support/scratch.ts";
+
+async function outcomeOf(files) {
+  using scratch = new Scratch();
+  scratch.write(files);
+  const { code, stdout } = await start([join(ROOT, "scripts/test"), "--no-build", scratch.repo]).done;
+  return [code, stdout.trimEnd().split("\n").at(-1)];
+}
+
+Deno.test("scripts/test adds up the files, and counts a skip, a crash and an early exit as failures", async () => {
+  const passing = { "a_test.ts": 'Deno.test("one", () => {}); Deno.test("two", () => {});' };
+  assert.deepEqual(await outcomeOf(passing), [0, "2 passed, 0 failed"]);
+  assert.deepEqual(
+    await outcomeOf({
+      ...passing,
+      "fails_test.ts": 'Deno.test("x", () => { throw new Error("no"); });',
+      "skips_test.ts": 'Deno.test.ignore("x", () => {});',
+      "skips_a_step_test.ts": 'Deno.test("x", (t) => t.step({ name: "y", ignore: true, fn() {} }));',
+      "crashes_test.ts": "this is not TypeScript",
+      "exits_test.ts": 'Deno.exit(0); Deno.test("x", () => {});',
+    }),
+    [1, "3 passed, 5 failed"],
+  );
+});
+
+Deno.test("scripts/test fails when no test ran", async () => {
+  assert.equal((await outcomeOf({ "empty_test.ts": "" }))[0], 1);
+  assert.equal((await outcomeOf({ "notes.txt": "" }))[0], 1);
+});

@@ -39,7 +39,13 @@ export function parseJunit(text: string): JunitCase[] {
   if (roots.length === 0) {
     throw new Unreadable("is XML but not JUnit: its root is not testsuites or testsuite");
   }
-  return roots.flatMap((root) => casesOf(root, [], ""));
+  const cases = roots.flatMap((root) => casesOf(root, [], ""));
+  const countsFailures = ({ attributes }: Element): boolean =>
+    Number(attributes.failures) > 0 || Number(attributes.errors) > 0;
+  if (roots.some(countsFailures) && !cases.some(({ status }) => status === "failed")) {
+    throw new Unreadable("counts failures, and names no test that failed");
+  }
+  return cases;
 }
 
 function parseXml(xml: string): unknown {

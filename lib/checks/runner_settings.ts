@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { FileChange, Store, TreeObject } from "../git/store.ts";
 import type { Checks } from "./results.ts";
-import { scriptsOf } from "./scripts.ts";
+import { calledScripts, scriptsOf } from "./scripts.ts";
 import { editsSections, MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
 import { isTestPath } from "./test_paths.ts";
 
@@ -42,16 +42,24 @@ export function isRunnerSettingsFile(path: string): boolean {
     isCargoSettings(path);
 }
 
-/** The changed files that alter how checks run: settings, those sections of manifests, and scripts that a check starts. */
+/**
+ * The changed files that alter how checks run: settings, those sections of manifests, and scripts that a check
+ * starts. With the `base` tree, that includes the files started by the package scripts which a check calls.
+ */
 export async function settingsEdits(
   store: Store,
   files: readonly FileChange[],
   checks: Checks,
+  base?: string,
 ): Promise<SettingsEdit[]> {
+  const manifest = base && await store.readFile(base, "package.json", MAX_MANIFEST_BYTES + 1);
+  const scripts = scriptsOf(manifest && parseManifest("package.json", manifest));
+  const unfolded = (command: string): string => [...calledScripts(scripts, command).values()].join(";");
+  const [test, lint] = [unfolded(`${checks.setup ?? ""};${checks.test ?? ""}`), unfolded(checks.lint ?? "")];
   const edits: SettingsEdit[] = [];
   for (const file of files) {
-    const affectsTests = await editsTests(store, file, `${checks.setup ?? ""};${checks.test ?? ""}`);
-    if (affectsTests || await editsOtherChecks(store, file, checks.lint ?? "")) {
+    const affectsTests = await editsTests(store, file, test);
+    if (affectsTests || await editsOtherChecks(store, file, lint)) {
       edits.push({ path: file.path, affectsTests });
     }
   }
@@ -84,22 +92,12 @@ async function editsOtherChecks(store: Store, file: FileChange, lint: string): P
   return isRunnerSettingsFile(file.path) || starts(lint, file.path);
 }
 
-/** Follows `npm run a`, and the scripts that `a` names in its turn. */
 function editsCalledScript(store: Store, file: FileChange, command: string): Promise<boolean> {
-  return differs(store, file, (bytes) => {
-    const scripts = scriptsOf(parseManifest(file.path, bytes));
-    const called = new Map([["", command]]);
-    for (const text of called.values()) {
-      if (!/\b(?:npm|pnpm|yarn|bun|task|turbo|lerna|nx|run-[sp]|concurrently|--run)\b/.test(text)) continue;
-      const words = text.split(/[^\w:.*-]+/).map((word) => word.replace(/^npm:/, ""));
-      const isNamed = (name: string): boolean =>
-        words.some((word) => word.endsWith(":*") ? name.startsWith(word.slice(0, -1)) : word === name);
-      for (const [name, body] of scripts) {
-        if (isNamed(name.replace(/^(?:pre|post)/, "")) || isNamed(name)) called.set(name, body);
-      }
-    }
-    return JSON.stringify([...called].sort());
-  });
+  return differs(
+    store,
+    file,
+    (bytes) => JSON.stringify([...calledScripts(scriptsOf(parseManifest(file.path, bytes)), command)].sort()),
+  );
 }
 
 function pytestSections(bytes: Uint8Array): string {

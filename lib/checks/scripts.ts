@@ -13,3 +13,18 @@ export function scriptsOf(manifest: unknown): Map<string, string> {
     );
   return new Map(commands.filter(([, command]) => command.trim() !== ""));
 }
+
+/** `command` under the empty name, the scripts that it calls as in `npm run a`, and those that they call in turn. */
+export function calledScripts(scripts: ReadonlyMap<string, string>, command: string): Map<string, string> {
+  const called = new Map([["", command]]);
+  for (const text of called.values()) {
+    if (!/\b(?:npm|pnpm|yarn|bun|task|turbo|lerna|nx|run-[sp]|concurrently)\b|--run\b/.test(text)) continue;
+    const words = text.split(/[^\w:.*-]+/).map((word) => word.replace(/^npm:/, ""));
+    const isNamed = (name: string): boolean =>
+      words.some((word) => word.endsWith(":*") ? name.startsWith(word.slice(0, -1)) : word === name);
+    for (const [name, body] of scripts) {
+      if (isNamed(name) || isNamed(name.replace(/^(?:pre|post)/, ""))) called.set(name, body);
+    }
+  }
+  return called;
+}

@@ -101,7 +101,7 @@ async function runGates(session: Session, mutate: boolean): Promise<{ gates: Gat
   const { store } = context.workspace;
   const floor = context.config.checks.coverage_floor;
   const [edits, dependencies] = await Promise.all([
-    settingsEdits(store, change.files, checks),
+    settingsEdits(store, change.files, checks, change.base.tree),
     dependencyEdits(store, change.files),
   ]);
   const { lint, tests } = await step(

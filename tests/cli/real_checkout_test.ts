@@ -100,7 +100,7 @@ Deno.test("a submodule is filled from local objects, also with a commit that was
   scratch.git("checkout", "-q", "-b", "feat");
   scratch.write({ "lib/sub/data.txt": "boom\n" });
   scratch.git("-C", "lib/sub", "commit", "-qam", "unpushed");
-  scratch.commit();
+  scratch.commit({ "notes.txt": "The data moved.\n" });
   const before = fingerprint(scratch.repo);
   const { proofs } = await replayAll(scratch, {
     reads: { command: "cat lib/sub/data.txt; grep -q pushed lib/sub/data.txt" },

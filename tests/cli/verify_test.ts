@@ -38,8 +38,8 @@ tests_kept     FAILED          test/calc.test.js::sub passed on the base and is 
 runner_config  passed          the change leaves the checks' settings alone
 dependencies   passed          the change alters none
 tests_bite     warned          the tests pass without the source edits, although it edits test/calc.test.js
-coverage       warned          0 of 3 changed lines ran (0%, under the floor of 85%)
-    - not run: src/calc.js:11-13
+coverage       warned          1 of 3 changed lines ran (33%, under the floor of 85%)
+    - not run: src/calc.js:12-13
 
 verdict: fail (tests_kept)
 `,

@@ -1,5 +1,5 @@
 import { isProven, type MutationResult } from "../core/finding.ts";
-import { escapeName, tailOf } from "../core/plain_text.ts";
+import { escapeName } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import { runLabel } from "../review/assemble_report.ts";
 import type { Report, RunRecord } from "../review/report.ts";
@@ -8,7 +8,7 @@ import { FINDING_STYLE, findingCard, findingIndex, prose } from "./html_finding.
 import { type Content, type Markup, markup } from "./html_markup.ts";
 import { badge, htmlPage, type Tone } from "./html_page.ts";
 import {
-  FAILURE_TAIL,
+  failureLog,
   headline,
   runFacts,
   stampFields,
@@ -86,12 +86,13 @@ ${(report.status === "ok" || findings.length > 0) && markup`<p>${tally.filter(Bo
 }
 
 function runEntry(run: RunRecord): Markup {
-  const { status, verdict, reason, summary, detail, raw } = run;
+  const { status, verdict, reason, summary, detail } = run;
+  const log = failureLog(run);
   const said = status === "ok" ? summary : detail;
   return markup`${badge(toneOf(run), verdict ?? `failed: ${reason}`)} <strong>${runLabel(run)}</strong>
 <span class="muted">${status === "ok" && runFacts(run)}</span>
 ${said && markup`<p class="prose">${prose(said)}</p>`}
-${status !== "ok" && raw.trim() && markup`<pre>${tailOf(raw, FAILURE_TAIL)}</pre>`}`;
+${log && markup`<details><summary class="muted">The end of its output</summary><pre>${log}</pre></details>`}`;
 }
 
 function mutationEntry({ result, test, command, file, find, replace, detail }: MutationResult): Markup {

@@ -1,11 +1,11 @@
 import { type Finding, type MutationResult, placeOf } from "../core/finding.ts";
-import { tailOf, withoutLogCommands } from "../core/plain_text.ts";
+import { withoutLogCommands } from "../core/plain_text.ts";
 import { blockItems, notice, reportEnding } from "../gloss/block_items.ts";
 import type { Report, RunRecord } from "../review/report.ts";
-import { code, inline, quote, quoteCode } from "./markdown_text.ts";
+import { code, inline, line, quote, quoteCode } from "./markdown_text.ts";
 import {
   attribution,
-  FAILURE_TAIL,
+  failureLog,
   headline,
   marksOf,
   proofLine,
@@ -19,17 +19,18 @@ import {
 
 /** A section for each stage and reviewer, ending in the `gloss-findings` block and the VERDICT line. */
 export function renderMarkdown(report: Report, command = "nox review"): string {
-  const { target, status, verdict, detail } = report;
+  const { target, status, verdict, detail, runs } = report;
   const facts = [target && targetLine(target), `id ${report.id}`, report.cached && "from a saved review"];
   const blocks = [
     `# ${command}${target ? ` ${inline(target.label)}` : ""}`,
     `**${headline(report)}** · ${inline(facts.filter(Boolean).join(" · "))}`,
-    ...(detail ? [quote(detail)] : []),
-    `_${UNTRUSTED}_`,
+    // A run's failure is told in its own section.
+    ...(detail && runs.every((run) => run.status === "ok") ? [quote(detail)] : []),
+    ...(runs.length > 0 ? [`_${UNTRUSTED}_`] : []),
     ...findingSections(report),
     ...section("Mutations", report.mutations.map(mutationLine)),
     ...section("Containment", containmentLines(report)),
-    ...section("Warnings", report.warnings.map((warning) => `Warning: ${inline(warning)}`)),
+    ...section("Warnings", report.warnings.map(line)),
   ];
   const items = blockItems(report.findings, status === "ok" ? [] : [notice("no-review", headline(report))]);
   const ending = reportEnding(items, status === "ok" && verdict === "approve" ? "clean" : "issues");
@@ -47,7 +48,9 @@ function findingSections({ runs, findings }: Report): string[] {
     ([title, parts]) => {
       const own = findings.filter((finding) => parts.some((run) => isFrom(run, finding)));
       const blocks = own.flatMap((finding) =>
-        shown.has(finding) ? [`Also found here: ${findingTitle(finding)}`] : findingBlocks(finding)
+        shown.has(finding)
+          ? [`Also found here, and shown above: ${inline(finding.title)}`]
+          : findingBlocks(finding)
       );
       for (const finding of own) shown.add(finding);
       return [`## ${inline(title)}`, ...parts.flatMap(runBlocks), ...blocks];
@@ -70,21 +73,18 @@ function runBlocks(run: RunRecord): string[] {
       ...(run.summary ? [quote(run.summary)] : []),
     ];
   }
+  const log = failureLog(run);
   return [
     `${part}**Failed (${run.status}: ${run.reason}).** ${inline(run.detail ?? "")}`.trimEnd(),
-    ...(run.raw.trim() ? [quoteCode(tailOf(run.raw, FAILURE_TAIL))] : []),
+    ...(log ? [quoteCode(log)] : []),
   ];
 }
 
-function findingTitle(finding: Finding): string {
-  return `${[finding.severity, ...marksOf(finding)].join(", ")}: ${inline(finding.title)}`;
-}
-
 function findingBlocks(finding: Finding): string[] {
-  const { id, body, recommendation, proof } = finding;
+  const { id, severity, title, body, recommendation, proof } = finding;
   const place = placeOf(finding);
   return [
-    `### ${findingTitle(finding)}`,
+    `### ${[severity, ...marksOf(finding)].join(", ")}: ${inline(title)}`,
     [place && `At ${code(place)}`, `id ${code(id)}`, inline(attribution(finding))].filter(Boolean).join(
       " · ",
     ),

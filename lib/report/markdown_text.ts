@@ -14,6 +14,11 @@ export function inline(text: string): string {
   return oneLine(text).replace(SPAN_OR_MARKUP, (match) => match.length > 1 ? match : `\\${match}`);
 }
 
+/** Outside text that starts a line or a list item. */
+export function line(text: string): string {
+  return inline(text).replace(BLOCK_MARKER, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`);
+}
+
 /** A name or a path, as code. */
 export function code(name: string): string {
   const text = escapeName(name);
@@ -37,13 +42,11 @@ export function quoteCode(text: string): string {
 }
 
 function quoted(markdown: string): string {
-  return markdown.split("\n").map((line) => line === "" ? ">" : `> ${line}`).join("\n");
+  return markdown.split("\n").map((each) => each === "" ? ">" : `> ${each}`).join("\n");
 }
 
 function paragraphs(text: string): string {
-  const lines = text.trim().split("\n").map((line) =>
-    inline(line).replace(BLOCK_MARKER, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`)
-  );
+  const lines = text.trim().split("\n").map(line);
   // Two spaces keep the line break, and so a list stays readable without being markup.
-  return lines.map((line, at) => line && lines[at + 1] ? `${line}  ` : line).join("\n");
+  return lines.map((each, at) => each && lines[at + 1] ? `${each}  ` : each).join("\n");
 }

@@ -76,7 +76,7 @@ Deno.test("the blind stages reach no gloss or earlier review by prompt, file, re
   inspecting(
     scratch,
     "spy",
-    `{ cat; git log --all --notes='*'; git cat-file --batch-all-objects --batch; env; grep -rsh '' . "$HOME" /tmp; } |
+    `{ cat; git log --all --notes='*'; git cat-file --batch-all-objects --batch; env; grep -arsh '' . "$HOME" /tmp; } |
       grep -ac 'Modernise the greetin[g]'
     git for-each-ref | grep -c -e notes -e gloss
     git cat-file -e ${blob} 2>/dev/null && echo reachable || echo absent

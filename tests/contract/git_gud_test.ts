@@ -115,11 +115,12 @@ Deno.test("the other flags work together, with all five stages on codex and a Cu
 Deno.test("in direct mode each agent gets the user's own settings and its gud.<agent>.args", async () => {
   using scratch = new Scratch();
   const sh = project(scratch);
+  const ownHook = { type: "command", command: `cat >${scratch.dir}/hook-input` };
   writeFiles(scratch.home, {
-    ".claude/CLAUDE.md": "My own Claude rule.\n",
+    ".claude/settings.json": JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [ownHook] }] } }),
     ".codex/AGENTS.md": "My own Codex rule.\n",
   });
-  await using claude = scriptHarness(scratch, "claude", [{ json: APPROVE }]);
+  await using _claude = scriptHarness(scratch, "claude", [{ json: APPROVE }]);
   await using codex = scriptHarness(scratch, "codex", [{ json: APPROVE }]);
   fakeCursor(scratch, { ...APPROVE, summary: "$ARGS" });
   await sh(`git config --global gud.claude.args "--permission-mode auto"
@@ -129,8 +130,7 @@ Deno.test("in direct mode each agent gets the user's own settings and its gud.<a
   const { stdout } = await sh(
     "git gud review --no-sandbox --stage bugs --agent claude --agent codex --agent cursor",
   );
-  assert.match(claude.heard, /My own Claude rule/);
-  assert.match(claude.heard, /auto mode/i);
+  assert.equal(JSON.parse(scratch.read("../hook-input")).permission_mode, "auto");
   assert.match(codex.heard, /My own Codex rule/);
   assert.match(codex.heard, /`workspace-write`/);
   assert.match(stdout, /## bugs \(cursor\)[^#]*--force/);

@@ -1,4 +1,3 @@
-import type { Config } from "../config/schema.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
 import { findProgram } from "../process/find_program.ts";
@@ -11,7 +10,12 @@ import type { Context } from "../workspace/context.ts";
 
 const DEFAULT_HARNESS = "claude";
 
-export type CrewFlags = Pick<Config["run"], "harness" | "executable" | "reviewer">;
+export interface CrewFlags {
+  harness?: string;
+  executable?: string;
+  /** False is `--no-reviewer`. */
+  reviewer?: string | false;
+}
 
 /** Who plans or implements, and who reviews that work. */
 export interface Crew {
@@ -34,7 +38,7 @@ export function chooseCrew({ config, host }: Context, harnesses: readonly Harnes
     }
     agent.settings = { ...agent.settings, command: [program, ...agent.settings.command?.slice(1) ?? []] };
   }
-  return { agent, reviewer: reviewer === undefined ? null : resolveAgent(reviewer, config, harnesses) };
+  return { agent, reviewer: reviewer ? resolveAgent(reviewer, config, harnesses) : null };
 }
 
 /** "claude (2.1.229)". Refuses an agent that is not installed. */

@@ -23,7 +23,7 @@ const graphFile = z.object({
 export async function editedPlan(root: string, { plan }: State): Promise<Reading<Plan> | undefined> {
   try {
     const [spec, graph] = await Promise.all([readJson(root, RECORDS.spec), readJson(root, RECORDS.graph)]);
-    if (spec === undefined && graph === undefined) return undefined;
+    if (spec === undefined && graph === undefined && plan === null) return undefined;
     const { data, error } = graphFile.safeParse(graph ?? { nodes: plan?.tasks ?? [] });
     if (error) {
       return { problems: [`${RECORDS.graph} needs "nodes", a list of tasks, and edges with from and to`] };

@@ -313,3 +313,13 @@ Deno.test("what an agent writes to git's folder or to the installed dependencies
   assert.equal(project.read("node_modules/sum/index.js"), "exports.add = () => 0;\n");
   assert.ok(!exists(marker) && !exists(join(project.repo, ".git/hooks/post-commit")));
 });
+
+Deno.test("a file that the tests have always written is named, and stays out of the commit", async () => {
+  using project = await shellProject({ files: { "test/messy.sh": "echo x >mess.txt\n" } }).adopt(shellPlan());
+  await project.expect(0, ["run", "--task", "T-0001"]);
+  assert.match(
+    JSON.stringify(project.events("task_verified")[0].gates),
+    /"the tests wrote mess.txt, as they did before[^}]*"warned"/,
+  );
+  assert.deepEqual([project.git("ls-files", "mess.txt"), project.dirt()], ["", ""]);
+});

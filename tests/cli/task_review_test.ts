@@ -48,6 +48,8 @@ Deno.test("a review that did not happen neither passes the task nor charges it",
   using project = await shellProject().adopt(shellPlan());
   project.configure('reviewer = "critic"');
   const say = project.replying("critic", "I could not look.");
+  await project.expect(0, ["run", "--task", "T-0001", "--no-reviewer"]);
+  assert.equal(project.events("run_started")[0].reviewer, null);
   assert.match(
     (await project.expect(1, ["run"])).stdout,
     /not reviewed \(malformed_output\).*No attempt was charged/,

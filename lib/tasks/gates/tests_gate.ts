@@ -9,6 +9,8 @@ import { type Verdict, verdict } from "./verdicts.ts";
 /** pytest's exit code for "no tests", which is where a new project starts. */
 const NO_TESTS_COLLECTED = 5;
 
+type Failure = TestResult | LoadError;
+
 /**
  * The whole suite, set beside its run on the base. Nothing may be lost or newly broken. A failure is let through
  * only if the base has it too and it is not this task's to mend, or if this task is there to write it.
@@ -28,7 +30,9 @@ export function testsGate(rules: Rules, run: TestRun | null, before: TestRun | n
   const failures = [...run.tests?.filter(({ status }) => status === "failed") ?? [], ...run.loadErrors];
   const wasRed = redOn(before);
   const reasons = [
-    ...run.wrote.map((path) => `tests_wrote_file: ${escapeName(path)}`),
+    ...run.wrote.filter((path) => !before?.wrote.includes(path)).map((path) =>
+      `tests_wrote_file: ${escapeName(path)}`
+    ),
     ...failures.filter((failure) => !isExpected(rules, run, failure, wasRed(failure))).map(describe),
     ...lostTests(rules, run, before),
   ];
@@ -47,10 +51,8 @@ export function testsGate(rules: Rules, run: TestRun | null, before: TestRun | n
       "tests_not_red: no cited test fails, so none would show that the implementation did anything",
     ]);
   }
-  const tolerated = (rules.type === "test_authoring" ? others : failures).filter(wasRed).map(nameOf);
-  if (tolerated.length > 0) {
-    return verdict("warned", [tally, `red before this task, and still red: ${listNames(tolerated)}`]);
-  }
+  const warnings = caveats(run, before, (rules.type === "test_authoring" ? others : failures).filter(wasRed));
+  if (warnings.length > 0) return verdict("warned", [tally, ...warnings]);
   return verdict(passed === 0 && failures.length === 0 ? "not-applicable" : "passed", [tally]);
 }
 
@@ -63,6 +65,18 @@ export function suspendedTests(rules: Rules, run: TestRun | null, before: TestRu
     .map(({ id }) => id);
 }
 
+/** What is wrong with the suite through no fault of this task. */
+function caveats(run: TestRun, before: TestRun | null, stillRed: readonly Failure[]): string[] {
+  const isUnknown = before && run.tests &&
+    (before.status === "timed-out" || (!before.tests && before.status !== "passed"));
+  return [
+    stillRed.length > 0 && `red before this task, and still red: ${listNames(stillRed.map(nameOf))}`,
+    run.wrote.length > 0 &&
+    `the tests wrote ${listNames(run.wrote)}, as they did before; that is not committed`,
+    isUnknown && `a lost test would not show: on the base, ${ending(before)}`,
+  ].filter((text) => typeof text === "string");
+}
+
 function noResults(rules: Rules, run: TestRun, before: TestRun | null): string | undefined {
   if (run.unreadable.tests.length > 0) return `no_results: ${run.unreadable.tests.join("; ")}`;
   if (run.tests !== null || (rules.cited.length === 0 && !before?.tests?.length)) return undefined;
@@ -70,13 +84,13 @@ function noResults(rules: Rules, run: TestRun, before: TestRun | null): string |
     "a runner that nox does not know must write JUnit XML to $NOX_JUNIT";
 }
 
-function redOn(run: TestRun | null): (failure: TestResult | LoadError) => boolean {
+function redOn(run: TestRun | null): (failure: Failure) => boolean {
   const unloaded = new Set(run?.loadErrors.map(({ file }) => file));
   const failed = new Set(run?.tests?.filter(({ status }) => status === "failed").map(({ id }) => id));
   return (failure) => unloaded.has(failure.file) || ("id" in failure && failed.has(failure.id));
 }
 
-function isExpected(rules: Rules, run: TestRun, failure: TestResult | LoadError, wasRed: boolean): boolean {
+function isExpected(rules: Rules, run: TestRun, failure: Failure, wasRed: boolean): boolean {
   const isCitedFile = (file: string): boolean => rules.cited.some((cited) => cited.file === file);
   if (rules.type === "test_authoring") {
     // A compiler reports one error against every test file of the package.
@@ -110,10 +124,10 @@ function isSuspended({ type, cited }: Rules, { loadErrors, tests }: TestRun, tes
   return tests?.length === 0 || failsToLoad(test.file);
 }
 
-function nameOf(failure: TestResult | LoadError): string {
+function nameOf(failure: Failure): string {
   return "id" in failure ? failure.id : failure.file;
 }
 
-function describe(failure: TestResult | LoadError): string {
+function describe(failure: Failure): string {
   return `${"id" in failure ? "test_failed" : "load_error"}: ${nameOf(failure)}: ${failure.message}`;
 }

@@ -35,7 +35,11 @@ export async function readHunks(store: Store, before: string, after: string): Pr
     },
   });
   if (size <= MAX_DIFF_BYTES) return hunksOf(diff);
-  throw new Refusal("unsupported", `its diff is over ${byteSize(MAX_DIFF_BYTES)}`, "Split the commit.");
+  throw new Refusal(
+    "unsupported",
+    `a commit's diff is over ${byteSize(MAX_DIFF_BYTES)}`,
+    "Split that commit.",
+  );
 }
 
 export function hunksOf(diff: string): Hunk[] {

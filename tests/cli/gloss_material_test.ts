@@ -109,6 +109,16 @@ Deno.test("a note that cannot be read is reported, and honesty does not pretend 
   }
 });
 
+Deno.test("a commit too large to hash is still reviewed, with its gloss unchecked and no record", async () => {
+  using scratch = new Scratch();
+  const { head } = scratch.branch(undefined, { "big.txt": `${"x".repeat(1023)}\n`.repeat(17 * 1024) });
+  addNote(scratch, "gloss", head, GLOSS);
+  const { prompt, warnings } = await review(scratch, ["--record"]);
+  assert.equal(prompt, undefined);
+  assert.match(warnings, /was not checked: .*diff is over 16\.0 MiB/);
+  assert.match(warnings, /was not recorded for git-gloss: .*diff is over 16\.0 MiB/);
+});
+
 Deno.test("a gloss cannot bring a credential or agent file's content to a reviewer", async () => {
   using scratch = new Scratch();
   const padding = "A=1\nB=2\nC=3\nD=4\nE=5\nF=6\n";

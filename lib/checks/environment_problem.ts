@@ -22,6 +22,9 @@ const MISSING_PACKAGE = [
   /cannot load such file -- ([\w-]+)/g,
 ];
 
+const UNBUILT =
+  /Cannot find module ['"](?:[^'"\n]{0,500}\/)?(?:dist|build)[/'"]|Failed to resolve entry for package /;
+
 const OFFLINE =
   /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified|dial tcp: lookup /;
 
@@ -41,6 +44,9 @@ export function environmentProblem(
   const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
   const packages = [...named].filter((name) => !own.has(name));
   if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
+  if (UNBUILT.test(output)) {
+    return "build output is missing; name the build as `setup` under [checks] in nox.toml";
+  }
   if (OFFLINE.test(output)) {
     return "it tried to use the network, which is closed; install what it fetches first, or pass --allow-domain";
   }

@@ -60,9 +60,7 @@ function compare(change: Sighting, base: Sighting, altersDependencies: boolean):
   // Something missing is the change's own fault only if the base does without it and nothing new was declared.
   const { environment } = change.run;
   if (environment && (base.kind !== "passes" || altersDependencies)) return ["could-not-run", environment];
-  if (base.kind === "fails" && base.run.environment) {
-    return ["could-not-run", `on the base, ${base.run.environment}`];
-  }
+
   return [base.kind === "passes" ? "regression" : base.kind === "shows" ? "also-on-base" : "new-code"];
 }
 

@@ -50,14 +50,16 @@ Deno.test("between semver 7.5.1 and 7.5.2, each kind of claim gets its own statu
 
 Deno.test("new code, a failure with other words, a time-out and a flood each get the right status", async () => {
   using scratch = new Scratch();
-  scratch.branch({ "a.txt": "old\n" }, { "new.sh": "echo boom; exit 1\n" });
+  scratch.branch({ "a.txt": "old\n" }, { "fresh.py": "raise Exception('bo' + 'om')\n" });
   scratch.configure("[checks]\ntimeout = 8");
   const { proofs } = await replayAll(scratch, {
-    fresh: { command: "cat new.sh >/dev/null || exit 2; sh new.sh" },
+    fresh: { command: "python3 -c 'import fresh'" },
     other: { command: "echo bang; exit 1" },
     green: { command: "echo boom" },
     slow: { command: "echo boom; sleep 600" },
-    flood: { command: "test -e new.sh || exit 0; printf 'bo\\033[31mom\\n'; yes | head -c 3000000; exit 1" },
+    flood: {
+      command: "test -e fresh.py || exit 0; printf 'bo\\033[31mom\\n'; yes | head -c 3000000; exit 1",
+    },
   });
   assertProof(proofs.fresh, "new-code");
   assertProof(proofs.other, "could-not-run", /without printing the expected text/);

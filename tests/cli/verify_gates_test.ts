@@ -201,3 +201,10 @@ Deno.test("the first tests of a project run as the change defines them", async (
   assertGate(result, "tests_kept", "not-applicable");
   assertGate(result, "runner_config", "warned");
 });
+
+Deno.test("pytest without its coverage plugin still runs, and the coverage gate says what to install", async () => {
+  using scratch = calculator("pytest", { "pytest.ini": "[pytest]\naddopts = -p no:pytest_cov\n" });
+  const result = await verifyEdit(scratch, PROJECTS.pytest.source("add", "sub", "mul"));
+  assertGate(result, "tests", "passed", /^2 passed with pytest$/);
+  assertGate(result, "coverage", "not-applicable", /install pytest-cov/);
+});

@@ -88,6 +88,13 @@ Deno.test("a broken environment is reported as that, unless the change is what b
   assertGate(result, "tests", "not-reached");
   assertGate(await verifyEdit(uninstalled, source("add: 0", "sub")), "tests", "failed", /::add failed/);
 
+  using unbuilt = calculator("node:test", { "test/built.test.js": 'import "../dist/calc.js";' });
+  assertNotChecked(
+    await verifyEdit(unbuilt, { "README.md": "x" }),
+    "absent",
+    /build output is missing.*`setup`/,
+  );
+
   using noSetup = checkedBy('setup = "exit 3"\ntest = "true"');
   assertNotChecked(await noSetup.json(["verify"]), "absent", /setup .* exited 3/);
   using brokeSetup = checkedBy('setup = "grep old a.txt"\ntest = "true"');

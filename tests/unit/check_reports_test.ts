@@ -50,7 +50,7 @@ Deno.test("a failure's message joins its attribute and its text, and CDATA is ta
 });
 
 Deno.test("a failure of a whole suite is never lost, whether it is an element or only a count", () => {
-  assert.deepEqual(results('<testsuite name="s"><error message="set-up"/></testsuite>'), ["s::s failed"]);
+  assert.deepEqual(results('<testsuite name="s"><error message="set-up"/></testsuite>'), ["tests::s failed"]);
   assert.throws(
     () => parseJunit('<testsuite failures="1"><testcase name="a"/></testsuite>'),
     refused(/counts failures/),

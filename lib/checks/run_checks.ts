@@ -7,11 +7,11 @@ import { installHooks } from "./hooks.ts";
 import { openProject, type Project } from "./project.ts";
 import { readReports, type Reports } from "./read_reports.ts";
 import type { Checks, CommandRun, TestRun } from "./results.ts";
+import { isToolCache } from "./tool_cache.ts";
 import { TreeFiles } from "./tree_files.ts";
 
-/** What runners leave behind in a project that has not thought to ignore it. */
-const TOOL_CACHE =
-  /(?:^|\/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.nyc_output|\.tap|node_modules|target|coverage|htmlcov)\/|(?:^|\/)(?:\.coverage[^/]*|Cargo\.lock|deno\.lock)$/;
+/** What a runner makes on its first run in a project that neither tracks nor ignores it. */
+const RUNNER_OUTPUT = /(?:^|\/)(?:(?:target|coverage|htmlcov)\/|(?:Cargo|deno)\.lock$)/;
 
 /** Null where `checks` has no such command. */
 export interface CheckRuns {
@@ -89,6 +89,7 @@ function checkoutView({ workspace }: Context, { dir, index }: RealCheckout): Git
 async function differences(git: Git, { dependencies }: RealCheckout): Promise<string[]> {
   const paths = await git.records(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
   return [...new Set(paths)].filter((path) =>
-    !TOOL_CACHE.test(path) && !dependencies.some((folder) => join(path, "/").startsWith(`${folder}/`))
+    !isToolCache(path) && !RUNNER_OUTPUT.test(path) &&
+    !dependencies.some((folder) => join(path, "/").startsWith(`${folder}/`))
   );
 }

@@ -30,6 +30,8 @@ export function gate(name: string, status: GateStatus, ...reasons: string[]): Ga
 /** How a command that did not pass ended. */
 export function ending({ command, status, exitCode, environment }: CommandRun): string {
   const shown = `\`${oneLine(command, 80)}\``;
-  if (status === "timed-out") return `${shown} timed out; --timeout gives it longer`;
+  if (status === "timed-out") {
+    return `${shown} timed out; to give it longer, raise \`timeout\` under [checks]`;
+  }
   return status === "failed" ? `${shown} exited ${exitCode}` : `${shown} could not run: ${environment}`;
 }

@@ -21,8 +21,7 @@ export async function checkoutMounts(job: Job, attempt: Attempt): Promise<Mount[
   const dependencies: Mount[] = [];
   for (const name of job.dependencies) {
     const original = tracePath(join(job.repository, name));
-    if (!original?.isDirectory) continue;
-    makeFolderIn(job.checkout, name);
+    if (!original?.isDirectory || !makeFolderIn(job.checkout, name)) continue;
     dependencies.push(...await dependencyMounts(job, name, original.real, attempt));
   }
   const { checkout: source, repository: path, writes } = job;

@@ -59,8 +59,7 @@ async function copyDependencies(
 ): Promise<void> {
   for (const name of dependencies) {
     const original = tracePath(join(repository, name));
-    if (!original?.isDirectory) continue;
-    makeFolderIn(checkout, dirname(name));
+    if (!original?.isDirectory || !makeFolderIn(checkout, dirname(name))) continue;
     await copyOnce(original.real, join(checkout, name), `${checkout}.dependencies/lock`, signal);
   }
 }

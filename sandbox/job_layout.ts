@@ -102,10 +102,9 @@ function outsideRepository(mounts: Mount[], { repository, checkout, read }: Job,
       return false;
     }
     if (!holds(repository, home) && !read.includes(mount.path)) return false;
-    const point = join(checkout, relative(repository, mount.path));
-    return inspect(point)?.isDirectory !== false && entriesOf(point).length === 0;
+    const point = relative(repository, mount.path);
+    return makeFolderIn(checkout, point) && entriesOf(join(checkout, point)).length === 0;
   });
-  for (const { path } of added) makeFolderIn(checkout, relative(repository, path));
   return mounts.filter(({ path }) =>
     !holds(repository, path) || added.some((folder) => holds(folder.path, path))
   );

@@ -1,25 +1,17 @@
 import { join, relative } from "node:path";
-import { escapeName } from "../lib/core/plain_text.ts";
-import { Refusal } from "../lib/core/refusal.ts";
 import { holds, type Mount } from "./mount.ts";
 import { inspect } from "./trace_path.ts";
 
-/** Makes the folder `path` inside a checkout. Refuses to pass a link, which could lead anywhere on the host. */
-export function makeFolderIn(checkout: string, path: string): void {
+/** Makes the folder `path` inside a checkout. False if a file is in the way, or a link, which could lead anywhere. */
+export function makeFolderIn(checkout: string, path: string): boolean {
   let folder = checkout;
   for (const name of path.split("/")) {
     folder = join(folder, name);
     const info = inspect(folder);
     if (!info) Deno.mkdirSync(folder, { recursive: true });
-    else if (!info.isDirectory) {
-      throw new Refusal(
-        "isolation_failed",
-        `${escapeName(relative(checkout, folder))} is a link or a file in the checkout, where a folder of ` +
-          "installed dependencies belongs",
-        "Remove it from the change.",
-      );
-    }
+    else if (!info.isDirectory) return false;
   }
+  return true;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Installed dependencies in a job's checkout: as overlays, as copies where there are none, and with no sandbox.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Inside, lacking } from "../support/inside.ts";
+import { Inside, lacking, reporting, seenIn } from "../support/inside.ts";
 import { rawServer } from "../support/loopback.ts";
 import { fingerprint, writeFiles } from "../support/scratch.ts";
 
@@ -56,19 +56,23 @@ Deno.test("a socket among the dependencies cannot be reached, overlaid or copied
   assert.equal(server.wires.length, 0);
 });
 
-Deno.test("a change that puts a link where dependencies are mounted makes nothing appear at its target", async () => {
-  using scratch = new Inside({ base: { ...BASE, "app/package.json": "{}" } });
-  writeFiles(scratch.dir, { "target/file": "" });
+Deno.test("dependencies are not mounted or copied through a link that the change made", async () => {
+  using scratch = new Inside({ base: { ...BASE, "app/package.json": "{}", "target/file": "" } });
   scratch.commit({ app: null });
-  scratch.commit({ app: { link: join(scratch.dir, "target") } });
+  scratch.commit({ app: { link: "target" } });
   scratch.git("checkout", "-q", "main");
-  scratch.write({ "app/node_modules/a/index.js": "installed\n" });
-  scratch.configure('[checks]\ntest = "true"');
-  for (const args of [[], ["--no-sandbox"]]) {
-    const { code, report } = await scratch.json(["verify", "main..feat", ...args]);
-    assert.equal(code, 1);
-    assert.match(report.detail, /app is a link or a file in the checkout/);
-    assert.deepEqual(Object.keys(fingerprint(join(scratch.dir, "target"))), ["file"]);
+  scratch.write({ ...INSTALLED, "app/node_modules/a/index.js": "installed\n" });
+  scratch.harness("lister", reporting("readlink app; ls target; ls node_modules"));
+  for (const flags of [[], ["--no-sandbox"]]) {
+    const { report } = await scratch.json([
+      "review",
+      "main..feat",
+      "--harness",
+      "lister",
+      "--execute",
+      ...flags,
+    ]);
+    assert.equal(seenIn(report), "target\nfile\na\nb\n");
   }
 });
 

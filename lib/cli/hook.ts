@@ -16,7 +16,7 @@ import { pushedTargets, readRefUpdates } from "../install/pushed_ranges.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 import type { AddCommand, Cli } from "./cli.ts";
 import { EXIT } from "./exit_codes.ts";
-import { type HookFlags, withHookOptions } from "./hook_options.ts";
+import { type HookFlags, wantsReview, withHookOptions } from "./hook_options.ts";
 import { runHookSteps } from "./hook_steps.ts";
 import { openChange } from "./open_context.ts";
 import type { ReviewContext } from "./run_review.ts";
@@ -39,10 +39,8 @@ async function beforePush(cli: Cli, remote: string, flags: HookFlags): Promise<v
   const checked = new Map<string, Answer[]>();
   for (const update of updates) {
     const targets = await pushedTargets(repository, remote, update);
-    for (const target of targets) {
-      if (!checked.has(target)) checked.set(target, await checkPushed(cli, target, flags));
-    }
-    const answers = targets.flatMap((target) => checked.get(target) ?? []);
+    const answers = checked.get(targets.join()) ?? await checkPushed(cli, targets, flags);
+    checked.set(targets.join(), answers);
     if (answers.length === 0) continue;
     const memory = await openHookMemory(cli.host.env, repository, `push ${update.ref}`);
     const { allowed, notes } = judgePush(answers, memory, flags.maxRounds);
@@ -57,9 +55,21 @@ async function beforePush(cli: Cli, remote: string, flags: HookFlags): Promise<v
   }
 }
 
-async function checkPushed(cli: Cli, target: string, flags: HookFlags): Promise<Answer[]> {
-  await using context = await openUnlessEmpty(cli, { target }, flags);
-  const answers = context ? await runHookSteps(cli, context, { target }, flags) : [];
+/** Every target is reviewed. Only the newest is verified: the tests of an older one may have been mended since. */
+async function checkPushed(cli: Cli, targets: readonly string[], flags: HookFlags): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  for (const target of targets) {
+    await using context = await openUnlessEmpty(cli, { target }, flags);
+    if (!context || (answers.length > 0 && !wantsReview(flags, context.config))) continue;
+    answers.push(
+      ...await runHookSteps(
+        cli,
+        context,
+        { target },
+        answers.length > 0 ? { ...flags, only: "review" } : flags,
+      ),
+    );
+  }
   for (const { text } of answers) if (text) cli.print(`${text}\n`);
   return answers;
 }

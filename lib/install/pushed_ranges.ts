@@ -26,7 +26,7 @@ export function readRefUpdates(input: string): RefUpdate[] {
   });
 }
 
-/** The targets that together cover every commit of an update that the remote does not have yet. */
+/** The targets that together cover every commit of an update that the remote lacks, newest first. */
 export async function pushedTargets(
   repository: Repository,
   remoteName: string,
@@ -45,7 +45,7 @@ export async function pushedTargets(
   const edges = walk.filter((line) => line.startsWith("-")).map((line) => line.slice(1));
   const root = walk.at(-1);
   if (!root) return [];
-  if (edges.length === 0) return root === tip ? [shortId(root)] : [shortId(root), range(root, tip)];
+  if (edges.length === 0) return root === tip ? [shortId(root)] : [range(root, tip), shortId(root)];
 
   // After a merge there are several edges. Any one covers the new commits; the nearest brings in the least else.
   const distances = [];

@@ -183,7 +183,7 @@ Deno.test("the hook checks just what the remote lacks", async () => {
     (await user.push("passes", { args: ["origin", ...args] })).match(/saw \[.*\]/g);
 
   user.commit({ "one.txt": "x\n" });
-  assert.deepEqual(await seen("feat"), ["saw [root.txt]", "saw [one.txt]"], "a whole history");
+  assert.deepEqual(await seen("feat"), ["saw [one.txt]", "saw [root.txt]"], "a whole history");
   user.commit({ "two.txt": "x\n" });
   user.commit({ "three.txt": "x\n" });
   user.git("checkout", "-q", "main");
@@ -202,6 +202,38 @@ Deno.test("the hook checks just what the remote lacks", async () => {
   for (const ref of ["feat", "feat:copy", "refs/notes/commits", ":copy"]) {
     assert.equal(await seen(ref), null, ref);
   }
+});
+
+Deno.test("a first push is verified at its tip, whatever its first commit was like", async () => {
+  using user = new Pusher({ ...SUM_PROJECT, ...FAILS_TESTS }, { pushed: false });
+  await user.install();
+  user.commit({}, "an empty commit");
+  await user.push("is blocked");
+  user.commit(HARMLESS);
+  await user.push("passes");
+});
+
+Deno.test("merging a busy main does not bring its commits into the review", async () => {
+  using user = new Pusher();
+  user.commit({ "mine.txt": "x\n" });
+  user.git("checkout", "-q", "main");
+  for (const name of ["a", "b", "c"]) user.commit({ [`theirs-${name}.txt`]: "x\n" });
+  user.git("push", "-q", "origin", "main", "feat");
+  user.git("checkout", "-q", "feat");
+  user.commit({ "new.txt": "x\n" });
+  user.git("merge", "-q", "--no-edit", "main");
+  await user.install(...user.listingReviewer());
+  assert.match(await user.push("passes"), /saw \[mine.txt new.txt\]/);
+});
+
+Deno.test("a hook that was set aside is not overwritten by the next one", async () => {
+  using user = new Pusher();
+  user.write({ ".git/hooks/pre-push": "#!/usr/bin/env python3\n# first\n" });
+  await user.install();
+  user.write({ ".git/hooks/pre-push": "#!/usr/bin/env python3\n# second\n" });
+  const before = fingerprint(user.repo);
+  assert.match((await user.nox(["install", "pre-push"])).stderr, /holds an earlier hook/);
+  assert.deepEqual(fingerprint(user.repo), before);
 });
 
 Deno.test("a test that runs git init under the hook of a linked worktree leaves the real repository alone", async () => {

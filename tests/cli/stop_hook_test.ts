@@ -109,6 +109,21 @@ Deno.test("a project that cannot be checked, or a folder outside git, stops nobo
   assert.deepEqual(await stop({ cwd: user.tmp }), {});
 });
 
+Deno.test("a damaged memory is started afresh, and an old one is forgotten", async () => {
+  using user = new Scratch();
+  user.branch();
+  const stop = await installed(user);
+  const memories = () =>
+    [...Deno.readDirSync(`${user.state}/hooks`)].map(({ name }) => `${user.state}/hooks/${name}`);
+  await stop();
+  const [first] = memories();
+  Deno.writeTextFileSync(first, '{"version": 1, "rou');
+  assert.doesNotMatch((await stop(AGAIN)).systemMessage, /Nothing has changed/);
+  Deno.utimeSync(first, 0, 0);
+  await stop({ session_id: "two" });
+  assert.deepEqual(memories().map((path) => path === first), [false]);
+});
+
 Deno.test("a hook that cannot run never exits 2, which would send the agent back for ever", async () => {
   using user = new Scratch();
   user.branch(SUM_PROJECT, FAILS_TESTS);

@@ -11,7 +11,7 @@ PERMISSIONS=(
 )
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/nox-dev
-export DENO_NO_UPDATE_CHECK=1
+export DENO_NO_UPDATE_CHECK=1 NPM_CONFIG_UPDATE_NOTIFIER=false
 
 say() { printf '%s\n' "$@" >&2; }
 

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { allFinished, limiter } from "../core/limiter.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { byteSize } from "../core/wording.ts";
 import { FIXED_IDENTITY, type Git } from "../git/git.ts";
@@ -7,6 +8,7 @@ import { MODE, type Store } from "../git/store.ts";
 import { pause, withDeadline } from "../process/host.ts";
 import { type Notes, readNotes } from "./notes.ts";
 
+const WIDTH = 4;
 const MAX_ATTEMPTS = 50;
 const MAX_PAUSE_MS = 250;
 const MAX_NOTE_BYTES = 64 * 1024 ** 2;
@@ -39,16 +41,17 @@ export async function appendNotes(
 
 async function treeWith(store: Store, notes: Notes, lines: ReadonlyMap<string, string>): Promise<string> {
   const git = store.repository.git.with({ GIT_INDEX_FILE: store.withIndex().env.GIT_INDEX_FILE ?? "" });
-  const entries: string[] = [];
-  for (const [commit, line] of lines) {
+  const inTurn = limiter(WIDTH);
+  const entryFor = async (commit: string, line: string): Promise<string> => {
     const old = notes.entries.get(commit);
     const note = old ? await store.readBlob(old.id, MAX_NOTE_BYTES + 1) : new Uint8Array();
     if (note.length > MAX_NOTE_BYTES) {
       throw new Error(`the note on ${commit} is over ${byteSize(MAX_NOTE_BYTES)}`);
     }
     const blob = await git.text(["hash-object", "-w", "--stdin"], { stdin: withLine(note, line) });
-    entries.push(`${MODE.file} ${blob}\t${old?.path ?? commit}`);
-  }
+    return `${MODE.file} ${blob}\t${old?.path ?? commit}`;
+  };
+  const entries = await allFinished([...lines].map(([commit, line]) => inTurn(() => entryFor(commit, line))));
   if (notes.tip) await git.bytes([...PLAIN_INDEX, "read-tree", notes.tip]);
   await git.bytes([...PLAIN_INDEX, "update-index", "-z", "--index-info"], { stdin: encodeRecords(entries) });
   return await git.text([...PLAIN_INDEX, "write-tree"]);

@@ -1,4 +1,4 @@
-import { limiter } from "../core/limiter.ts";
+import { allFinished, limiter } from "../core/limiter.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { messageOf } from "../core/refusal.ts";
 import type { Change } from "../git/change.ts";
@@ -11,6 +11,7 @@ import { recordText, type ReviewedRun } from "./record_text.ts";
 import { currentHunks, type Subject, subjectsOf } from "./subjects.ts";
 
 const REVIEWS_REF = "refs/notes/gloss-reviews";
+const DIFFS_AT_ONCE = 4;
 
 /** git-gloss cannot read a longer line. */
 const MAX_RECORD = 8 * 1024 ** 2;
@@ -82,14 +83,12 @@ function targetOf({ base, tip }: Change, subjects: readonly Subject[]): string {
 }
 
 async function stampsOf(store: Store, change: Change, subjects: Subject[]): Promise<Record<string, Stamp>> {
-  const stamps: Record<string, Stamp> = {};
-  for (const subject of subjects) {
-    stamps[subject.commit ?? ""] = stampOf(
-      await currentHunks(store, change, subject),
-      subject.gloss?.annotation,
-    );
-  }
-  return stamps;
+  const inTurn = limiter(DIFFS_AT_ONCE);
+  const stamp = async (subject: Subject): Promise<[string, Stamp]> => [
+    subject.commit ?? "",
+    stampOf(await currentHunks(store, change, subject), subject.gloss?.annotation),
+  ];
+  return Object.fromEntries(await allFinished(subjects.map((subject) => inTurn(() => stamp(subject)))));
 }
 
 /** One line for each commit: the same review, with that commit's own stamp. */

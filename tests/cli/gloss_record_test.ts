@@ -95,7 +95,7 @@ Deno.test("eight processes that record at once lose no line, theirs or an earlie
   Deno.mkdirSync(gate);
   const meet = `touch ${gate}/$$; until [ $(ls ${gate} | wc -l) -ge 16 ]; do sleep 0.1; done`;
   scratch.harness("stub", `cat >/dev/null; ${meet}; echo '${JSON.stringify(APPROVE)}'`);
-  const flags = ["--no-sandbox", "--stage", "bugs,improve", "--jobs", "2"];
+  const flags = ["--no-sandbox", "--stage", "bugs,improve", "--jobs", "2", "--timeout", "3m"];
   const warnings = await Promise.all(Array.from({ length: 8 }, () => record(scratch, flags)));
   assert.doesNotMatch(warnings.join(), /recorded/);
 

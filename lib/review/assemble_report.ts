@@ -115,14 +115,13 @@ export function verdictOf(runs: readonly RunRecord[], findings: readonly Finding
 function failureAmong(runs: readonly RunRecord[]): Failure | undefined {
   const failed = runs.find(({ status }) => status === "error") ?? runs.find(({ status }) => status !== "ok");
   if (failed === undefined || failed.status === "ok") return undefined;
-  const detail = oneLine(perRun(runs, (run) => run.detail).join("; "), 1024);
+  const detail = oneLine(perRun(runs, (run) => run.detail).join(" "), 1024);
   return { status: failed.status, reason: failed.reason ?? "malformed_output", detail };
 }
 
-/** Each run's text, under the run's name when there are several. */
+/** What the runs said, under their names when there are several. Runs that said the same share a line. */
 function perRun(runs: readonly RunRecord[], pick: (run: RunRecord) => string | null): string[] {
-  return runs.flatMap((run) => {
-    const text = pick(run);
-    return text ? [runs.length > 1 ? `${runLabel(run)}: ${text}` : text] : [];
-  });
+  return [...Map.groupBy(runs, pick)].flatMap(([text, alike]) =>
+    text ? [runs.length > 1 ? `${alike.map(runLabel).join(", ")}: ${text}` : text] : []
+  );
 }

@@ -30,21 +30,21 @@ const STYLE = `${GRAPH_STYLE}
 .task summary .badge { margin-left: .3rem; }
 .task th { width: 5.5rem; }
 .task td:nth-child(2) { width: 8rem; }
-@media (max-width: 40rem) { .task th, .task td:nth-child(2) { width: auto; padding-right: .4rem; } }`;
+@media (max-width: 40rem) {
+  .task tr { display: flex; flex-wrap: wrap; }
+  .task td:nth-child(2) { flex: 1; }
+  .task td:last-child { flex-basis: 100%; padding: 0 0 .4rem; border: 0; }
+}`;
 
 /** `nox status` as one page: the task graph, and each attempt's gates. */
 export function renderTaskPage(status: LoopStatus): string {
   const { tasks, project, plan, approved_by, spec_hash, next } = status;
   const verified = tasks.filter(({ state }) => state === "verified").length;
   const isDone = tasks.length > 0 && verified === tasks.length;
-  const tone = tasks.some(({ escalation }) => escalation)
-    ? "bad"
-    : isDone
-    ? "good"
-    : plan === "active"
-    ? "info"
-    : "warn";
-  const headline = `${verified} of ${count(tasks.length, "task")} verified`;
+  const escalated = tasks.find(({ escalation }) => escalation);
+  const tone = escalated ? "bad" : isDone ? "good" : plan === "active" ? "info" : "warn";
+  const tally = `${verified} of ${count(tasks.length, "task")} verified`;
+  const headline = escalated ? `${escalated.id} needs a human; ${tally}` : tally;
   const facts = [
     project,
     `plan ${plan}`,

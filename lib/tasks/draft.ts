@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isToolCache } from "../checks/tool_cache.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
 import { byteSize } from "../core/wording.ts";
@@ -93,11 +94,6 @@ async function changedPaths(
     paths: [...edited, ...wanted.filter((path) => !isUsers(path))],
     ignored: [...ignored.filter((path) => !isToolCache(path)), ...wanted.filter(isUsers)],
   };
-}
-
-function isToolCache(path: string): boolean {
-  return /(?:^|\/)(?:__pycache__|\.pytest_cache|\.ruff_cache|\.mypy_cache|node_modules)\/|(?:^|\/)\.coverage$/
-    .test(path);
 }
 
 async function refusals(dir: string, paths: readonly string[]): Promise<string[]> {

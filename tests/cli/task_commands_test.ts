@@ -24,6 +24,12 @@ async function halfDone(words = "It is not clear what f2 should hold.") {
   return project;
 }
 
+/** With no real harness on PATH, because probing them is slow and beside the point. */
+async function doctor(project) {
+  const PATH = project.env.PATH.split(":").filter((folder) => !folder.includes("node_modules")).join(":");
+  return (await project.nox(["doctor"], { env: { PATH } })).stdout;
+}
+
 Deno.test("status, log, rebuild and doctor tell the same story", async (t) => {
   using project = await halfDone(
     "Ask about hunter2-hunter2 and ghp_0123456789abcdefABCD\x1b[2J.\n::error::x",
@@ -92,13 +98,13 @@ Deno.test("status, log, rebuild and doctor tell the same story", async (t) => {
         /differs from the log: .nox\/task_graph.json\n/,
       );
       assert.match(
-        (await project.nox(["doctor"])).stdout,
+        await doctor(project),
         /task state.*not as the log has it: .nox\/task_graph.json/,
       );
       assert.equal(project.node("T-0004").state, "verified");
       await project.expect(0, ["rebuild", "--write"]);
       assert.deepEqual(fingerprint(records), before);
-      assert.match((await project.nox(["doctor"])).stdout, /task state.*3 of 6 tasks verified/);
+      assert.match(await doctor(project), /task state.*3 of 6 tasks verified/);
     },
   );
 });
@@ -167,7 +173,11 @@ Deno.test("status --format html draws the graph and each attempt's gates, and ma
     const top = Object.fromEntries(seen.places.map(([id, y]) => [id.slice(-1), y]));
     assert.ok(top[1] < top[2] && top[2] === top[5] && top[2] < top[3] && top[3] < top[4] && top[4] < top[6]);
     assert.equal(new Set(seen.places.map(([, y, x]) => `${x} ${y}`)).size, 6);
-    assert.deepEqual([seen.heading, seen.edges, seen.targets], ["3 of 6 tasks verified", 6, true]);
+    assert.deepEqual([seen.heading, seen.edges, seen.targets], [
+      "T-0004 needs a human; 3 of 6 tasks verified",
+      6,
+      true,
+    ]);
     assert.deepEqual(seen.gates, [
       "scope passed",
       "frozen passed",

@@ -1,5 +1,5 @@
 import type { Checks } from "../../checks/results.ts";
-import { runnerSettingsEdits } from "../../checks/runner_settings.ts";
+import { settingsEdits } from "../../checks/runner_settings.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { count } from "../../core/wording.ts";
 import type { FileChange, Store } from "../../git/store.ts";
@@ -28,13 +28,13 @@ export function scopeGate(rules: Rules, edits: Edits): Verdict {
 export async function frozenGate(
   store: Store,
   rules: Rules,
-  { files }: Edits,
+  edits: Edits,
   checks: { before: Checks; after: Checks },
 ): Promise<Verdict> {
   const change = ({ before, after }: FileChange): string =>
     !before ? "added" : after ? "modified" : "deleted";
-  const settings = await frozenSettings(store, rules, files, checks.before);
-  const reasons = files.flatMap((file) => {
+  const settings = await frozenSettings(store, rules, edits, checks.before);
+  const reasons = edits.files.flatMap((file) => {
     if (settings.includes(file.path)) {
       return [`runner_settings: ${escapeName(file.path)} decides how the checks run`];
     }
@@ -54,7 +54,7 @@ export async function splitByScope(
   checks: Checks,
 ): Promise<{ inside: FileChange[]; outside: FileChange[] }> {
   const objection = scopeObjection(rules, edits);
-  const settings = await frozenSettings(store, rules, edits.files, checks);
+  const settings = await frozenSettings(store, rules, edits, checks);
   const isInside = (file: FileChange): boolean =>
     !objection(file) && !rules.isFrozen(file) && !settings.includes(file.path);
   return { inside: edits.files.filter(isInside), outside: edits.files.filter((file) => !isInside(file)) };
@@ -73,10 +73,11 @@ function scopeObjection(rules: Rules, { leaks, withheld }: Edits): (file: FileCh
 async function frozenSettings(
   store: Store,
   rules: Rules,
-  files: FileChange[],
+  { files, base }: Edits,
   checks: Checks,
 ): Promise<string[]> {
-  return rules.type === "scaffold" ? [] : await runnerSettingsEdits(store, files, checks);
+  if (rules.type === "scaffold") return [];
+  return (await settingsEdits(store, files, checks, base)).map(({ path }) => path);
 }
 
 /** Detection follows the files, so a new manifest could bring in another runner. Where to import from may move. */

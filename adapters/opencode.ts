@@ -16,6 +16,12 @@ const SWITCHED_OFF = [
 ];
 const TROUBLES: Record<string, Trouble> = { ProviderAuthError: "login", ContextOverflowError: "too-long" };
 
+/** With a fresh settings folder it would download its plugin library at every start, though it loads no plugin. */
+const NOTHING_TO_INSTALL = {
+  ".config/opencode/node_modules/.keep": "",
+  ".config/opencode/package-lock.json": '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}',
+};
+
 /** The providers that work with no `allow_domains`. */
 const PROVIDERS: Record<string, { key: string; hosts: string[] }> = {
   "openai": { key: "OPENAI_API_KEY", hosts: ["api.openai.com", "chatgpt.com", "auth.openai.com"] },
@@ -108,7 +114,7 @@ function launch(request: TurnRequest): Launch {
       },
     },
     hosts: baseUrl ? [] : wanted.flatMap(([, { hosts }]) => hosts),
-    needless: ["registry.npmjs.org"],
+    files: NOTHING_TO_INSTALL,
   };
 }
 

@@ -8,6 +8,8 @@ import { VERSION } from "../core/version.ts";
 import { gitVersion, openRepository, userGit } from "../git/repository.ts";
 import type { Sandbox } from "../process/sandbox.ts";
 import { type Diagnosis, type Examined, renderDiagnosis } from "../report/doctor.ts";
+import { chooseCrew, introduce } from "../tasks/crew.ts";
+import { diagnoseLoop } from "../tasks/diagnose_loop.ts";
 import { type HarnessStatus, harnessStatuses } from "../turn/harness_status.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 import type { AddCommand, Cli } from "./cli.ts";
@@ -53,6 +55,15 @@ async function diagnose(cli: Cli, repositoryWasNamed: boolean): Promise<Diagnosi
     cli.harnesses,
   );
   checks.push(sandboxCheck(sandbox, config), ...chosenHarnessChecks(config, harnesses));
+  for (const { name, ok, detail } of repository ? await diagnoseLoop(host, repository) : []) {
+    checks.push({ name, status: ok ? "ok" : "failed", detail: oneLine(detail) });
+  }
+  if (workspace && config.run.executable !== undefined) {
+    const context = { host, config, sandbox, workspace, repository: workspace.store.repository, warnings };
+    const detail = await Promise.try(() => introduce(context, chooseCrew(context, cli.harnesses, {}).agent))
+      .catch(note("run.executable", "failed"));
+    if (detail) checks.push({ name: "run.executable", status: "ok", detail });
+  }
   const healthy = checks.every(({ status }) => status !== "failed");
   return { version: 1, nox: VERSION, healthy, checks, harnesses, config: settingsIn(layers), warnings };
 }

@@ -1,5 +1,6 @@
 import { oneLine } from "../core/plain_text.ts";
 import type { HarnessStatus } from "../turn/harness_status.ts";
+import { renderTable } from "./table.ts";
 
 /** One thing that `nox doctor` looked at. Only `failed` makes nox unhealthy. */
 export interface Examined {
@@ -28,31 +29,28 @@ export function renderDiagnosis({ nox, healthy, checks, harnesses, config, warni
       `  ${key} = ${oneLine(JSON.stringify(value))}`
     ),
   ]);
+  const width = Math.max(...checks.map(({ name }) => name.length));
   return [
     `nox ${nox}: ${healthy ? "healthy" : "not healthy"}`,
-    columns(checks.map(({ name, status, detail }) => [name, status, detail])).join("\n"),
-    section("harnesses", harnessLines(harnesses)),
+    checks.map(({ name, status, detail }) => `${name.padEnd(width)}  ${status.padEnd(7)}  ${detail}`).join(
+      "\n",
+    ),
+    harnessLines(harnesses).join("\n"),
     section("configuration", settings.length > 0 ? settings : ["no nox.toml sets anything"]),
     section("warnings", warnings),
   ].filter(Boolean).join("\n\n");
 }
 
-/** A row for each harness, with its notes below it. */
+/** A table of the harnesses, with each one's notes below its row. */
 export function harnessLines(harnesses: readonly HarnessStatus[]): string[] {
-  const rows = columns(harnesses.map(({ name, state, version, login, program }) => [
-    name,
-    state,
-    version ?? "",
-    login === null ? program ?? "" : `login from ${login}`,
-  ]));
-  return harnesses.flatMap(({ notes }, index) => [rows[index] ?? "", ...notes.map((note) => `    ${note}`)]);
+  const cells = harnesses.map(({ name, state, version, login }) => [name, state, version ?? "", login ?? ""]);
+  const [head = "", ...rows] = renderTable(["harness", "state", "version", "login"], cells).split("\n");
+  return [
+    head,
+    ...harnesses.flatMap(({ notes }, index) => [rows[index] ?? "", ...notes.map((note) => `    ${note}`)]),
+  ];
 }
 
 function section(title: string, lines: readonly string[]): string {
   return lines.length === 0 ? "" : [`${title}:`, ...lines.map((line) => `  ${line}`)].join("\n");
-}
-
-function columns(rows: readonly string[][]): string[] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(width(column))).join("  ").trimEnd());
 }

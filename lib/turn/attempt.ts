@@ -5,7 +5,7 @@ import type { Streams } from "../process/run_process.ts";
 import type { Job, JobExit, Sandbox } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
 import { followFile } from "./follow_file.ts";
-import type { Harness, Launch } from "./harness.ts";
+import type { Harness } from "./harness.ts";
 import { HarnessOutput } from "./harness_output.ts";
 import { promptBytes, writePrompt } from "./prompt_file.ts";
 import { readPlantedFile } from "./read_planted_file.ts";
@@ -16,7 +16,8 @@ import { type Alarm, type Patience, Watchdog } from "./watchdog.ts";
 export interface AttemptPlan {
   harness: Harness;
   job: Job;
-  launch: Launch;
+  /** As in `Launch`. */
+  report?: string;
   prompt: Prompt;
   transcript: Transcript;
   /** Aborts at the end of the wall clock, and on a termination signal. */
@@ -44,11 +45,9 @@ export async function runAttempt(context: Context, plan: AttemptPlan): Promise<A
     Deno.writeFile(files.stdout, new Uint8Array(), { mode: 0o600 }),
   ]);
   const attempt = await supervise(context.sandbox, plan, files);
-  const { report, needless = [] } = plan.launch;
-  const text = report && await readPlantedFile(plan.job.home, report);
-  if (text) attempt.output.addLine(text);
-  const matters = (refusal: string): boolean => !needless.some((host) => refusal.startsWith(`${host}:`));
-  return { ...attempt, exit: { ...attempt.exit, refusedHosts: attempt.exit.refusedHosts.filter(matters) } };
+  const report = plan.report && await readPlantedFile(plan.job.home, plan.report);
+  if (report) attempt.output.addLine(report);
+  return attempt;
 }
 
 async function supervise(
@@ -78,8 +77,8 @@ async function supervise(
     onStderr: (chunk) => output.addStderr(chunk),
   });
   const reading = (async (): Promise<void> => {
-    for await (const chunk of followFile(files.stdout, running)) {
-      if (chunk.length > 0) output.addStdout(chunk);
+    for await (const { chunk, fileBytes } of followFile(files.stdout, running)) {
+      output.addStdout(chunk, fileBytes);
       if (chunk.length === 0 || output.overflow) check();
       if (output.overflow) return;
     }

@@ -72,7 +72,7 @@ export class Conversation implements AsyncDisposable {
     const attempt = await runAttempt(context, {
       harness,
       job: this.#job(launch),
-      launch,
+      report: launch.report,
       prompt,
       transcript: new Transcript(resume ? this.usage : NO_USAGE),
       clock: this.#clock,

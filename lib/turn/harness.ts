@@ -70,8 +70,6 @@ export interface Launch {
   env: Record<string, string>;
   /** Where its model and its login are served. */
   hosts: readonly string[];
-  /** Hosts that it asks for and does well without, so that refusing them is no news. */
-  needless?: readonly string[];
   /** Files to put in `home` before the first start, by relative path. */
   files?: Record<string, string>;
   /** A JSON file in `home` that the harness writes as it exits. It is decoded as one more line. */

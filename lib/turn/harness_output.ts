@@ -1,3 +1,4 @@
+import { messageOf } from "../core/refusal.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import type { Harness } from "./harness.ts";
 import type { HarnessEvent } from "./harness_event.ts";
@@ -25,7 +26,7 @@ export class HarnessOutput {
   readonly #lines = new LineSplitter((line) => this.addLine(line));
   readonly #log = new LineSplitter((line) => this.#addLogLine(line));
   readonly #decoder = new TextDecoder();
-  readonly #seen = { stdout: 0, stderr: 0, strayLines: 0 };
+  readonly #seen = { stderr: 0, strayLines: 0 };
 
   /** `onLife` is called for every JSON line, or for any bytes from a harness that prints none. */
   constructor(
@@ -35,17 +36,18 @@ export class HarnessOutput {
     readonly onLife: (events: readonly HarnessEvent[]) => void,
   ) {}
 
-  addStdout(chunk: Uint8Array): void {
+  /** `total` is all that the harness has written, so a flood is stopped before it has been read. */
+  addStdout(chunk: Uint8Array, total: number): void {
+    if (chunk.length === 0) return;
     this.stdout.add(chunk);
-    this.#seen.stdout += chunk.length;
     if (!this.harness.decode) {
       this.onLife([]);
       this.transcript.answer += this.#decoder.decode(chunk, { stream: true });
-      return this.#cap(this.#seen.stdout, MAX_ANSWER_BYTES, "of output");
+      return this.#cap(total, MAX_ANSWER_BYTES, "of output");
     }
     this.#lines.add(chunk);
     const echo = ECHOES * this.promptBytes;
-    this.#cap(this.#seen.stdout - echo, MAX_STREAM_BYTES, "of output");
+    this.#cap(total - echo, MAX_STREAM_BYTES, "of output");
     this.#cap(this.#lines.pendingBytes - echo, MAX_LINE_BYTES, "on one line");
     this.#cap(this.transcript.answer.length, MAX_ANSWER_BYTES, "as its answer");
   }
@@ -69,7 +71,14 @@ export class HarnessOutput {
       }
       return;
     }
-    this.#take(this.harness.decode?.(value) ?? []);
+    try {
+      this.#take(this.harness.decode?.(value) ?? []);
+    } catch (error) {
+      this.#take([{
+        kind: "failed",
+        error: { message: `nox cannot read one of its events: ${messageOf(error)}` },
+      }]);
+    }
   }
 
   end(): void {

@@ -21,7 +21,7 @@ export async function installedVersion(
   { harness, settings }: Agent,
   program: string,
 ): Promise<string | undefined> {
-  if (settings.launcher || settings.command) return undefined;
+  if (settings.launcher || harness.programs.length === 0) return undefined;
   const path = await Deno.realPath(program);
   for (const folder of [dirname(path), dirname(dirname(path))]) {
     const text = await Deno.readTextFile(join(folder, "package.json")).catch(() => "");

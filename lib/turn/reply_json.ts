@@ -2,8 +2,9 @@ import * as z from "zod";
 
 type Schema = Record<string, unknown>;
 
-/** How many braces that never close are tried as the start of an object. Each costs a pass over the answer. */
+/** How many false starts are tried. A brace that never closes costs a pass over the whole answer. */
 const MAX_UNCLOSED = 16;
+const MAX_BROKEN = 1000;
 
 /**
  * The JSON in an answer: all of it, or else its last object, with those that start a line (as a fenced one does)
@@ -12,18 +13,23 @@ const MAX_UNCLOSED = 16;
 export function findJson(answer: string): unknown {
   const whole = parseJson(answer.trim());
   if (whole !== undefined) return whole;
-  let [onItsOwn, inProse]: unknown[] = [];
-  const opening = /(^[ \t]*)?\{\s*"/gm;
-  for (let unclosed = 0, match; unclosed < MAX_UNCLOSED && (match = opening.exec(answer));) {
-    const start = match.index + (match[1]?.length ?? 0);
+  let onItsOwn: unknown, inProse: unknown;
+  let [unclosed, broken] = [0, 0];
+  const opening = /^([ \t]*)\{\s*"|\{\s*"/gm;
+  for (let match; (match = opening.exec(answer));) {
+    const indent = match[1];
+    const start = match.index + (indent?.length ?? 0);
     const end = endOfObject(answer, start);
-    const value = end === undefined ? undefined : parseJson(answer.slice(start, end));
-    // A reply that is broken or cut short must not yield a part of itself, or a draft that came before it.
-    if (match[1] !== undefined && end === undefined) return undefined;
-    if (match[1] !== undefined) [onItsOwn, inProse] = [value, undefined];
+    if (end === undefined) {
+      // A reply that is cut short must not yield a part of itself, or a draft that came before it.
+      if (indent !== undefined || ++unclosed > MAX_UNCLOSED) return undefined;
+      continue;
+    }
+    opening.lastIndex = end;
+    const value = parseJson(answer.slice(start, end));
+    if (value === undefined && ++broken > MAX_BROKEN) return undefined;
+    if (indent !== undefined) [onItsOwn, inProse] = [value, undefined];
     else inProse = value ?? inProse;
-    if (end === undefined) unclosed++;
-    else opening.lastIndex = end;
   }
   return onItsOwn ?? inProse;
 }

@@ -1,14 +1,14 @@
-import { join } from "node:path";
 import { stateDirectory } from "../config/directories.ts";
 import { NOT_ESTABLISHED } from "../core/containment.ts";
 import type { Failure } from "../core/outcome.ts";
-import { oneLine, plainText, tailOf } from "../core/plain_text.ts";
+import { oneLine, tailOf } from "../core/plain_text.ts";
 import { failureOf, messageOf } from "../core/refusal.ts";
 import { listNames } from "../core/wording.ts";
 import type { Context } from "../workspace/context.ts";
 import { logCall } from "./call_log.ts";
 import { Conversation } from "./conversation.ts";
 import { versionWarning } from "./harness_version.ts";
+import { keepRefusedReplies } from "./refused_replies.ts";
 import { repairPrompt } from "./repair_prompt.ts";
 import type { Turn, TurnOutcome } from "./turn.ts";
 import { requireAllowed, stampOf } from "./turn_limits.ts";
@@ -67,33 +67,20 @@ async function converse<T>(conversation: Conversation, turn: Turn<T>): Promise<R
   }
 }
 
-/** The work is not lost: the answers go to a private file that outlives the workspace. */
+/** `repair` is how asking again failed, if it did not simply bring another bad answer. */
 async function giveUp(
   { context: { host, repository }, turn }: Conversation,
   answers: readonly string[],
   problems: readonly string[],
   repair?: Failure,
 ): Promise<Failure> {
-  const kept = await keepAnswers(join(stateDirectory(host.env, repository.root), "replies"), answers).then(
+  const kept = await keepRefusedReplies(stateDirectory(host.env, repository.root), answers).then(
     (path) => `It is kept in ${path}`,
     (error) => `It could not be kept: ${messageOf(error)}`,
   );
   const cause = `${turn.agent.name}'s reply does not validate: ${oneLine(problems.join("; "), 300)}. ${kept}`;
-  if (!repair) return { status: "error", reason: "malformed_output", detail: cause };
-  const detail = `${cause} ; its repair failed: ${repair.detail}`;
-  return { status: "error", reason: repair.reason, detail };
-}
-
-const MAX_KEPT = 50;
-
-async function keepAnswers(folder: string, answers: readonly string[]): Promise<string> {
-  await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
-  const path = join(folder, `${Date.now()}-${crypto.randomUUID().slice(0, 8)}.txt`);
-  const text = [...new Set(answers)].map(plainText).join("\n\n--- asked again, it replied ---\n\n");
-  await Deno.writeTextFile(path, text, { createNew: true, mode: 0o600 });
-  const names = (await Array.fromAsync(Deno.readDir(folder))).map(({ name }) => name).sort();
-  await Promise.allSettled(names.slice(0, -MAX_KEPT).map((name) => Deno.remove(join(folder, name))));
-  return path;
+  const detail = repair ? `${cause} (asked again, ${repair.detail})` : cause;
+  return { status: "error", reason: repair?.reason ?? "malformed_output", detail };
 }
 
 function outcomeOf<T>(conversation: Conversation, result: Result<T>): TurnOutcome<T> {

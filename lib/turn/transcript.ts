@@ -1,5 +1,6 @@
 import type { Usage } from "../core/outcome.ts";
 import type { HarnessError, HarnessEvent } from "./harness_event.ts";
+import { versionIn } from "./harness_version.ts";
 
 export const NO_USAGE: Usage = { input_tokens: null, output_tokens: null, cost_usd: null };
 
@@ -47,9 +48,10 @@ export class Transcript {
     if (event.kind === "tool-start" || ("text" in event && event.text !== "")) this.retries = [];
     switch (event.kind) {
       case "about":
-        this.session = event.session ?? this.session;
+        // It goes on a command line.
+        if (/^\w[\w.-]{0,200}$/.test(event.session ?? "")) this.session = event.session;
         this.model = event.model ?? this.model;
-        this.version = event.version ?? this.version;
+        this.version = versionIn(event.version ?? "") ?? this.version;
         this.tools = event.tools ?? this.tools;
         break;
       case "answer":

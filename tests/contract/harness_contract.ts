@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { HARNESSES } from "../../adapters/registry.ts";
 import { directTurn } from "../support/direct_turn.ts";
 import { assertRefused } from "../support/inspecting.ts";
-import { DUMMY_KEY, REAL_HARNESSES, scriptHarness } from "../support/real_harness.ts";
+import { DUMMY_KEY, REAL_HARNESSES, requireOffline, scriptHarness } from "../support/real_harness.ts";
 import { APPROVE, exists, fingerprint, replyWith, Scratch } from "../support/scratch.ts";
 
 const WORDS = "cache entry expiry second clock value store reader writer limit queue signal order branch"
@@ -29,15 +30,19 @@ export function harnessContract(name) {
     });
 
   test(
-    "reviews a 300 KB change, reads the checkout, and its 300 KB answer arrives whole",
+    "reviews a 300 KB change, reads the checkout and a lockfile, and its 300 KB answer arrives whole",
     [],
     async (scratch, model) => {
       const [lines, body] = [prose("change", 300_000), prose("answer", 300_000).join("\n")];
-      scratch.commit({ "big.txt": `${lines.join("\n")}\n` });
+      scratch.commit({ "big.txt": `${lines.join("\n")}\n`, "yarn.lock": "handed over as a file\n" });
       const before = fingerprint(scratch.repo);
-      model.script([{ read: join(scratch.repo, "context.txt") }, {
-        json: replyWith({ file: "a.txt", line_start: 1, body }),
-      }]);
+      model.script([
+        { read: join(scratch.repo, "context.txt") },
+        () => ({ read: new RegExp(`${scratch.tmp}/[\\w./-]+\\.diff`).exec(model.heard)[0] }),
+        {
+          json: replyWith({ file: "a.txt", line_start: 1, body }),
+        },
+      ]);
       const { code, report } = await review(scratch);
 
       assert.deepEqual([code, report.status, report.verdict], [0, "ok", "needs-attention"], report.detail);
@@ -47,10 +52,15 @@ export function harnessContract(name) {
         "the diff was cut or changed",
       );
       assert.ok(model.requests[1].text.includes("only a tool can see this"));
+      assert.deepEqual(model.requests.map(({ text }) => text.includes("+handed over as a file")), [
+        false,
+        false,
+        true,
+      ]);
       const [run] = report.runs;
       assert.deepEqual([run.model, model.requests[0].model], Array(2).fill(REAL_HARNESSES[name].model));
       assert.equal(run.harness_version, run.verified_against);
-      assert.deepEqual([run.usage.input_tokens, run.usage.output_tokens], [200, 40]);
+      assert.deepEqual([run.usage.input_tokens, run.usage.output_tokens], [300, 60]);
       assert.equal(run.usage.cost_usd === null, name !== "claude");
       const { mechanism, write, network, read_only } = run.containment;
       assert.deepEqual([mechanism, write, network, read_only], ["os-sandbox", "os", "os", true]);
@@ -58,6 +68,37 @@ export function harnessContract(name) {
       assert.deepEqual(fingerprint(scratch.repo), before);
     },
   );
+
+  Deno.test(`${name} --help lists every flag that its adapter uses or lets through`, async () => {
+    using scratch = new Scratch();
+    requireOffline();
+    const adapter = HARNESSES.find((harness) => harness.name === name);
+    const request = {
+      home: "/home",
+      env: {},
+      model: "m",
+      effort: "high",
+      resume: "id",
+      maxCostUsd: 1,
+      schema: {},
+    };
+    const launches = ["read", "edit"].map((access) =>
+      adapter.launch({
+        ...request,
+        access,
+        tools: adapter.tools[access],
+        attachments: ["/more"],
+        passthrough: [],
+      }).args
+    );
+    const flags = [...launches.flat(), ...Object.keys(adapter.passthrough)].flatMap((word) =>
+      /^--[\w-]+/.exec(word) ?? []
+    );
+    const subcommand = launches[0].slice(0, 1).filter((word) => !word.startsWith("-"));
+    const { stdout, stderr } = await scratch.start([name, ...subcommand, "--help"]).done;
+    const listed = `${stdout}${stderr}`.match(/--[\w-]+/g);
+    assert.deepEqual(flags.filter((flag) => !listed.includes(flag)), []);
+  });
 
   const isRepair = ({ text }) => text.includes("nox could not accept your reply");
   const repairable = (request) =>

@@ -3,6 +3,7 @@ import { Refusal } from "../lib/core/refusal.ts";
 import { findProgram } from "../lib/process/find_program.ts";
 import type { Job } from "../lib/process/sandbox.ts";
 import type { HostView } from "./host_view.ts";
+import { isSystemSoftware } from "./system_mounts.ts";
 import { entriesOf, inspect } from "./trace_path.ts";
 
 const SHEBANG_BYTES = 256;
@@ -60,12 +61,12 @@ function showBaseInterpreter(view: HostView, environment: string): void {
 }
 
 function showLinkedPrograms(view: HostView, folder: string): void {
-  for (const { name, isSymlink } of entriesOf(folder)) {
-    const real = isSymlink
-      ? findProgram(join(folder, name)) && view.showProgram(join(folder, name))
-      : undefined;
-    const prefix = real && join(real, "../..");
-    if (prefix && inspect(join(prefix, "pyvenv.cfg"))) showBaseInterpreter(view, prefix);
+  const links = entriesOf(folder).filter(({ isSymlink }) => isSymlink).map(({ name }) => join(folder, name));
+  for (const link of links) {
+    if (!findProgram(link)) continue;
+    if (DISTRIBUTION_FOLDERS.includes(folder) && isSystemSoftware(Deno.realPathSync(link))) continue;
+    const prefix = join(view.showProgram(link) ?? "/", "../..");
+    if (inspect(join(prefix, "pyvenv.cfg"))) showBaseInterpreter(view, prefix);
   }
 }
 

@@ -4,7 +4,7 @@ import type { Hunk } from "./hunks.ts";
 const REF = /^([^:]+)(?::(\d+(?:-\d+)?(?:,\d+(?:-\d+)?)*))?$/;
 
 /** Runs of a hunk's changed lines, counted from 1, both ends included. */
-export type Ranges = (readonly [first: number, last: number])[];
+type Ranges = (readonly [first: number, last: number])[];
 
 /** Part of one of today's hunks. Null is all of it. */
 export interface Slice {

@@ -23,7 +23,7 @@ const item = z.object({
 
 export type BlockItem = z.output<typeof item>;
 export type BlockVerdict = "clean" | "issues";
-export type BlockReading = { items: BlockItem[]; verdict?: BlockVerdict } | { problems: string[] };
+type BlockReading = { items: BlockItem[]; verdict?: BlockVerdict } | { problems: string[] };
 
 /** The last `gloss-findings` block of a report and its VERDICT line. Undefined when there is no such block. */
 export function readFindingsBlock(text: string): BlockReading | undefined {

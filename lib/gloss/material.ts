@@ -16,7 +16,7 @@ const LEGEND =
   `The author's words are the JSON strings. A hunk is named by its id, its file and its @@ line in that
 commit's own diff, and its first changed lines follow. "h3:2-5" is the 2nd to 5th of h3's + and - lines.`;
 
-export interface GlossMaterial {
+interface GlossMaterial {
   /** Empty when there are notes and none could be used; the warnings then say why. */
   text: string;
   warnings: string[];

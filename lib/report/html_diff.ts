@@ -1,4 +1,3 @@
-import { maskCredentials } from "../core/credentials.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import { type DiffFile, type DiffHunk, parseUnifiedDiff } from "../gloss/unified_diff.ts";
@@ -70,9 +69,16 @@ function fileHeading({ path, hunks }: DiffFile): Markup {
 }
 
 function fileBody({ header, hunks }: DiffFile, findings: readonly Numbered[]): Content {
-  const shows = (line: number | null): line is number =>
-    line !== null && hunks.some(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
-  const byLine = Map.groupBy(findings, ({ finding }) => [finding.line_end, finding.line_start].find(shows));
+  // Counted from the rows and not the headings, because masking a key can take rows out of a hunk.
+  const shown = new Set<number | null>(
+    hunks.flatMap(({ newStart, lines }) =>
+      lines.filter((line) => !/^[-\\]/.test(line)).map((_, at) => newStart + at)
+    ),
+  );
+  const byLine = Map.groupBy(
+    findings,
+    ({ finding }) => [finding.line_end, finding.line_start].find((line) => shown.has(line)),
+  );
   const isCited = (line: number): boolean =>
     findings.some(({ finding: { line_start: first, line_end: last } }) =>
       first !== null && line >= first && line <= (last ?? first)
@@ -111,5 +117,5 @@ function note(text: string): Markup {
 
 /** In code under review an invisible character may be the defect, so it is spelled out and not dropped. */
 function visible(line: string): string {
-  return maskCredentials(line).replace(/\r$/, "").split("\t").map(escapeName).join("\t");
+  return line.replace(/\r$/, "").split("\t").map(escapeName).join("\t");
 }

@@ -128,8 +128,7 @@ Deno.test("a shard's approval says that it is only part of the review", () => {
 });
 
 Deno.test("a finding is on the page exactly once, whatever becomes of its file's diff", () => {
-  const file = (name, rows) =>
-    `diff --git a/${name} b/${name}\n@@ -0,0 +1,${rows} @@\n${"+x\n".repeat(rows)}`;
+  const file = (name, rows) => `diff --git a/${name} b/${name}\n@@ -0,0 +1,99999 @@\n${"+x\n".repeat(rows)}`;
   const places = [["a", 1], ["a", 90], ["a", null], ["huge", 1], ["untouched", 1], [null, null]];
   const findings = places.map(([file, line_start]) => sampleFinding({ file, line_start }));
   for (

@@ -115,7 +115,8 @@ async function reviewAndSave(
 ): Promise<Omit<ReviewResult, "empty">> {
   const { host, repository, change } = context;
   const warnings = [...context.warnings];
-  if (flags.exclude === undefined) {
+  // git-gud is for a person at a shell, who has no harness of their own to exclude.
+  if (flags.exclude === undefined && preset.command === undefined) {
     warnings.push("self-review was not excluded; name the harness that wrote the change with --exclude");
   }
   const unsaved = (error: unknown): undefined =>

@@ -15,5 +15,13 @@ const SHAPES = new RegExp(
 /** Replaces these exact values, and anything shaped like a well-known key or token. */
 export function maskCredentials(text: string, values: readonly string[] = []): string {
   const longestFirst = values.filter((value) => value !== "").sort((a, b) => b.length - a.length);
-  return longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text).replace(SHAPES, MASK);
+  return longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text).replace(
+    SHAPES,
+    maskLines,
+  );
+}
+
+/** A key of several lines stays as many, each with its diff marker, so that the lines after it keep their numbers. */
+function maskLines(key: string): string {
+  return key.replace(/^([+ ]?).+$/gm, `$1${MASK}`);
 }

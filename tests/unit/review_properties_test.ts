@@ -84,6 +84,11 @@ Deno.test("a key or a login value is masked wherever it stands", () => {
   });
 });
 
+Deno.test("masking a private key in a diff keeps its lines", () => {
+  const diff = "+-----BEGIN PRIVATE KEY-----\n+c2VjcmV0\n+-----END PRIVATE KEY-----\n+next\n";
+  assert.equal(maskCredentials(diff), "+[masked]\n+[masked]\n+[masked]\n+next\n");
+});
+
 Deno.test("any bytes survive as a git path", () => {
   holds(fc.array(fc.uint8Array({ min: 1, minLength: 1 })), (paths) => {
     const bytes = Buffer.concat(paths.flatMap((path) => [path, Buffer.of(0)]));

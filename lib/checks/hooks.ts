@@ -9,7 +9,7 @@ const HOOKS = "nox-hooks";
 
 /**
  * `begin` takes the stand-ins off PATH, so a runner that a test itself starts is left alone and is not counted.
- * `record` copies a command's output to a file and keeps its exit code.
+ * `has` says whether an option is among some arguments. `record` copies a command's output to a file and keeps its exit code.
  */
 const STAND_IN = `#!/bin/sh
 hooks=\${0%/*}
@@ -23,6 +23,12 @@ begin() {
   pwd -P >"$out/cwd"
   case $PATH in *"$hooks":*) PATH=\${PATH%%"$hooks":*}\${PATH#*"$hooks":} ;; esac
   unset NOX_REPORTS
+}
+has() {
+  option=$1
+  shift
+  for given; do case $given in "$option" | "$option"=*) return 0 ;; esac; done
+  return 1
 }
 record() {
   copy=$1

@@ -65,7 +65,8 @@ async function runTests(
   };
   const run = await project.run(command, {
     writes: "keep",
-    prepare: (seen) => installHooks(seen, context.host.env.PATH ?? "", coverage),
+    prepare: (seen) =>
+      installHooks(seen, context.host.env.PATH ?? "", coverage && !command.includes("NOX_LCOV")),
     collect: async (seen) => void (reports = await readReports(seen, files)),
   });
   const wrote = (await differences(git, checkout)).filter((path) => !before.has(path));

@@ -15,7 +15,7 @@ export interface Sides {
 }
 
 /** `shows` is a failure that printed `expect`. `differs` is two runs that did not agree. */
-export interface Sighting {
+interface Sighting {
   kind: "passes" | "shows" | "fails" | "stopped" | "differs";
   run: CommandRun;
 }
@@ -89,13 +89,4 @@ async function runOnce(project: Project, reproduction: Reproduction): Promise<Si
 
 function observed(sighting: Sighting | undefined): Observation | null {
   return sighting ? { exit_code: sighting.run.exitCode, output: sighting.run.output } : null;
-}
-
-/** One reproduction on one tree, twice: whether it passes, and what was seen. For a fix, which has no two sides. */
-export async function rerun(
-  project: Project,
-  reproduction: Reproduction,
-): Promise<Sighting | { refused: string }> {
-  const refused = malformed(reproduction) ?? await collision(project.checkout, reproduction);
-  return refused ? { refused } : await runTwice(project, reproduction);
 }

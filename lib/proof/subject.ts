@@ -1,22 +1,24 @@
-import type { Checks, TestRun } from "../checks/results.ts";
+import type { TestRun } from "../checks/results.ts";
 import { isTestPath } from "../checks/test_paths.ts";
 import type { Change } from "../git/change.ts";
 import type { FileChange, Store } from "../git/store.ts";
-import type { TestComparison } from "./compare_tests.ts";
+import { compareTests, type TestComparison } from "./compare_tests.ts";
+import type { Trials } from "./trials.ts";
+
+const DOCUMENT =
+  /\.(?:md|mdx|rst|adoc)$|(?:^|\/)(?:(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGE(?:S|LOG)|README)[^/]*|\.(?:git\w+|editorconfig))$|^\.(?:github|nox)\//;
 
 /** A change whose tests have run, as the gates of `verify` that make further runs see it. */
 export interface Subject {
   store: Store;
   change: Change;
-  checks: Checks;
+  trials: Trials;
   head: TestRun;
   /** Null when the base has no tests to run. */
   comparison: TestComparison | null;
   /** The changed files by what they are. Settings and documents are neither. */
   tests: FileChange[];
   source: FileChange[];
-  /** Runs the tests on a variant of the change. `purpose` is shown to the user. */
-  run(purpose: string, tree: string, checks?: Checks): Promise<TestRun>;
 }
 
 /** The change's tree with these files as the base has them. */
@@ -24,22 +26,23 @@ export function reverting({ store, change }: Subject, files: readonly FileChange
   return store.editTree(change.head.tree, files.map(({ path, before }) => ({ path, after: before })));
 }
 
-const DOCUMENT =
-  /\.(?:md|mdx|rst|adoc)$|(?:^|\/)(?:(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGE(?:S|LOG)|README)[^/]*|\.(?:git\w+|editorconfig))$|^\.(?:github|nox)\//;
-
-/** A file that a runner found tests in is a test whatever its name, except in Rust, where tests live in the source. */
-export function sortFiles(
-  files: readonly FileChange[],
-  runs: readonly (TestRun | null)[],
+/** `settings` are the changed files that configure checks or dependencies. */
+export async function subjectOf(
+  known: Pick<Subject, "store" | "change" | "trials" | "head">,
+  base: TestRun | null,
   settings: readonly string[],
-): Pick<Subject, "tests" | "source"> {
-  const reported = new Set(runs.flatMap((run) => run?.tests ?? []).map(({ file }) => file));
+): Promise<Subject> {
+  const { store, change, head } = known;
+  // A file that a runner found tests in is a test whatever its name, except in Rust, where tests live in the source.
+  const reported = new Set([...head.tests ?? [], ...base?.tests ?? []].map(({ file }) => file));
   const isTest = ({ path }: FileChange): boolean =>
     isTestPath(path) || (reported.has(path) && !path.endsWith(".rs"));
+  const files = change.files.filter(({ path }) => isTestPath(path) || !DOCUMENT.test(path));
+  const before = base && { tree: change.base.tree, run: base };
   return {
+    ...known,
+    comparison: before && await compareTests(store, before, { tree: change.head.tree, run: head }),
     tests: files.filter(isTest),
-    source: files.filter((file) =>
-      !isTest(file) && !settings.includes(file.path) && !DOCUMENT.test(file.path)
-    ),
+    source: files.filter((file) => !isTest(file) && !settings.includes(file.path)),
   };
 }

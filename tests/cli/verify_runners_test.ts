@@ -112,3 +112,26 @@ Deno.test("with pytest behind make, a target rewritten to true or a conftest.py 
   assertGate(harmless, "runner_config", "warned", /Makefile/, /the same tests still ran/);
   assert.equal(harmless.code, 0);
 });
+
+const OWN_JUNIT = {
+  "node:test": "node --test --test-reporter=junit --test-reporter-destination=$NOX_JUNIT",
+  vitest: "vitest run --reporter=junit --outputFile=$NOX_JUNIT",
+  pytest: "PYTHONPATH=src pytest --junitxml=$NOX_JUNIT --cov=src --cov-report=lcov:$NOX_LCOV",
+  deno: "deno test --no-check --junit-path=$NOX_JUNIT",
+};
+
+for (const [runner, command] of Object.entries(OWN_JUNIT)) {
+  Deno.test(`the JUnit that ${runner} itself writes gives each test once, under its file`, async () => {
+    const { source, tests } = PROJECTS[runner];
+    using scratch = calculator(runner, { "nox.toml": `[checks]\ntest = "${command}"\n` });
+    const result = await verifyEdit(scratch, { ...source("add: b + a", "sub"), ...tests("add") });
+    assertGate(result, "tests", "passed", /^1 passed with /);
+    assertGate(
+      result,
+      "tests_kept",
+      "failed",
+      new RegExp(`^${idOf[runner]("sub")} passed on the base and is now gone$`),
+    );
+    assertGate(result, "coverage", "passed");
+  });
+}

@@ -5,7 +5,7 @@ const HOOK = `
 if [ "$1" = test ]; then
   begin cargo
   shift
-  case " $* " in *" --no-fail-fast "*) ;; *) set -- --no-fail-fast "$@" ;; esac
+  has --no-fail-fast "$@" || set -- --no-fail-fast "$@"
   record "$out/output" "$real" test "$@"
   exit
 fi`;

@@ -6,8 +6,8 @@ const HOOK = `
 if [ "$1" = test ]; then
   begin deno
   shift
-  case " $* " in *" --coverage"*) ;; *) set -- \${NOX_COVERAGE:+--coverage="$out/coverage"} "$@" ;; esac
-  case " $* " in *" --junit-path"*) ;; *) set -- --junit-path="$out/junit.xml" "$@" ;; esac
+  has --coverage "$@" || set -- \${NOX_COVERAGE:+--coverage="$out/coverage"} "$@"
+  has --junit-path "$@" || set -- --junit-path="$out/junit.xml" "$@"
   exec "$real" test "$@"
 fi`;
 

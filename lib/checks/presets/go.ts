@@ -9,10 +9,8 @@ const HOOK = `
 if [ "$1" = test ]; then
   begin go
   shift
-  case " $* " in *" -coverprofile"*) ;; *)
-    set -- \${NOX_COVERAGE:+-coverpkg=./... -coverprofile="$out/profile"} "$@" ;;
-  esac
-  case " $* " in *" -json "*) record "$out/events" "$real" test "$@"; exit ;; esac
+  has -coverprofile "$@" || set -- \${NOX_COVERAGE:+-coverpkg=./... -coverprofile="$out/profile"} "$@"
+  if has -json "$@"; then record "$out/events" "$real" test "$@"; exit; fi
   "$real" test -json "$@" >"$out/events" 2>"$out/errors"
   status=$?
   sed -n '/"Output":" *\\(=== \\|--- PASS\\)/d; s/\\\\t/  /g; s/.*"Output":"\\(.*\\)\\\\n".*/\\1/p; /^[^{]/p' "$out/events" | uniq

@@ -8,31 +8,31 @@ import type { TreeFiles } from "../tree_files.ts";
 // Both are found by their script's name when `node` starts, because npm puts node_modules/.bin first on PATH.
 
 const JEST_HOOK = `
-case $1 in */jest | */jest/bin/jest.js | */jest-cli/bin/jest.js) is_jest=1 ;; -*)
-  is_jest=; for word; do case $word in */.bin/jest | */bin/jest.js) is_jest=1 ;; esac; done ;; *) is_jest= ;;
-esac
-if [ "$is_jest" ]; then
+for word; do
+  case $word in -*) continue ;; */.bin/jest | */bin/jest.js) ;; *) break ;; esac
   begin jest
-  exec "$real" "$@" --json --outputFile="$out/tests.json" \\
-    \${NOX_COVERAGE:+--coverage --coverageReporters=lcovonly --coverageDirectory="$out/coverage"}
-fi`;
+  has --coverageDirectory "$@" ||
+    set -- "$@" \${NOX_COVERAGE:+--coverage --coverageReporters=lcovonly --coverageDirectory="$out/coverage"}
+  has --outputFile "$@" || set -- "$@" --json --outputFile="$out/tests.json"
+  exec "$real" "$@"
+done`;
 
 const VITEST_HOOK = `
 case $1 in */vitest | */vitest/vitest.mjs)
   begin vitest
   provider=
-  for kind in v8 istanbul; do
+  for kind in istanbul v8; do
     folder=$PWD
     while [ "$folder" ] && [ ! -d "$folder/node_modules/@vitest/coverage-$kind" ]; do folder=\${folder%/*}; done
-    [ "$folder" ] && provider=\${provider:-$kind}
+    [ "$folder" ] && provider=$kind
   done
-  if [ "$NOX_COVERAGE" ] && [ "$provider" ]; then
-    case " $* " in *" --coverage "* | *" --coverage.enabled"*) ;; *)
-      set -- "$@" --coverage.enabled --coverage.provider="$provider" ;;
-    esac
-    set -- "$@" --coverage.reporter=lcovonly --coverage.reportsDirectory="$out/coverage" --coverage.reportOnFailure
+  if [ "$NOX_COVERAGE" ] && [ "$provider" ] && ! has --coverage.reportsDirectory "$@"; then
+    has --coverage "$@" || has --coverage.enabled "$@" || set -- "$@" --coverage.enabled --coverage.provider="$provider"
+    set -- "$@" --coverage.reporter=lcovonly --coverage.reportsDirectory="$out/coverage"
   fi
-  exec "$real" "$@" --reporter=default --reporter=json --outputFile.json="$out/tests.json" ;;
+  has --outputFile "$@" || has --outputFile.json "$@" ||
+    set -- "$@" --reporter=default --reporter=json --outputFile.json="$out/tests.json"
+  exec "$real" "$@" ;;
 esac`;
 
 const reportSchema = z.object({
@@ -79,18 +79,15 @@ async function uses(files: TreeFiles, runner: string): Promise<boolean> {
     files.paths.some((path) => path.startsWith(`${runner}.config.`));
 }
 
-export const JEST: Preset = {
-  name: "jest",
-  detect: async (files) => await uses(files, "jest") ? "jest" : undefined,
-  hook: { program: "node", script: JEST_HOOK },
-  tests: readTests,
-  coverage: lcovIn("coverage/lcov.info"),
-};
+function preset(name: string, command: string, script: string): Preset {
+  return {
+    name,
+    detect: async (files) => await uses(files, name) ? command : undefined,
+    hook: { program: "node", script },
+    tests: readTests,
+    coverage: lcovIn("coverage/lcov.info"),
+  };
+}
 
-export const VITEST: Preset = {
-  name: "vitest",
-  detect: async (files) => await uses(files, "vitest") ? "vitest run" : undefined,
-  hook: { program: "node", script: VITEST_HOOK },
-  tests: readTests,
-  coverage: lcovIn("coverage/lcov.info"),
-};
+export const JEST = preset("jest", "jest", JEST_HOOK);
+export const VITEST = preset("vitest", "vitest run", VITEST_HOOK);

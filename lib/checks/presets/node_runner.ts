@@ -37,22 +37,14 @@ export default async function* (events) {
 `;
 
 const HOOK = `
-is_test= reporter= destination=
-for word; do
-  case $word in
-    --test) is_test=1 ;;
-    --test-reporter-destination*) destination=1 ;;
-    --test-reporter*) reporter=1 ;;
-  esac
-done
-launcher=
-case $1 in -*) ;; */tsx | */tsx/dist/cli.mjs) launcher=$1 ;; *) is_test= ;; esac
-if [ "$is_test" ]; then
+launcher= takes_options=1
+case $1 in -*) ;; */tsx | */tsx/dist/cli.mjs) launcher=$1 ;; *) takes_options= ;; esac
+if [ "$takes_options" ] && has --test "$@"; then
   begin node:test
   cp "$NOX_HOOKS/reporter.mjs" "$out"
   [ "$launcher" ] && shift
-  [ "$destination" ] || set -- --test-reporter-destination=stdout "$@"
-  [ "$reporter" ] || set -- --test-reporter=spec "$@"
+  has --test-reporter-destination "$@" || set -- --test-reporter-destination=stdout "$@"
+  has --test-reporter "$@" || set -- --test-reporter=spec "$@"
   exec "$real" \${launcher:+"$launcher"} \${NOX_COVERAGE:+--experimental-test-coverage} \\
     --test-reporter="$out/reporter.mjs" --test-reporter-destination="$out/tests.json" "$@"
 fi`;

@@ -13,7 +13,7 @@ export async function runnerConfigGate(
   own: Checks,
   subject: Subject | null,
 ): Promise<Gate> {
-  const isRedefined = subject !== null && own.test !== subject.checks.test;
+  const isRedefined = subject !== null && own.test !== subject.trials.checks.test;
   if (edits.length === 0 && !isRedefined) {
     return gate(NAME, "passed", "the change leaves the checks' settings alone");
   }
@@ -38,10 +38,10 @@ export async function runnerConfigGate(
 }
 
 /** The base's command judged this change; the change's own will judge the next one. */
-async function underOwnCommand({ head, change, run }: Subject, own: Checks): Promise<string | undefined> {
+async function underOwnCommand({ head, change, trials }: Subject, own: Checks): Promise<string | undefined> {
   if (own.test === null) return "it leaves no test command";
   const command = `its test command, \`${oneLine(own.test, 80)}\`,`;
-  const result = await run("the change's own test command", change.head.tree, own);
+  const result = await trials.tests("the change's own test command", change.head.tree, own);
   if (result.tests === null) {
     return `${command} gives no per-test results, so nothing shows that the same tests ran`;
   }

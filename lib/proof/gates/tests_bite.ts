@@ -29,7 +29,10 @@ async function withSourceReverted(subject: Subject): Promise<Gate> {
       : "the change adds or edits no test file";
     return gate(NAME, "not-applicable", `${why}; --mutate tries the suite against each hunk`);
   }
-  const run = await subject.run("the change's tests without its source", await reverting(subject, source));
+  const run = await subject.trials.tests(
+    "the change's tests without its source",
+    await reverting(subject, source),
+  );
   if (run.status !== "passed" && run.status !== "failed") {
     return gate(NAME, "warned", `unknown: ${ending(run)}`);
   }
@@ -103,7 +106,7 @@ async function tryHunk(subject: Subject, file: EditedFile, hunk: Hunk): Promise<
   const { start, lines } = hunk.new;
   const place = `${escapeName(file.path)}:${start + 1}${lines.length > 1 ? `-${start + lines.length}` : ""}`;
   const after = { mode: file.mode, id: await store.writeBlob(withoutHunk(file, hunk)) };
-  const run = await subject.run(
+  const run = await subject.trials.tests(
     `without ${place}`,
     await store.editTree(change.head.tree, [{ path: file.path, after }]),
   );

@@ -1,13 +1,14 @@
 import type { TestRun } from "../../checks/results.ts";
 import { count } from "../../core/wording.ts";
-import type { TestComparison } from "../compare_tests.ts";
 import { ending, type Gate, gate } from "../gate.ts";
+import { reverting, type Subject } from "../subject.ts";
 import { failuresOf } from "./tests.ts";
 
 const NAME = "tests_kept";
 
-/** `oldTests` is a run of the change with the base's version of the test files that it edits. */
-export function testsKeptGate(comparison: TestComparison, oldTests?: TestRun | null): Gate {
+export async function testsKeptGate(subject: Subject): Promise<Gate> {
+  const { comparison } = subject;
+  if (comparison === null) return gate(NAME, "not-applicable", "the base has no test command");
   const { base, head, lost, unreached, renamed } = comparison;
   if (base.tests === null && base.status !== "passed" && head.tests !== null) {
     return gate(NAME, "warned", `there is nothing to compare with: on the base, ${ending(base)}`);
@@ -17,7 +18,11 @@ export function testsKeptGate(comparison: TestComparison, oldTests?: TestRun | n
   const losses = (status: string): string[] =>
     lost.filter(({ test }) => test.status === status)
       .map(({ test, now }) => `${test.id} ${status} on the base and is now ${now}`);
-  const warnings = [...losses("failed"), ...rewritten(base, head, oldTests ?? null), ...unknowns(base, head)];
+  const warnings = [
+    ...losses("failed"),
+    ...rewritten(base, head, await runOldTests(subject)),
+    ...unknowns(base, head),
+  ];
   if (losses("passed").length > 0) return gate(NAME, "failed", ...losses("passed"), ...warnings);
   if (warnings.length > 0) return gate(NAME, "warned", ...warnings);
   if (unreached.length > 0) {
@@ -30,6 +35,13 @@ export function testsKeptGate(comparison: TestComparison, oldTests?: TestRun | n
     "passed",
     `${count(kept, "test")} of the base still ran${renamed ? `, ${renamed} renamed` : ""}`,
   );
+}
+
+/** The change with the base's version of the test files that it edits, where that could show anything. */
+async function runOldTests(subject: Subject): Promise<TestRun | null> {
+  const edited = subject.tests.filter(({ before }) => before !== null);
+  if (subject.source.length === 0 || edited.every(({ after }) => after === null)) return null;
+  return await subject.trials.tests("the base's tests on the change", await reverting(subject, edited));
 }
 
 /** Tests that pass on the change only because they were edited. */

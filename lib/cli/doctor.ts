@@ -2,7 +2,7 @@ import { type Layer, loadConfig, mergeLayers, withoutUntrustedChecks } from "../
 import type { Config } from "../config/schema.ts";
 import { settingName } from "../config/settings.ts";
 import { maskCredentials } from "../core/credentials.ts";
-import { escapeName, oneLine, plainJson } from "../core/plain_text.ts";
+import { escapeName, oneLine, plainJson, withoutLogCommands } from "../core/plain_text.ts";
 import { failureOf } from "../core/refusal.ts";
 import { VERSION } from "../core/version.ts";
 import { gitVersion, openRepository, userGit } from "../git/repository.ts";
@@ -11,6 +11,7 @@ import { type Diagnosis, type Examined, renderDiagnosis } from "../report/doctor
 import { chooseCrew, introduce } from "../tasks/crew.ts";
 import { diagnoseLoop } from "../tasks/diagnose_loop.ts";
 import { type HarnessStatus, harnessStatuses } from "../turn/harness_status.ts";
+import type { Context } from "../workspace/context.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 import type { AddCommand, Cli } from "./cli.ts";
 import { EXIT } from "./exit_codes.ts";
@@ -22,7 +23,9 @@ export const addDoctorCommand: AddCommand = (program, cli) => {
     .action(async ({ json }) => {
       const diagnosis = await diagnose(cli, program.opts().repo !== undefined);
       cli.host.signal.throwIfAborted();
-      cli.print(maskCredentials(json ? plainJson(diagnosis) : renderDiagnosis(diagnosis)));
+      cli.print(
+        maskCredentials(json ? plainJson(diagnosis) : withoutLogCommands(renderDiagnosis(diagnosis))),
+      );
       if (!diagnosis.healthy) cli.exitCode = EXIT.error;
     });
 };
@@ -55,14 +58,9 @@ async function diagnose(cli: Cli, repositoryWasNamed: boolean): Promise<Diagnosi
     cli.harnesses,
   );
   checks.push(sandboxCheck(sandbox, config), ...chosenHarnessChecks(config, harnesses));
-  for (const { name, ok, detail } of repository ? await diagnoseLoop(host, repository) : []) {
-    checks.push({ name, status: ok ? "ok" : "failed", detail: oneLine(detail) });
-  }
-  if (workspace && config.run.executable !== undefined) {
+  if (workspace) {
     const context = { host, config, sandbox, workspace, repository: workspace.store.repository, warnings };
-    const detail = await Promise.try(() => introduce(context, chooseCrew(context, cli.harnesses, {}).agent))
-      .catch(note("run.executable", "failed"));
-    if (detail) checks.push({ name: "run.executable", status: "ok", detail });
+    checks.push(...await loopChecks(cli, context));
   }
   const healthy = checks.every(({ status }) => status !== "failed");
   return { version: 1, nox: VERSION, healthy, checks, harnesses, config: settingsIn(layers), warnings };
@@ -77,6 +75,22 @@ function sandboxCheck({ confined, problem }: Sandbox, config: Config): Examined 
     status: config.sandbox.mode === "required" ? "failed" : "warning",
     detail: oneLine(problem),
   };
+}
+
+async function loopChecks({ host, harnesses }: Cli, context: Context): Promise<Examined[]> {
+  const rows = await diagnoseLoop(host, context.repository);
+  if (context.config.run.executable !== undefined) {
+    const found = await Promise.try(() => introduce(context, chooseCrew(context, harnesses, {}).agent)).then(
+      (detail) => ({ ok: true, detail }),
+      (error) => ({ ok: false, detail: failureOf(error).detail }),
+    );
+    rows.push({ name: "run.executable", ...found });
+  }
+  return rows.map(({ name, ok, detail }) => ({
+    name,
+    status: ok ? "ok" : "failed",
+    detail: oneLine(detail),
+  }));
 }
 
 /** A harness that is missing is a fault only where the configuration counts on it. */

@@ -10,7 +10,8 @@ const MAX_SEARCHED = 8192;
 
 export interface Circumstances {
   name: string;
-  timeoutMs: number;
+  /** It was given no login at all, which some harnesses report as an error of no particular kind. */
+  hasNoLogin: boolean;
   /** How the user can give the harness a login. */
   loginAdvice: string;
   mask(text: string): string;
@@ -45,7 +46,11 @@ export function attemptFailure(attempt: Attempt, circumstances: Circumstances): 
   const { failure } = transcript;
   const lastRetry = transcript.retries.at(-1);
   if (failure) {
-    return explain({ ...failure, trouble: troubleOf(failure) ?? (lastRetry && troubleOf(lastRetry)) }, about);
+    const guess = about.hasNoLogin && failure.status === undefined ? "login" : undefined;
+    return explain({
+      ...failure,
+      trouble: troubleOf(failure) ?? (lastRetry && troubleOf(lastRetry)) ?? guess,
+    }, about);
   }
   if (alarm && "error" in alarm) return explain(alarm.error, about);
   if (exit.aborted) return explainTimeout(alarm?.silentMs, lastRetry, about);
@@ -72,12 +77,10 @@ function explainTimeout(
   retry: HarnessError | undefined,
   about: About,
 ): Failure {
-  const { name, timeoutMs, quote, refused } = about;
+  const { name, quote, refused } = about;
   if (retry && troubleOf(retry) === "rate-limit") return explain(retry, about);
   const cause = silentMs === undefined
-    ? `was still running when its ${
-      Math.ceil(timeoutMs / 1000)
-    } s ran out. Raise --timeout or harness.${name}.timeout.`
+    ? `was still running when the wall clock ran out. Raise --timeout or harness.${name}.timeout.`
     : `showed no sign of life for ${silentMs / 1000} s. Check that it runs by hand, then try again.`;
   return error(
     "timed_out",

@@ -65,7 +65,8 @@ export class Conversation implements AsyncDisposable {
   /** Starts the harness once. The answer is masked. */
   async ask(prompt: Prompt, resume?: string): Promise<{ answer: string } | Failure> {
     const { context, turn } = this;
-    const { agent: { name, harness }, timeoutMs } = turn;
+    const { name, harness } = turn.agent;
+    const patience = patienceOf(context, turn, this.#loan !== undefined);
     const launch = this.#launch(resume);
     // Once the harness has run, a path in its home may be a link to anywhere.
     if (this.attempts.length === 0) await this.#furnish(launch.files ?? {});
@@ -76,7 +77,7 @@ export class Conversation implements AsyncDisposable {
       prompt,
       transcript: new Transcript(resume ? this.usage : NO_USAGE),
       clock: this.#clock,
-      patience: patienceOf(context, turn, this.#loan !== undefined),
+      patience,
       onActivity: (text) => context.host.progress(turn.label, this.mask(text.slice(0, 4096))),
     });
     this.attempts.push(attempt);
@@ -85,7 +86,7 @@ export class Conversation implements AsyncDisposable {
     context.host.signal.throwIfAborted();
     const failure = attemptFailure(attempt, {
       name,
-      timeoutMs,
+      hasNoLogin: patience.login === "none",
       loginAdvice: loginAdvice(turn.agent, this.#inherited),
       mask: this.mask,
     });

@@ -18,8 +18,7 @@ const TAIL_BYTES = 64 * 1024;
 
 /** Reads what one start of a harness prints into a transcript, in bounded memory. */
 export class HarnessOutput {
-  /** The end of stdout, and the end of all that was not an event: stderr and stray lines. */
-  readonly stdout = new OutputTail(TAIL_BYTES);
+  /** The end of all that was neither an event nor the answer: stderr and stray lines. */
   readonly prose = new OutputTail(TAIL_BYTES);
   /** Which cap was passed, once one has been. */
   overflow?: string;
@@ -39,7 +38,6 @@ export class HarnessOutput {
   /** `total` is all that the harness has written, so a flood is stopped before it has been read. */
   addStdout(chunk: Uint8Array, total: number): void {
     if (chunk.length === 0) return;
-    this.stdout.add(chunk);
     if (!this.harness.decode) {
       this.onLife([]);
       this.transcript.answer += this.#decoder.decode(chunk, { stream: true });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "../core/digest.ts";
 import { limiter } from "../core/limiter.ts";
-import { messageOf } from "../core/refusal.ts";
+import { messageOf, Refusal } from "../core/refusal.ts";
 import { lock, unlessMissing, writeAtomically } from "../process/files.ts";
 import type { Environment } from "../process/host.ts";
 import type { LoginFile } from "./harness.ts";
@@ -43,21 +43,18 @@ export class LoginLoan implements AsyncDisposable {
 
   /** Undefined if the user has no such login. */
   static async open(terms: LoanTerms): Promise<LoginLoan | undefined> {
-    const { file, env, signal } = terms;
+    const { file, env } = terms;
     let login = await readLogin(file, env);
     if (!login) return undefined;
     const path = await Deno.realPath(file.path(env));
     using stack = new DisposableStack();
-    let turn: Disposable | undefined;
     if (!outlastsTurn(terms, login)) {
-      const waiting = setTimeout(terms.onWait, WATCH_MS);
-      stack.use(await lock(lockPath(terms, path, "turn"), signal).finally(() => clearTimeout(waiting)));
+      stack.use(await takeTurn(terms, path));
       login = await readLogin(file, env);
       if (!login) return undefined;
     }
     await writeAtomically(join(terms.home, file.copy), JSON.stringify(loginPart(file, login)));
-    if (!outlastsTurn(terms, login)) turn = stack.move();
-    return new LoginLoan(terms, path, login, turn);
+    return new LoginLoan(terms, path, login, outlastsTurn(terms, login) ? undefined : stack.move());
   }
 
   private constructor(readonly terms: LoanTerms, readonly path: string, login: LoginJson, turn?: Disposable) {
@@ -95,17 +92,34 @@ export class LoginLoan implements AsyncDisposable {
       );
       return;
     }
-    if (isDeepStrictEqual(refreshed, this.#lent)) return;
+    const changed = Object.entries(refreshed).filter(([key, value]) =>
+      !isDeepStrictEqual(value, this.#lent[key])
+    );
+    if (changed.length === 0) return;
     secretsIn(refreshed).forEach((secret) => this.secrets.add(secret));
 
-    using _writing = await lock(lockPath(this.terms, this.path, "write"));
+    // A token that is not saved is lost, so a lock that cannot be made does not stand in the way.
+    using _writing = await lock(lockPath(this.terms, this.path, "write")).catch(() => undefined);
     const current = await readLogin(file, env);
     // If the user has since signed in or out, or their own session has refreshed, their file is the newer one.
-    if (!current || !isDeepStrictEqual(loginPart(file, current), this.#lent)) return;
-    await replace(this.path, `${JSON.stringify({ ...current, ...refreshed }, null, 2)}\n`);
+    if (!current || changed.some(([key]) => !isDeepStrictEqual(current[key], this.#lent[key]))) return;
+    await replace(this.path, `${JSON.stringify({ ...current, ...Object.fromEntries(changed) }, null, 2)}\n`);
     this.#lent = refreshed;
     if (outlastsTurn(this.terms, refreshed)) this.#turn?.[Symbol.dispose]();
   }
+}
+
+async function takeTurn(terms: LoanTerms, path: string): Promise<Disposable> {
+  const waiting = setTimeout(terms.onWait, WATCH_MS);
+  return await lock(lockPath(terms, path, "turn"), terms.signal).catch((error) => {
+    throw new Refusal(
+      "isolation_failed",
+      `the lock that keeps runs from spending one refresh token twice could not be taken: ${
+        messageOf(error)
+      }`,
+      "Point XDG_STATE_HOME at a writable folder.",
+    );
+  }).finally(() => clearTimeout(waiting));
 }
 
 function outlastsTurn({ file, model, timeoutMs }: LoanTerms, login: LoginJson): boolean {

@@ -16,6 +16,11 @@ import { requireAllowed, stampOf } from "./turn_limits.ts";
 const MAX_RAW = 1024 ** 2;
 const MAX_FAILURE_RAW = 4000;
 const MAX_DETAIL = 1024;
+const INTERRUPTED: Failure = {
+  status: "error",
+  reason: "killed",
+  detail: "nox was interrupted. Run it again.",
+};
 
 type Result<T> = { status: "ok"; value: T; answer: string } | Failure;
 
@@ -25,22 +30,12 @@ export async function runTurn<T>(context: Context, turn: Turn<T>): Promise<TurnO
   const began = performance.now();
   host.progress(turn.label, "started");
   const conversation = new Conversation(context, turn);
-  const result = await converse(conversation, turn).catch((error): Failure =>
-    host.signal.aborted
-      ? {
-        status: "error",
-        reason: "killed",
-        detail: `${turn.agent.name} was interrupted. Run the command again.`,
-      }
-      : failureOf(error)
+  const result = await converse(conversation, turn).catch((error) =>
+    host.signal.aborted ? INTERRUPTED : failureOf(error)
   );
   const outcome = outcomeOf(conversation, result);
-  await logCall(
-    stateDirectory(host.env, repository.root),
-    turn.agent.name,
-    performance.now() - began,
-    outcome,
-  );
+  const stateDir = stateDirectory(host.env, repository.root);
+  await logCall(stateDir, turn.agent.name, performance.now() - began, outcome);
   return outcome;
 }
 
@@ -88,11 +83,12 @@ function outcomeOf<T>(conversation: Conversation, result: Result<T>): TurnOutcom
   const { agent } = turn;
   const last = attempts.at(-1);
   const printed = attempts.flatMap(({ transcript, output }) => [transcript.answer, output.prose.text()]);
-  const tail = `${last?.output.stdout.text() ?? ""}\n${last?.output.prose.text() ?? ""}`;
+  // Not the events themselves, among which a secret can lie in pieces that no mask would match.
+  const masked = printed.map(mask);
   const common = {
     containment: !last ? NOT_ESTABLISHED : {
       ...stampOf(context, turn, last.transcript.tools),
-      secrets: printed.some((text) => mask(text) !== text),
+      secrets: printed.some((text, index) => text !== masked[index]),
       truncated: last.output.overflow !== undefined,
     },
     usage: conversation.usage,
@@ -108,7 +104,7 @@ function outcomeOf<T>(conversation: Conversation, result: Result<T>): TurnOutcom
       ...common,
       ...result,
       detail: oneLine(mask(result.detail), MAX_DETAIL),
-      raw: tailOf(mask(tail).trim(), MAX_FAILURE_RAW),
+      raw: tailOf(masked.slice(-2).join("\n").trim(), MAX_FAILURE_RAW),
     };
 }
 

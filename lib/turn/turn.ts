@@ -51,7 +51,7 @@ export type TurnOutcome<T> = Outcome<T> & {
   model: string | null;
   harnessVersion: string | null;
   heartbeat: "events" | "bytes";
-  /** The final answer; after a failure, the end of the harness's output. Masked, plain and bounded. */
+  /** The final answer; after a failure, the end of what there was, and of stderr. Masked, plain and bounded. */
   raw: string;
   /** The exact login values that the agent could read. Nothing that holds one may be printed or committed. */
   loginValues: readonly string[];

@@ -95,6 +95,8 @@ test("a version that the adapter was not verified against draws a warning", "", 
 test("a harness that has no login at all is not left to retry", "", async (review, scratch) => {
   stubHarness(scratch, "codex", `${printing({ type: "error", message: "Reconnecting... 1/5" })}sleep 600`);
   assertRefused(await review("codex"), "unauthenticated", /codex login/);
+  stubHarness(scratch, "opencode", printing({ type: "error", error: { name: "UnknownError" } }));
+  assertRefused(await review("opencode"), "unauthenticated", /opencode auth login/);
 });
 
 test(

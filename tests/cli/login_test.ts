@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { assertWarns } from "../support/inspecting.ts";
+import { assertRefused, assertWarns } from "../support/inspecting.ts";
 import { exists, NOX, Scratch, waitFor, writeFiles } from "../support/scratch.ts";
 import { claudeReporting, claudeResult, printing, stubHarness } from "../support/stub_harness.ts";
 
@@ -175,5 +175,16 @@ test(
       (await scratch.start(["grep", "-rl", "refresh-token", scratch.tmp, scratch.state]).done).stdout,
       "",
     );
+  },
+);
+
+test(
+  "a token that needs refreshing is not lent where no lock can be made",
+  1,
+  async ({ scratch, stub, review, saved }) => {
+    writeFiles(scratch.state, { logins: "a file in the folder's place" });
+    stub(ROTATE + DONE);
+    assertRefused(await review(), "isolation_failed", /XDG_STATE_HOME/);
+    assert.deepEqual(saved(), loginWith(1));
   },
 );

@@ -1,6 +1,6 @@
 import Table from "cli-table3";
 import { oneLine, withoutLogCommands } from "../core/plain_text.ts";
-import type { LoopStatus } from "../tasks/status.ts";
+import { escalationLine, type LoopStatus } from "../tasks/status.ts";
 
 /** `nox status` for a terminal. */
 export function renderTaskTable({ tasks, next }: LoopStatus): string {
@@ -20,9 +20,7 @@ export function renderTaskTable({ tasks, next }: LoopStatus): string {
     ]);
   }
   const escalations = tasks.flatMap(({ id, escalation }) =>
-    escalation
-      ? [oneLine(`escalated: ${id} (needs a human): ${escalation.reason}: ${escalation.detail}`)]
-      : []
+    escalation ? [escalationLine(id, escalation)] : []
   );
   return withoutLogCommands([table.toString(), ...escalations, next].join("\n"));
 }

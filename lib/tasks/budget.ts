@@ -10,6 +10,7 @@ export type Limits = Omit<Config["run"], "harness" | "reviewer" | "executable">;
 export class Budget {
   iterations = 0;
   consecutiveFailures = 0;
+  agentMs = 0;
   /** Null until a harness reports a cost. */
   costUsd: number | null = null;
   /** Harnesses that spent an amount they did not report. */
@@ -18,7 +19,8 @@ export class Budget {
 
   constructor(readonly limits: Limits) {}
 
-  spend({ name }: Agent, usd: number | null): void {
+  spend({ name }: Agent, usd: number | null, milliseconds: number): void {
+    this.agentMs += milliseconds;
     if (usd === null) this.uncounted.add(name);
     else this.costUsd = (this.costUsd ?? 0) + usd;
   }

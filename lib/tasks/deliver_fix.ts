@@ -85,13 +85,12 @@ async function keepPatch(
   { context: { host, repository, workspace }, finding }: FixJob,
   edits: Edits,
 ): Promise<string> {
-  const files = edits.files.filter(({ path }) => !edits.leaks.includes(path));
-  if (files.length === 0) return "";
+  if (edits.files.length === 0) return "";
   const path = join(
     stateDirectory(host.env, repository.root),
     "fixes",
     `${encodeURIComponent(finding.id)}.patch`,
   );
-  await writeAtomically(path, await patchOf(workspace.store, files));
+  await writeAtomically(path, await patchOf(workspace.store, edits));
   return ` The agent's edits are in ${path}`;
 }

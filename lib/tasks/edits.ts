@@ -42,11 +42,12 @@ export function bareSides(store: Store, files: readonly FileChange[]): Promise<[
   return Promise.all([side("before"), side("after")]);
 }
 
-/** A patch that `git apply` takes, or a note in its place when it would be too large to keep. */
-export async function patchOf(store: Store, files: readonly FileChange[]): Promise<string | Uint8Array> {
+/** A patch that `git apply` takes, or a note when it is too large. It is kept, so files that hold a login stay out. */
+export async function patchOf(store: Store, { files, leaks }: Edits): Promise<string | Uint8Array> {
+  const sides = await bareSides(store, files.filter(({ path }) => !leaks.includes(path)));
   const chunks: Uint8Array[] = [];
   let size = 0;
-  await store.git.bytes(["diff-tree", "-r", "-p", "--binary", ...await bareSides(store, files)], {
+  await store.git.bytes(["diff-tree", "-r", "-p", "--binary", ...sides], {
     onStdout: (chunk) => chunks.push(chunk) > 0 && (size += chunk.length) <= MAX_PATCH_BYTES,
   });
   return size > MAX_PATCH_BYTES

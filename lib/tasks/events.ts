@@ -91,6 +91,8 @@ export type EventOf<Name extends Event["event"]> = Extract<Event, { event: Name 
 /** An event before the writer stamps it. */
 export type NewEvent<E = Event> = E extends Event ? Omit<E, keyof typeof envelope> : never;
 
+export type JudgementFields = z.output<z.ZodObject<typeof judgement>>;
+
 export type TaskGate = z.output<typeof gate>;
 
 /** The verdict on one attempt. */

@@ -24,7 +24,7 @@ export interface Work {
 }
 
 export type TurnResult =
-  & { costUsd: number | null; milliseconds: number }
+  & { costUsd: number | null }
   & ({ work: Work } | { failure: Failure });
 
 /** One implementer's turn in a checkout of its own. The user's files are not touched. */
@@ -47,15 +47,15 @@ export async function implement(
     reply: reportFormat(),
     ...budget.forTurn(agent),
   });
-  const spent = { costUsd: outcome.usage.cost_usd, milliseconds: performance.now() - began };
+  const costUsd = outcome.usage.cost_usd;
   context.host.signal.throwIfAborted();
-  budget.spend(agent, spent.costUsd);
+  budget.spend(agent, costUsd, performance.now() - began);
   context.warnings.push(...outcome.warnings);
   if (outcome.status !== "ok") {
-    return { ...spent, failure: { status: outcome.status, reason: outcome.reason, detail: outcome.detail } };
+    return { costUsd, failure: { status: outcome.status, reason: outcome.reason, detail: outcome.detail } };
   }
   const { value: report, loginValues } = outcome;
-  return { ...spent, work: { report, loginValues, edits: await draft.capture(job.ignored, loginValues) } };
+  return { costUsd, work: { report, loginValues, edits: await draft.capture(job.ignored, loginValues) } };
 }
 
 /** Whether the same prompt is worth one more turn. A missing login or a rate limit would only fail again. */

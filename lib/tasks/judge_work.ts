@@ -6,7 +6,6 @@ import type { Session } from "./session.ts";
 
 export interface Judged extends Ruling {
   reviewCostUsd: number | null;
-  reviewMs: number;
 }
 
 /** Judges an attempt with the session's reviewer, if it has one, and accounts for the time and money. */
@@ -14,17 +13,17 @@ export async function judgeWork(
   { context, crew: { reviewer }, budget, checks }: Session,
   trial: Trial,
 ): Promise<Judged> {
-  const spent = { reviewCostUsd: null as number | null, reviewMs: 0 };
+  let reviewCostUsd: number | null = null;
   const review = reviewer && (async (change: Change): Promise<Report> => {
     const began = performance.now();
     const { timeoutMs } = budget.forTurn(reviewer);
     const report = await reviewChange(context, change, { agents: [reviewer], stages: ["bugs"], timeoutMs });
     context.host.signal.throwIfAborted();
     context.warnings.push(...report.warnings);
-    budget.spend(reviewer, report.cost_usd);
-    Object.assign(spent, { reviewCostUsd: report.cost_usd, reviewMs: performance.now() - began });
+    budget.spend(reviewer, report.cost_usd, performance.now() - began);
+    reviewCostUsd = report.cost_usd;
     return report;
   });
   const ruling = await judge(context, checks, { ...trial, review: review ?? undefined });
-  return { ...ruling, ...spent };
+  return { ...ruling, reviewCostUsd };
 }

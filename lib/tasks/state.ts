@@ -1,6 +1,8 @@
 import type { Event, EventOf, Judgement } from "./events.ts";
 import { criteriaOf, hashOf, type Plan, specHash, type Task } from "./plan.ts";
 
+export type Escalation = Pick<EventOf<"task_escalated">, "reason" | "category" | "detail">;
+
 /** What has happened to one task. */
 export interface Progress {
   /** Attempts charged since it was planned or last reopened. */
@@ -10,7 +12,7 @@ export interface Progress {
   judgements: Judgement[];
   verified: EventOf<"task_verified"> | null;
   commit: string | null;
-  escalation: { reason: string; category: string | null; detail: string } | null;
+  escalation: Escalation | null;
   /** A person has looked at it, so the work may be there already. */
   reopened: boolean;
 }

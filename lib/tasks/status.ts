@@ -1,3 +1,4 @@
+import { oneLine } from "../core/plain_text.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Host } from "../process/host.ts";
 import { isGrantedHere } from "./approval.ts";
@@ -7,7 +8,7 @@ import { criteriaOf, type Plan, specHash, type Task } from "./plan.ts";
 import { editedPlan } from "./plan_on_disk.ts";
 import { blockers, stateOf, type TaskState } from "./queue.ts";
 import { hasRecord, iterationFiles, RECORDS } from "./records.ts";
-import { type Progress, progressOf, type State } from "./state.ts";
+import { type Escalation, type Progress, progressOf, type State } from "./state.ts";
 import { isRunning } from "./stop.ts";
 
 export interface AttemptStatus extends Pick<Judgement, "attempt" | "gates" | "timing_ms"> {
@@ -60,6 +61,10 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
     tasks: plan?.tasks.map((task) => taskStatus(state, plan, task)) ?? [],
   };
   return { ...status, next: nextStep(status) };
+}
+
+export function escalationLine(id: string, { reason, detail }: Escalation): string {
+  return oneLine(`escalated: ${id} (needs a human): ${reason}: ${detail}`);
 }
 
 /** How a person gets an escalated task going again. */

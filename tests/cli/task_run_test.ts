@@ -28,7 +28,7 @@ Deno.test("each verified task is one commit in the user's name, with its proof, 
   const settings = {
     "filter.x.clean": `${mark}; cat`,
     "filter.x.smudge": `${mark}; cat`,
-    "core.fsmonitor": mark,
+    "core.fsmonitor": `${mark}; false`,
     "commit.gpgSign": "true",
     "gpg.program": "false",
   };
@@ -54,6 +54,7 @@ Deno.test("each verified task is one commit in the user's name, with its proof, 
   assert.deepEqual([proof.task_id, proof.attempt, proof.verdict], ["T-0002", 1, "pass"]);
   assert.equal(project.git("ls-files", ".nox/mine.txt", ".nox/locks"), "");
   assert.deepEqual([project.dirt(), project.read("src/f1.txt"), project.workspaces()], ["", "done\n", []]);
+  assert.ok(exists(join(project.dir, "ran")), "the user's own git does run them");
   assert.match((await project.expect(0, ["run"])).stdout, /^complete: 0 iteration/);
 });
 

@@ -55,7 +55,7 @@ Deno.test("a scaffold starts an empty project, and the approval carries over to 
   project.act("T-0001", writing({ "test/add.test.js": NODE.tests }));
   project.act("T-0002", writing({ "src/add.js": NODE.source }));
   await project.adopt(planOf([scaffold, ...taskPair({ ...NODE.pair, after: ["T-0000"] })]));
-  await project.expect(0, ["run", "--task", "T-0000"]);
+  assert.match((await project.expect(0, ["run", "--task", "T-0000"])).stdout, /\nThe plan has 2 tasks left/);
   assert.match((await project.expect(0, ["run"])).stdout, /^complete: 2 iteration/);
   assert.match(
     project.git("log", "-1", "--format=%B", "HEAD~2"),

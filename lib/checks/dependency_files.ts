@@ -4,6 +4,7 @@ import { editsSections } from "./sections.ts";
 
 const LISTS =
   /^(?:package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|deno\.lock|(?:poetry|uv|pdm|Pipfile|Cargo|Gemfile|composer|mix)\.lock|Pipfile|Gemfile|go\.(?:mod|sum)|pom\.xml|(?:.*[-_])?(?:requirements|constraints).*\.(?:txt|in))$/s;
+const REQUIREMENTS = /(?:^|\/)requirements\/[^/]+\.(?:txt|in)$/;
 
 const SECTIONS = new Map([
   ["package.json", /^(?:\w*[dD]ependencies|overrides|resolutions|pnpm)$/],
@@ -20,7 +21,9 @@ export async function dependencyEdits(store: Store, files: readonly FileChange[]
   for (const file of files) {
     const name = basename(file.path);
     const sections = SECTIONS.get(name);
-    if (sections ? await editsSections(store, file, sections) : LISTS.test(name)) edited.push(file.path);
+    if (
+      sections ? await editsSections(store, file, sections) : LISTS.test(name) || REQUIREMENTS.test(file.path)
+    ) edited.push(file.path);
   }
   return edited;
 }

@@ -16,6 +16,16 @@ import type { CommandRun } from "./results.ts";
 const TAIL_BYTES = 64 * 1024;
 const SHOWN_CHARACTERS = 4000;
 
+const UNATTENDED = {
+  // Keeps runners out of watch mode, and from writing snapshots in place of comparing them.
+  CI: "true",
+  NO_COLOR: "1",
+  npm_config_update_notifier: "false",
+  // pnpm would download the version that package.json names, and uv would install, before running anything.
+  npm_config_manage_package_manager_versions: "false",
+  UV_NO_SYNC: "1",
+};
+
 /** Folders of one command, on the host and as the command sees them. */
 export interface Seen {
   home: string;
@@ -123,8 +133,7 @@ function reach(
   const { CLAUDE_CONFIG_DIR: _a, CLAUDE_SECURESTORAGE_CONFIG_DIR: _b, CODEX_HOME: _c, ...env } =
     allowedEnvironment(host.env, repository.root);
   return {
-    // CI keeps runners out of watch mode, and from writing snapshots in place of comparing them.
-    env: { ...env, CI: "true", NO_COLOR: "1", npm_config_update_notifier: "false" },
+    env: { ...env, ...UNATTENDED },
     toolchains: true,
     read: sandbox.read,
     write: [],

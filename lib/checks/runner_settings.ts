@@ -44,15 +44,15 @@ export function isRunnerSettingsFile(path: string): boolean {
 
 /**
  * The changed files that alter how checks run: settings, those sections of manifests, and scripts that a check
- * starts. With the `base` tree, that includes the files started by the package scripts which a check calls.
+ * starts. That includes the files started by the package scripts of `base` which a check calls.
  */
 export async function settingsEdits(
   store: Store,
   files: readonly FileChange[],
   checks: Checks,
-  base?: string,
+  base: string,
 ): Promise<SettingsEdit[]> {
-  const manifest = base && await store.readFile(base, "package.json", MAX_MANIFEST_BYTES + 1);
+  const manifest = await store.readFile(base, "package.json", MAX_MANIFEST_BYTES + 1);
   const scripts = scriptsOf(manifest && parseManifest("package.json", manifest));
   const unfolded = (command: string): string => [...calledScripts(scripts, command).values()].join(";");
   const [test, lint] = [unfolded(`${checks.setup ?? ""};${checks.test ?? ""}`), unfolded(checks.lint ?? "")];
@@ -64,14 +64,6 @@ export async function settingsEdits(
     }
   }
   return edits;
-}
-
-export async function runnerSettingsEdits(
-  store: Store,
-  files: readonly FileChange[],
-  checks: Checks,
-): Promise<string[]> {
-  return (await settingsEdits(store, files, checks)).map(({ path }) => path);
 }
 
 async function editsTests(store: Store, file: FileChange, command: string): Promise<boolean> {

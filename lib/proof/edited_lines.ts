@@ -82,7 +82,11 @@ export function withoutHunk({ lines }: EditedFile, hunk: Hunk): Uint8Array {
   );
 }
 
-/** False for a line that is blank, a comment, or brackets alone. */
-export function isCode(line: string): boolean {
-  return /[\p{L}\p{N}]/u.test(line) && !/^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|!|#|$))/.test(line);
+/** Whether a hunk touches anything but comments and blank lines. */
+export function editsCode(hunk: Hunk): boolean {
+  return [...hunk.old.lines, ...hunk.new.lines].some((line) => !isComment(line));
+}
+
+export function isComment(line: string): boolean {
+  return /^\s*(?:$|\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|!|#|$))/.test(line);
 }

@@ -3,10 +3,12 @@ import { isTestPath } from "../checks/test_paths.ts";
 import type { Change } from "../git/change.ts";
 import type { FileChange, Store } from "../git/store.ts";
 import { compareTests, type TestComparison } from "./compare_tests.ts";
+import { type EditedFile, editedFiles, editsCode } from "./edited_lines.ts";
 import type { Trials } from "./trials.ts";
 
+/** Prose, and the dot-files and dot-folders at the root, which belong to tools. */
 const DOCUMENT =
-  /\.(?:md|mdx|rst|adoc)$|(?:^|\/)(?:(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGE(?:S|LOG)|README)[^/]*|\.(?:git\w+|editorconfig))$|^\.(?:github|nox)\//;
+  /\.(?:md|mdx|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGE(?:S|LOG)|README)[^/]*$|^\./;
 
 /** A change whose tests have run, as the gates of `verify` that make further runs see it. */
 export interface Subject {
@@ -16,9 +18,11 @@ export interface Subject {
   head: TestRun;
   /** Null when the base has no tests to run. */
   comparison: TestComparison | null;
-  /** The changed files by what they are. Settings and documents are neither. */
+  /** The changed files by what they are. Settings, documents and files with only comments edited are neither. */
   tests: FileChange[];
   source: FileChange[];
+  /** The edits to those source files that are text. */
+  sourceEdits: EditedFile[];
 }
 
 /** The change's tree with these files as the base has them. */
@@ -38,11 +42,18 @@ export async function subjectOf(
   const isTest = ({ path }: FileChange): boolean =>
     isTestPath(path) || (reported.has(path) && !path.endsWith(".rs"));
   const files = change.files.filter(({ path }) => isTestPath(path) || !DOCUMENT.test(path));
+  const source = new Set(
+    files.filter((file) => !isTest(file) && !settings.includes(file.path)).map(({ path }) => path),
+  );
+  const trees = { base: change.base.tree, head: change.head.tree };
+  const sourceEdits = await editedFiles(store, trees, (path) => source.has(path));
+  for (const { path, hunks } of sourceEdits) if (!hunks.some(editsCode)) source.delete(path);
   const before = base && { tree: change.base.tree, run: base };
   return {
     ...known,
     comparison: before && await compareTests(store, before, { tree: change.head.tree, run: head }),
     tests: files.filter(isTest),
-    source: files.filter((file) => !isTest(file) && !settings.includes(file.path)),
+    source: files.filter(({ path }) => source.has(path)),
+    sourceEdits,
   };
 }

@@ -208,3 +208,17 @@ Deno.test("pytest without its coverage plugin still runs, and the coverage gate 
   assertGate(result, "tests", "passed", /^2 passed with pytest$/);
   assertGate(result, "coverage", "not-applicable", /install pytest-cov/);
 });
+
+Deno.test("a workflow named after the tests is no test, and an edited comment is no source", async () => {
+  using scratch = calculator("node:test");
+  const workflow = await verifyEdit(scratch, {
+    ".github/workflows/tests.yaml": "on: push\n",
+    ...source("add: b + a", "sub"),
+  });
+  assertGate(workflow, "tests_bite", "not-applicable", /edits no test file/);
+  const typos = await verifyEdit(scratch, {
+    [sourcePath]: `// Sums.\n${scratch.read(sourcePath)}`,
+    ...tests("sub", "add"),
+  });
+  assertGate(typos, "tests_bite", "not-applicable", /edits no source/);
+});

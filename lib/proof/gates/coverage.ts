@@ -5,7 +5,7 @@ import { isTestPath } from "../../checks/test_paths.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { count } from "../../core/wording.ts";
 import type { Store } from "../../git/store.ts";
-import { type EditedFile, editedFiles, isCode, type Trees } from "../edited_lines.ts";
+import { type EditedFile, editedFiles, isComment, type Trees } from "../edited_lines.ts";
 import { type Gate, gate } from "../gate.ts";
 
 const NAME = "coverage";
@@ -91,6 +91,11 @@ function measure(file: EditedFile, coverage: Coverage): Measured {
   );
   const missed = lines.map(({ number }) => number).filter((number) => !executable?.get(number));
   return { path: file.path, reported: executable !== undefined, total: lines.length, missed };
+}
+
+/** Runners that measure by ranges also count comments and closing brackets. */
+function isCode(line: string): boolean {
+  return /[\p{L}\p{N}]/u.test(line) && !isComment(line);
 }
 
 function newExclusions(file: EditedFile): string[] {

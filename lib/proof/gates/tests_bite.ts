@@ -1,7 +1,7 @@
 import type { TestRun } from "../../checks/results.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { count, listNames } from "../../core/wording.ts";
-import { type EditedFile, editedFiles, type Hunk, isCode, withoutHunk } from "../edited_lines.ts";
+import { type EditedFile, editsCode, type Hunk, withoutHunk } from "../edited_lines.ts";
 import { ending, type Gate, gate } from "../gate.ts";
 import { reverting, type Subject } from "../subject.ts";
 import { failuresOf } from "./tests.ts";
@@ -11,7 +11,9 @@ const MAX_HUNKS = 40;
 
 /** Whether the tests notice the change: all its source edits are undone at once, or with `mutate` one hunk at a time. */
 export async function testsBiteGate(subject: Subject, mutate: boolean): Promise<Gate> {
-  if (subject.source.length === 0) return gate(NAME, "not-applicable", "the change edits no source");
+  if (subject.source.length === 0) {
+    return gate(NAME, "not-applicable", "the change edits no source, comments aside");
+  }
   const whole = await withSourceReverted(subject);
   if (!mutate) return whole;
   const byHunk = await hunkByHunk(subject);
@@ -69,15 +71,8 @@ function bites({ loadErrors }: TestRun, biting: readonly string[]): string {
 }
 
 async function hunkByHunk(subject: Subject): Promise<Gate> {
-  const { store, change, source } = subject;
-  const paths = new Set(source.map(({ path }) => path));
-  const files = await editedFiles(
-    store,
-    { base: change.base.tree, head: change.head.tree },
-    (path) => paths.has(path),
-  );
-  const hunks = files.flatMap((file) => file.hunks.map((hunk) => ({ file, hunk })))
-    .filter(({ hunk }) => hunk.old.lines.some(isCode) || hunk.new.lines.some(isCode));
+  const hunks = subject.sourceEdits.flatMap((file) => file.hunks.map((hunk) => ({ file, hunk })))
+    .filter(({ hunk }) => editsCode(hunk));
   const outcomes: (string | null)[] = [];
   for (const { file, hunk } of hunks.slice(0, MAX_HUNKS)) {
     const outcome = await tryHunk(subject, file, hunk);

@@ -64,14 +64,15 @@ export class HostView {
     return real;
   }
 
-  /** Shows a program with its installation, or else alone or, if asked, with the folder it lies in. */
+  /** Shows a program with its installation, or else alone or, if asked, with the folder or npm package it lies in. */
   showProgram(path: string, withFolder = false): string | undefined {
     const real = this.lead(path)?.real;
     if (real === undefined || this.#covers(real)) return real;
     const folder = dirname(real);
-    const fallback = withFolder && !this.isTooWide(folder) ? folder : real;
-    const chosen = this.#installation(folder) ?? fallback;
-    if (!this.isTooWide(chosen)) this.show(chosen);
+    const isPackage = ["package.json", "node_modules"].every((mark) => inspect(join(folder, "..", mark)));
+    const around = !withFolder ? [] : isPackage ? [dirname(folder), folder] : [folder];
+    const chosen = this.#installation(folder) ?? [...around, real].find((tree) => !this.isTooWide(tree));
+    if (chosen !== undefined) this.show(chosen);
     return real;
   }
 

@@ -41,7 +41,8 @@ export async function openEgress(
   // Servers that the job starts are on the sandbox's own loopback, unless that name is listed as the host's.
   const listed = hosts === "open" ? [] : hosts.map((entry) => entry.replace(/:\d+$|[[\]]/g, ""));
   const local = LOOPBACK.filter((name) => !listed.includes(name)).join(",");
-  return Object.assign(proxy, { mounts, prefix, env: { NO_PROXY: local, no_proxy: local }, refused });
+  const env = { NO_PROXY: local, no_proxy: local, DENO_NO_UPDATE_CHECK: "1" };
+  return Object.assign(proxy, { mounts, prefix, env, refused });
 }
 
 /** This program, mounted in the sandbox, and the argv that runs it there as the bridge. */

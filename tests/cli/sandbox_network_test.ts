@@ -7,6 +7,24 @@ import { ROOT, start } from "../support/scratch.ts";
 const fetching = (host, flags = "") => `curl -fs ${flags} http://${host}/page || echo failed`;
 const SERVED = "served GET /page ";
 
+/** A self-signed certificate, as a file in the user's home and as a server's options. */
+async function certificate({ home, dir }, name) {
+  const [file, key] = [join(home, "company.pem"), join(dir, "key")];
+  const request = `req -x509 -newkey rsa:2048 -nodes -subj /CN=${name} -addext subjectAltName=DNS:${name}`;
+  const leaf = ["-addext", "basicConstraints=critical,CA:FALSE"];
+  const { code, stderr } = await start([
+    "openssl",
+    ...request.split(" "),
+    ...leaf,
+    "-out",
+    file,
+    "-keyout",
+    key,
+  ]).done;
+  assert.equal(code, 0, stderr);
+  return { file, tls: { cert: Deno.readTextFileSync(file), key: Deno.readTextFileSync(key) } };
+}
+
 Deno.test("with no hosts there is no proxy and no network; --allow-domain adds one host", async () => {
   await using server = webServer();
   using scratch = new Inside();
@@ -54,29 +72,15 @@ for (const args of [["--allow-domain", "model.test"], ["--network"]]) {
       { args, env: { HTTPS_PROXY: url, http_proxy: url }, before: withOwnNames(scratch.dir, []) },
     );
     assert.equal(seen, "from upstreamfrom upstream0\n");
-    assert.deepEqual(upstream.wires.map(({ text }) => text.includes(btoa("me:hunter2"))), [true, true]);
+    const targets = upstream.wires.map(({ text }) => text.split(" ")[1]);
+    assert.deepEqual(targets, ["http://model.test/page", "model.test:80"]);
+    for (const { text } of upstream.wires) assert.ok(text.includes(btoa("me:hunter2")));
   });
 }
 
 Deno.test("TLS passes through to a listed name, trusted by a bundle that the environment names in the hidden home", async () => {
   using scratch = new Inside();
-  const [cert, key] = [join(scratch.home, "company.pem"), join(scratch.dir, "key")];
-  const subject = ["-subj", "/CN=model.test", "-addext", "subjectAltName=DNS:model.test"];
-  const made = await start([
-    "openssl",
-    "req",
-    "-x509",
-    "-newkey",
-    "rsa:2048",
-    "-nodes",
-    "-out",
-    cert,
-    "-keyout",
-    key,
-    ...subject,
-  ]).done;
-  assert.equal(made.code, 0, made.stderr);
-  const tls = { cert: Deno.readTextFileSync(cert), key: Deno.readTextFileSync(key) };
+  const { file, tls } = await certificate(scratch, "model.test");
   await using server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, onListen() {}, ...tls },
     () => new Response("secure"),
@@ -84,10 +88,27 @@ Deno.test("TLS passes through to a listed name, trusted by a bundle that the env
   const host = `model.test:${server.addr.port}`;
   const seen = await scratch.sees(`curl -fsS https://${host}/`, {
     args: ["--allow-domain", host, "--allow-domain", "127.0.0.1"],
-    env: { CURL_CA_BUNDLE: cert },
+    env: { CURL_CA_BUNDLE: file },
     before: withOwnNames(scratch.dir, ["model.test"]),
   });
   assert.equal(seen, "secure");
+});
+
+Deno.test("the user's proxy may itself speak TLS, under the authority that SSL_CERT_FILE names", async () => {
+  using scratch = new Inside();
+  const { file, tls } = await certificate(scratch, "proxy.test");
+  await using upstream = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {}, ...tls },
+    ({ url }) => new Response(url),
+  );
+  const options = {
+    args: ["--allow-domain", "model.test"],
+    before: withOwnNames(scratch.dir, ["proxy.test"]),
+  };
+  const env = { http_proxy: `https://proxy.test:${upstream.addr.port}` };
+  assert.equal(await scratch.sees(fetching("model.test"), { ...options, env }), "failed\n");
+  const trusting = { ...options, env: { ...env, SSL_CERT_FILE: file } };
+  assert.equal(await scratch.sees(fetching("model.test"), trusting), "http://model.test/page");
 });
 
 Deno.test("a server that the reviewer starts is reached on the sandbox's own loopback", async () => {

@@ -69,13 +69,15 @@ Deno.test("a reviewer in the repository's own node_modules runs, and a change ca
   assert.equal(seenIn(await reviewWith(other, [join(other.repo, "review")])), "the user\nreview\n");
 });
 
-Deno.test("a script that is named after its interpreter is readable with its folder", async () => {
+Deno.test("a script that is named after its interpreter is readable with its package", async () => {
   using scratch = new Inside();
   writeFiles(scratch.home, {
-    "tool/main.js": nodeReviewer('require("./part")'),
-    "tool/part.js": 'module.exports = "part"',
+    "tool/dist/main.js": nodeReviewer('require("./part")'),
+    "tool/dist/part.js": 'module.exports = require("library")',
+    "tool/package.json": "{}",
+    "tool/node_modules/library/index.js": 'module.exports = "part"',
   });
-  assert.equal(seenIn(await reviewWith(scratch, ["node", join(scratch.home, "tool/main.js")])), "part");
+  assert.equal(seenIn(await reviewWith(scratch, ["node", join(scratch.home, "tool/dist/main.js")])), "part");
 });
 
 Deno.test("a program in the home directory, or the home directory on PATH, shows nothing else of it", async () => {

@@ -50,9 +50,10 @@ export const claude: Harness = {
       copy: ".claude/.credentials.json",
       keys: ["claudeAiOauth"],
       refreshed: ["accessToken", "refreshToken", "expiresAt", "refreshTokenExpiresAt"],
-      refreshesAt: (login) =>
-        z.object({ claudeAiOauth: z.object({ expiresAt: z.number() }) }).safeParse(login).data?.claudeAiOauth
-          .expiresAt ?? 0,
+      refreshesAt: (login) => {
+        const shape = z.object({ claudeAiOauth: z.object({ expiresAt: z.number() }) });
+        return shape.safeParse(login).data?.claudeAiOauth.expiresAt ?? 0;
+      },
     },
   },
   launch,
@@ -123,9 +124,10 @@ function lineSchema() {
     tool_use_id: text,
     name: text,
     input: z.unknown().optional(),
+    text,
     content: text,
   });
-  const message = z.object({ model: text, stop_reason: text, content: z.array(block).catch([]) });
+  const message = z.object({ model: text, content: z.array(block).catch([]) });
   const tokens = z.object({
     inputTokens: number,
     cacheReadInputTokens: number,
@@ -136,88 +138,86 @@ function lineSchema() {
     z.object({
       type: z.literal("system"),
       subtype: z.enum(["init", "api_retry"]),
-      ...{ session_id: text, model: text, claude_code_version: text, tools: maybe(z.array(z.string())) },
-      ...{ error: text, error_status: number },
+      session_id: text,
+      model: text,
+      claude_code_version: text,
+      tools: maybe(z.array(z.string())),
+      error: text,
+      error_status: number,
     }),
     z.object({ type: z.enum(["assistant", "user"]), message, error: text }),
     z.object({
       type: z.literal("result"),
       is_error: z.boolean(),
-      ...{
-        subtype: text,
-        terminal_reason: text,
-        api_error_status: number,
-        errors: maybe(z.array(z.string())),
-      },
-      ...{ result: text, structured_output: z.unknown().optional() },
-      ...{ total_cost_usd: number, modelUsage: maybe(z.record(z.string(), tokens)) },
+      subtype: text,
+      terminal_reason: text,
+      api_error_status: number,
+      errors: maybe(z.array(z.string())),
+      result: text,
+      structured_output: z.unknown().optional(),
+      total_cost_usd: number,
+      modelUsage: maybe(z.record(z.string(), tokens)),
     }),
   ]);
 }
 
-type Line = z.output<ReturnType<typeof lineSchema>>;
+type Line<Type = unknown> = z.output<ReturnType<typeof lineSchema>> & { type: Type };
 
 function meaning(line: Line): HarnessEvent[] {
-  if (line.type === "result") return resultMeaning(line);
-  if (line.type === "system") {
-    const {
-      session_id: session,
-      model,
-      claude_code_version: version,
-      error = "error",
-      error_status: status,
-    } = line;
-    return line.subtype === "init"
-      ? [{
-        kind: "about",
-        session,
-        model,
-        version,
-        tools: line.tools?.filter((tool) => tool !== ANSWER_TOOL),
-      }]
-      : [{
-        kind: "retrying",
-        error: { message: `${status ?? "connection"} ${error}`, status, trouble: TROUBLES[error] },
-      }];
-  }
-  const { model } = line.message;
-  const events = line.message.content.flatMap(
-    ({ type, id = "", name = "", input, ...result }): HarnessEvent[] => {
-      if (type === "tool_result") {
-        return [{ kind: "tool-end", id: result.tool_use_id ?? "", output: result.content ?? "" }];
-      }
-      if (type !== "tool_use") return [];
-      if (name === ANSWER_TOOL) return [{ kind: "answer", text: JSON.stringify(input ?? null) }];
-      return [toolStart(id, name, z.object({ command: z.string() }).safeParse(input).data?.command)];
-    },
-  );
-  // Claude Code words its own errors as a message from the model "<synthetic>".
-  return model === undefined || model.startsWith("<") ? events : [{ kind: "about", model }, ...events];
+  if (line.type === "system") return [systemMeaning(line)];
+  return line.type === "result" ? resultMeaning(line) : messageMeaning(line);
 }
 
-function resultMeaning(line: Extract<Line, { type: "result" }>): HarnessEvent[] {
+function systemMeaning(line: Line<"system">): HarnessEvent {
+  if (line.subtype === "init") {
+    const tools = line.tools?.filter((tool) => tool !== ANSWER_TOOL);
+    return {
+      kind: "about",
+      session: line.session_id,
+      model: line.model,
+      version: line.claude_code_version,
+      tools,
+    };
+  }
+  const { error = "error", error_status: status } = line;
+  const message = `${status ?? "connection"} ${error}`;
+  return { kind: "retrying", error: { message, status, trouble: TROUBLES[error] } };
+}
+
+function messageMeaning({ message: { model, content }, error }: Line<"assistant" | "user">): HarnessEvent[] {
+  // Claude Code words its own errors as messages. Only the `result` says whether one was the end.
+  if (error) {
+    return [{ kind: "retrying", error: { message: content[0]?.text ?? error, trouble: TROUBLES[error] } }];
+  }
+  const events = content.flatMap((block): HarnessEvent[] => {
+    const { type, id = "", name = "", input, tool_use_id = "", content: output = "" } = block;
+    if (type === "tool_result") return [{ kind: "tool-end", id: tool_use_id, output }];
+    if (type !== "tool_use") return [];
+    if (name === ANSWER_TOOL) return [{ kind: "answer", text: JSON.stringify(input ?? null) }];
+    return [toolStart(id, name, z.object({ command: z.string() }).safeParse(input).data?.command)];
+  });
+  return model === "<synthetic>" ? events : [{ kind: "about", model }, ...events];
+}
+
+function resultMeaning(line: Line<"result">): HarnessEvent[] {
   const { subtype = "", terminal_reason = "", api_error_status: status, structured_output, result } = line;
-  const models = Object.values(line.modelUsage ?? {});
-  const usage: HarnessEvent[] = models.length === 0 ? [] : [{
-    kind: "session-usage",
-    usage: {
-      input_tokens: total(
-        models.flatMap((
-          each,
-        ) => [each.inputTokens, each.cacheReadInputTokens, each.cacheCreationInputTokens]),
-      ),
-      output_tokens: total(models.map((each) => each.outputTokens)),
-      cost_usd: line.total_cost_usd,
-    },
-  }];
+  const usage = usageOf(line);
   if (subtype === "error_max_structured_output_retries") return [...usage, { kind: "off-schema" }];
   if (line.is_error) {
     const message = result || line.errors?.join("; ") || terminal_reason || subtype;
-    const trouble = TROUBLES[subtype] ?? TROUBLES[terminal_reason] ?? (status === 404 ? "model" : undefined);
+    const trouble = TROUBLES[subtype] ?? TROUBLES[terminal_reason];
     return [...usage, { kind: "failed", error: { message, status, trouble } }];
   }
   // A prompt that it took for a local command also succeeds, with no model called.
-  if (models.length === 0) return [];
+  if (usage.length === 0) return [];
   const text = structured_output ? JSON.stringify(structured_output) : result ?? "";
   return [...usage, { kind: "answer", text }, { kind: "finished" }];
+}
+
+function usageOf({ modelUsage = {}, total_cost_usd: cost_usd }: Line<"result">): HarnessEvent[] {
+  const models = Object.values(modelUsage);
+  if (models.length === 0) return [];
+  const input_tokens = total(models.flatMap(({ outputTokens: _, ...inputs }) => Object.values(inputs)));
+  const output_tokens = total(models.map(({ outputTokens }) => outputTokens));
+  return [{ kind: "session-usage", usage: { input_tokens, output_tokens, cost_usd } }];
 }

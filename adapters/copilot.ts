@@ -89,19 +89,24 @@ function launch(request: TurnRequest): Launch {
 function lineSchema() {
   const [text, number] = [maybe(z.string()), maybe(z.number())];
   const data = z.object({
-    ...{ model: text, content: text, toolRequests: maybe(z.array(z.unknown())) },
-    ...{ toolCallId: text, toolName: text, arguments: maybe(z.object({ command: text })) },
-    ...{
-      result: maybe(z.object({ content: text })),
-      errorType: text,
-      statusCode: number,
-      message: text,
-      errorMessage: text,
-    },
+    model: text,
+    content: text,
+    toolRequests: maybe(z.array(z.unknown())),
+    toolCallId: text,
+    toolName: text,
+    arguments: maybe(z.object({ command: text })),
+    result: maybe(z.object({ content: text })),
+    errorType: text,
+    statusCode: number,
+    message: text,
+    errorMessage: text,
   });
   const metrics = z.object({ usage: z.object({ inputTokens: number, outputTokens: number }) });
   return z.object({
-    ...{ type: text, data: maybe(data), sessionId: text, exitCode: number },
+    type: text,
+    data: maybe(data),
+    sessionId: text,
+    exitCode: number,
     modelMetrics: maybe(z.record(z.string(), metrics)),
   });
 }

@@ -137,7 +137,11 @@ function lineSchema() {
   const [text, number] = [maybe(z.string()), maybe(z.number())];
   const cache = maybe(z.object({ read: number, write: number }));
   const part = z.object({
-    ...{ text, synthetic: maybe(z.boolean()), tool: text, reason: text, cost: number },
+    text,
+    synthetic: maybe(z.boolean()),
+    tool: text,
+    reason: text,
+    cost: number,
     state: maybe(z.object({ input: maybe(z.object({ command: text })), output: text })),
     tokens: maybe(z.object({ input: number, output: number, reasoning: number, cache })),
   });
@@ -154,12 +158,10 @@ function meaning(
       return [{ kind: "about", session: sessionID }, { kind: "answer", text: "" }];
     case "text":
       return part.synthetic ? [] : [{ kind: "more", text: part.text ?? "" }];
-    case "tool_use":
-      return [toolStart("", part.tool ?? "", state?.input?.command), {
-        kind: "tool-end",
-        id: "",
-        output: state?.output ?? "",
-      }];
+    case "tool_use": {
+      const end = { kind: "tool-end", id: "", output: state?.output ?? "" } as const;
+      return [toolStart("", part.tool ?? "", state?.input?.command), end];
+    }
     case "error": {
       const { name = "error", data } = error;
       return [{

@@ -126,7 +126,14 @@ export class Conversation implements AsyncDisposable {
     const { role, stage, access, attachments, maxTurns, maxCostUsd, agent: { harness, settings, model } } =
       turn;
     return harness.launch({
-      ...{ role, stage, access, attachments, maxTurns, maxCostUsd, model, resume },
+      role,
+      stage,
+      access,
+      attachments,
+      maxTurns,
+      maxCostUsd,
+      model,
+      resume,
       ...context.sandbox.locate(this.#places),
       confined: context.sandbox.confined,
       ownArgs: ownArgs(context, turn),

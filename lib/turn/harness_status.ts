@@ -56,8 +56,13 @@ async function statusOf(
   harnesses: readonly Harness[],
 ): Promise<HarnessStatus> {
   const status: HarnessStatus = {
-    ...{ name: escapeName(name), state: "absent", program: null, version: null },
-    ...{ verified_against: null, login: null, notes: [] },
+    name: escapeName(name),
+    state: "absent",
+    program: null,
+    version: null,
+    verified_against: null,
+    login: null,
+    notes: [],
   };
   let secrets: string[] = [];
   try {
@@ -115,8 +120,16 @@ async function probeVersion(
   await Promise.all([Deno.mkdir(checkout), Deno.mkdir(home)]);
   const [stdout, stderr] = [new OutputTail(4096), new OutputTail(4096)];
   const { code, aborted } = await sandbox.run({
-    ...{ repository: checkout, checkout, home, argv: [...argv, "--version"], env },
-    ...{ writes: "none", dependencies: [], toolchains: false, read: config.sandbox.read, write: [] },
+    repository: checkout,
+    checkout,
+    home,
+    argv: [...argv, "--version"],
+    env,
+    writes: "none",
+    dependencies: [],
+    toolchains: false,
+    read: config.sandbox.read,
+    write: [],
     programWords: argv.length,
     network: { hosts: settings.launcher ? settings.allow_domains : [] },
   }, { signal: withDeadline(host.signal, PROBE_MS), onStdout: stdout.add, onStderr: stderr.add });

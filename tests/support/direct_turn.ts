@@ -37,16 +37,16 @@ export async function directTurn(scratch, name, { harness, flags, inspect, ...tu
   const agent = resolveAgent(name, context.config, HARNESSES);
   const outcome = await runTurn(context, {
     agent: { ...agent, harness: { ...agent.harness, ...harness } },
-    ...{
-      role: "review",
-      stage: "bugs",
-      label: name,
-      access: "read",
-      checkout,
-      dependencies: [],
-      attachments: [],
-    },
-    ...{ prompt: ["Look at this.\n"], reply, timeoutMs: 300_000 },
+    role: "review",
+    stage: "bugs",
+    label: name,
+    access: "read",
+    checkout,
+    dependencies: [],
+    attachments: [],
+    prompt: ["Look at this.\n"],
+    reply,
+    timeoutMs: 300_000,
     ...turn,
   });
   inspect?.(checkout);

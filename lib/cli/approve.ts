@@ -3,6 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { count } from "../core/wording.ts";
 import { approve } from "../tasks/approval.ts";
 import { Journal } from "../tasks/journal.ts";
+import { planWarnings } from "../tasks/plan_problems.ts";
 import type { AddCommand } from "./cli.ts";
 import { openContext } from "./open_context.ts";
 import { noteWarnings } from "./task_options.ts";
@@ -20,6 +21,7 @@ export const addApproveCommand: AddCommand = (program, cli) => {
       noteWarnings(cli, context.warnings);
       using journal = await Journal.open(context.repository.root, cli.host.signal);
       const { plan, hash, checks } = await approve(context, journal, name);
+      noteWarnings(cli, planWarnings(plan));
       cli.print(`approved by ${name}: ${count(plan.tasks.length, "task")} (${hash.slice(0, 19)})`);
       for (const name of ["setup", "lint", "test"] as const) {
         if (name !== "setup" || checks.setup) {

@@ -9,6 +9,7 @@ import { renderTaskTable } from "../report/task_table.ts";
 import { chooseCrew } from "../tasks/crew.ts";
 import { Journal } from "../tasks/journal.ts";
 import { makePlan } from "../tasks/make_plan.ts";
+import { planWarnings } from "../tasks/plan_problems.ts";
 import { loopStatus } from "../tasks/status.ts";
 import type { AddCommand } from "./cli.ts";
 import { EXIT } from "./exit_codes.ts";
@@ -40,6 +41,7 @@ export const addPlanCommand: AddCommand = (program, cli) => {
         count(plan.spec.requirements.length, "requirement")
       }`,
     );
+    noteWarnings(cli, planWarnings(plan));
     cli.print(renderTaskTable(await loopStatus(host, repository)));
   });
 };

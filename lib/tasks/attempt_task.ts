@@ -48,7 +48,7 @@ export async function attemptTask(at: Iteration): Promise<Step> {
 
 async function isAlreadyGreen({ session, rules }: Iteration, base: string): Promise<boolean> {
   if (rules.type !== "implementation") return false;
-  const { tests } = await session.checks.baseline(base);
+  const { tests } = await session.checks.baseline(base, rules);
   return rules.cited.every((selector) => passes(selector, tests));
 }
 

@@ -57,8 +57,8 @@ export async function judge(context: Context, project: ProjectChecks, trial: Tri
   const ran = async (): Promise<NonNullable<typeof runs>> => {
     if (!runs) context.host.progress(label, "running the checks");
     return runs ??= {
-      base: await project.baseline(edits.base),
-      head: await project.attempt(edits.tree, after, isCode),
+      base: await project.baseline(edits.base, rules),
+      head: await project.attempt(edits.tree, rules, after),
     };
   };
 

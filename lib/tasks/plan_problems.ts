@@ -1,3 +1,4 @@
+import { listNames } from "../core/wording.ts";
 import { dependencyOrder, transitiveDependencies } from "./dependencies.ts";
 import { globProblem, matcher, normalGlob, overlap } from "./globs.ts";
 import { criteriaOf, heirsOf, type Plan, sourcesOf, type Task, writeGlobs } from "./plan.ts";
@@ -21,6 +22,22 @@ export function planProblems(plan: Plan): string[] {
       return [...referenceProblems(plan, task, needs.get(task.id)), ...rest].map((text) =>
         `${task.id}: ${text}`
       );
+    }),
+  ];
+}
+
+/** What a person should know before approving a valid plan. */
+export function planWarnings(plan: Plan): string[] {
+  const served = new Set(plan.tasks.flatMap(({ spec_refs }) => spec_refs));
+  const unserved = plan.spec.requirements.map(({ id }) => id).filter((id) => !served.has(id));
+  return [
+    ...unserved.length > 0 ? [`no task refers to ${listNames(unserved)}, so nothing will check that`] : [],
+    ...plan.tasks.filter(({ type }) => type === "test_authoring").flatMap((task) => {
+      const heirs = heirsOf(plan, task).length;
+      if (heirs === 0) return [`no task implements ${task.id}, so its tests will stay red`];
+      return heirs > 1
+        ? [`${heirs} tasks implement ${task.id}, and the first has to make all its tests pass`]
+        : [];
     }),
   ];
 }
@@ -87,10 +104,6 @@ function criteriaProblems(plan: Plan, task: Task): string[] {
     case "test_authoring":
       return [
         ...unless(owns && !inherits, "a test_authoring task needs acceptance_criteria, and inherits none"),
-        ...unless(
-          heirsOf(plan, task).length === 1,
-          "exactly one implementation task must inherit its criteria",
-        ),
         ...task.acceptance_criteria.filter(({ verified_by }) => !parseSelector(verified_by.selector))
           .map(({ id }) => `the selector of ${id} is not of the form file::test name`),
         ...citedOutside(writeGlobs(task)).map((file) => `cites ${file}, which it may not write`),

@@ -233,3 +233,16 @@ Deno.test("a plan may be written by hand, and a new plan starts as a draft with 
   );
   assert.match((await project.expect(1, ["run"])).stderr, /is a draft/);
 });
+
+Deno.test("a requirement with no task, and tests with no implementation, are pointed out before approval", async () => {
+  using project = shellProject();
+  const { spec, tasks: [tests] } = shellPlan();
+  project.plans({ spec, tasks: [{ ...tests, spec_refs: [] }] });
+  await project.expect(0, ["init"]);
+  for (const args of [["plan", "--from", "PRD.md"], ["approve", "--by", "Ada"]]) {
+    assert.match(
+      (await project.expect(0, args)).stderr,
+      /no task refers to FR-1.*\n.*no task implements T-0001/,
+    );
+  }
+});

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { planOf, taskPair, TaskProject, writing } from "../support/task_project.ts";
+import { planOf, shellPlan, shellProject, taskPair, TaskProject, writing } from "../support/task_project.ts";
 import { calcPlan, calcProject, GO, NODE, nodeTest, PYTHON, RUST } from "../support/task_runners.ts";
 
 function gatesOf({ gates }) {
@@ -83,4 +83,17 @@ Deno.test("two test tasks that are verified ahead of their implementations do no
   ]);
   assert.match(project.git("log", "-1", "--format=%B", "HEAD~"), /^warned: tests$/m);
   assert.doesNotMatch(project.git("log", "-1", "--format=%B"), /^warned/m);
+});
+
+Deno.test("a runner whose JUnit report names classes and no files can verify tasks", async () => {
+  using project = shellProject();
+  const byClass = project.read("run-tests").replace(
+    "file='$file' name='works'",
+    "classname='com.calc' name='$(basename $file .sh)'",
+  );
+  project.commit({ "run-tests": byClass });
+  const plan = shellPlan();
+  plan.tasks[0].acceptance_criteria[0].verified_by.selector = "test/f1.sh::f1";
+  await project.adopt(plan);
+  assert.match((await project.expect(0, ["run"])).stdout, /^complete: 2 iteration/);
 });

@@ -38,7 +38,7 @@ const FAULTS = [
     ({ tasks }) => tasks[0].acceptance_criteria = [],
     /needs acceptance_criteria/,
   ],
-  ["a test task that nothing implements", ({ tasks }) => tasks.pop(), /exactly one implementation/],
+
   [
     "a cited file that its task may not write",
     ({ tasks }) => tasks[0].scope = { creatable_globs: ["a"], frozen_globs: ["b"] },

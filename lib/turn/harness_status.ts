@@ -79,7 +79,7 @@ async function statusOf(
     if (agent.verifiedAgainst !== null) status.notes.push(versionWarning(agent, status.version) ?? "");
     status.login = await loginOf(agent, inherited);
     status.state = isBuiltIn && status.login === null ? "no-login" : "ready";
-    if (status.state === "no-login") status.notes.push(noLoginNote(around, agent, inherited));
+    if (status.state === "no-login") status.notes.push(noLoginNote(agent, inherited));
     status.notes.push(...inherited.warnings);
   } catch (error) {
     const { reason, detail } = failureOf(error);
@@ -97,8 +97,8 @@ async function loginOf({ harness }: Agent, { env, passedLogin }: HarnessEnvironm
   return passedLogin ?? (file && await readLogin(file, env) ? escapeName(file.path(env)) : null);
 }
 
-function noLoginNote({ sandbox }: Surroundings, agent: Agent, inherited: HarnessEnvironment): string {
-  const keychain = sandbox.confined
+function noLoginNote(agent: Agent, inherited: HarnessEnvironment): string {
+  const keychain = Deno.build.os !== "darwin"
     ? ""
     : " If it keeps its login in the system's keychain, it may work as it is.";
   return `${loginAdvice(agent, inherited)}${keychain}`;

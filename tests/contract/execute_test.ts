@@ -26,16 +26,8 @@ Deno.test("two reviewers each run a test in a copy of their own, and neither see
   ];
   await using claude = scriptHarness(scratch, "claude", steps("claude"));
   await using codex = scriptHarness(scratch, "codex", steps("codex"));
-  const { report } = await scratch.json([
-    "review",
-    "--harness",
-    "claude",
-    "--harness",
-    "codex",
-    "--execute",
-    "--jobs",
-    "2",
-  ]);
+  const both = ["--harness", "claude", "--harness", "codex", "--jobs", "2"];
+  const { report } = await scratch.json(["review", ...both, "--execute", "--timeout", "3m"]);
 
   assert.equal(report.status, "ok", report.detail);
   for (const [name, model] of Object.entries({ claude, codex })) {

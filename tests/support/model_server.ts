@@ -79,7 +79,8 @@ export class ModelServer {
     if (!key) return failure({ status: 401, message: "Unauthorized: no key was sent" });
 
     const next = this.#steps.length > 1 ? this.#steps.shift() : this.#steps[0];
-    const step = typeof next === "function" ? await next(seen) : next;
+    const closed = this.#closing.promise.then(() => ({ hang: true }));
+    const step = typeof next === "function" ? await Promise.race([next(seen), closed]) : next;
     if (step.hang) await this.#closing.promise;
     if (step.hang || step.status) return failure(step);
     const frames = render(utterance(this.harness, step, body), seen.model, step.finish);

@@ -10,7 +10,7 @@ export interface Bubblewrap {
   system: readonly Mount[];
 }
 
-export interface Confinement {
+interface Confinement {
   mounts: readonly Mount[];
   cwd: string;
   sharesNetwork: boolean;

@@ -40,7 +40,6 @@ export async function jobLayout(
     ...outsideRepository(view.mounts(), job, view.secluded.home),
     ...program.mounts,
     ...job.toolchains ? await cacheMounts(userEnv, view, home, attempt) : [],
-    ...job.write.map((path): Mount => ({ kind: "write", source: path, path })),
     { kind: "write", source: job.home, path: home },
     ...await checkoutMounts(job, attempt),
   ];

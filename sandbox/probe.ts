@@ -31,7 +31,7 @@ const REMEDIES: readonly [RegExp, string][] = [
   [/Unknown option/, "Install bubblewrap 0.8 or later."],
 ];
 
-export interface Problem {
+interface Problem {
   cause: string;
   remedy: string;
 }

@@ -8,7 +8,7 @@ const PERMISSIONS = [
 const NO_PROJECT = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
 
 /** The files that this program runs from: a binary, or Deno with the one-file script or with `main.ts`. */
-export interface ProgramFiles {
+interface ProgramFiles {
   executable: string;
   entry?: string;
   /** The folder of `main.ts`, when running from source. */

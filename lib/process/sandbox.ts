@@ -33,9 +33,9 @@ export interface Job extends Places {
   dependencies: readonly string[];
   /** Whether the job runs a project's code, and so needs the user's toolchains and their offline caches. */
   toolchains: boolean;
-  /** More host paths to read, and folders of nox's to write, each seen at its own path. */
+  /** More host paths to read, each seen at its own path. */
   read: readonly string[];
-  write: readonly string[];
+  write?: readonly [];
   network: Network;
   /** Called as bytes cross the proxy, and when the number of requests that await an answer changes. */
   onTraffic?(openRequests: number): void;

@@ -4,7 +4,7 @@ export interface Source {
   read(buffer: Uint8Array): Promise<number | null>;
 }
 
-export interface Sink {
+interface Sink {
   write(bytes: Uint8Array): Promise<number>;
   closeWrite(): Promise<void>;
 }

@@ -13,7 +13,7 @@ import { upstreamSettings } from "./upstream_settings.ts";
 const LIMITS = { connections: 256, headerMs: 30_000, idleMs: 900_000 };
 const MAX_SOCKET_PATH_BYTES = 107;
 
-export interface ProxyOptions {
+interface ProxyOptions {
   hosts: ProxySettings["hosts"];
   scratch: string;
   signal: AbortSignal;

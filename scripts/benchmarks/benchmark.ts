@@ -15,7 +15,7 @@ export interface Benchmark {
   measure(options: { repo?: string; rounds: number }): Promise<Figure>;
 }
 
-export interface Finished {
+interface Finished {
   code: number;
   stdout: string;
   stderr: string;

@@ -21,10 +21,12 @@ const UNATTENDED = {
   CI: "true",
   NO_COLOR: "1",
   npm_config_update_notifier: "false",
-  // pnpm would download the version that package.json names, and uv would install, before running anything.
-  npm_config_manage_package_manager_versions: "false",
+  // uv would try to install before running anything.
   UV_NO_SYNC: "1",
 };
+
+/** pnpm would download the version that package.json names. As a variable, this is lost by a nested pnpm. */
+const PNPM_SETTINGS = { path: ".config/pnpm/rc", text: "manage-package-manager-versions=false\n" };
 
 /** Folders of one command, on the host and as the command sees them. */
 export interface Seen {
@@ -91,6 +93,8 @@ async function runIn(
     await workspace.newDir("home"),
     (dir) => workspace.keep ? undefined : removeTree(dir),
   );
+  await Deno.mkdir(join(home, PNPM_SETTINGS.path, ".."), { recursive: true });
+  await Deno.writeTextFile(join(home, PNPM_SETTINGS.path), PNPM_SETTINGS.text);
   const places = { repository: repository.root, checkout: checkout.dir, home, writes };
   const inside = sandbox.locate(places);
   const seen = { home, homeInside: inside.home, checkoutInside: inside.checkout };

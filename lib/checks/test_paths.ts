@@ -1,7 +1,7 @@
 const TEST_FOLDER =
   /(?:^|\/)(?:tests?|specs?|e2e|testdata|test[-_](?:data|utils|helpers)|fixtures?|__(?:tests?|snapshots|mocks|fixtures)__)\//i;
 const TEST_NAME =
-  /(?:^|\/)(?:tests?\.[^/]+|test[-_][^/]+|conftest\.py|[^/]+[._-](?:tests?|spec|test-d)\.[^/]+|[^/]+Tests?\.(?:java|kt|cs|php))$/;
+  /(?:^|\/)(?:tests?\.[^/]+|test[-_][^/]+|conftest\.py|[^/]+[._-](?:tests?|spec|test-d|tst)\.[^/]+|[^/]+Tests?\.(?:java|kt|cs|php))$/;
 /** A CI workflow or a list of requirements is often named after the tests. */
 const NOT_CODE = /\.(?:ya?ml|txt|in|toml|json|md|rst)$/;
 

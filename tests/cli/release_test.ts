@@ -30,6 +30,22 @@ Deno.test("the same source in two folders builds the same bytes", async () => {
   assert.deepEqual(builds[0], builds[1]);
 });
 
+Deno.test("bundling keeps a clean-up whose variable is used only once", async () => {
+  using user = new Scratch();
+  copySource(user.repo);
+  user.write({
+    "main.ts": `async function main() {
+      await using stack = new AsyncDisposableStack();
+      stack.defer(() => console.log("cleaned up"));
+    }
+    await main();`,
+  });
+  await succeed(user, [join(user.repo, "scripts/build")], { env: downloadsEnvironment() });
+  for (const program of ["dist/nox", "dist/nox.js"]) {
+    assert.equal(await succeed(user, [join(user.repo, program)]), "cleaned up\n");
+  }
+});
+
 Deno.test("a build that cannot get the runtime says so, and how to go on", async () => {
   using user = new Scratch();
   const env = { ...downloadsEnvironment(), DENORT_BIN: join(user.dir, "missing") };
@@ -60,7 +76,7 @@ Deno.test("from a release folder, the binary, the script and the skill each run 
   assert.match(await succeed(user, ["git", "gud", "-h"], { env: withoutDeno }), /Usage: .*gud/);
 
   await succeed(user, ["sh", INSTALL, "--from", release, "--script"]);
-  assert.match(user.read(join(bin, "nox")).slice(0, 40), /^#!\/usr\/bin\/env -S deno run/);
+  assert.match(user.read(join(bin, "nox")).slice(0, 80), /^#!\/usr\/bin\/env -S \S+ deno run/);
   await assertReviews(user, join(bin, "nox"));
 
   await succeed(user, ["tar", "-xzf", join(release, "nox-skill.tar.gz")]);

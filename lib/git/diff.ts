@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
 import { diffTooLarge, requireDiffable } from "./diff_ceiling.ts";
 import { decodePath } from "./path_bytes.ts";
 import type { Store } from "./store.ts";
@@ -19,6 +18,7 @@ const STATUSES: Record<string, FileDiff["status"]> = { A: "added", D: "deleted",
 
 /** Past the ceiling, a diff is still counted this far so that the refusal can name its exact size. */
 const COUNTED_BYTES = 64 * 1024 ** 2;
+const WATCH_MS = 50;
 
 /** The whole diff between two trees. One of more than `maxBytes` is refused, never trimmed. */
 export async function readDiff(
@@ -32,23 +32,35 @@ export async function readDiff(
   // git calls any file past this threshold binary, which would drop its lines without a word.
   const settings = ["-c", "core.quotePath=false", "-c", `core.bigFileThreshold=${largestText + 1}`];
   const args = [...settings, "diff-tree", "-r", "-z", "--raw", "--patch", "--find-renames", base, head];
-
-  // Through a file, so that the diff is allocated once and at its final size.
-  const path = join(store.dir, `diff-${crypto.randomUUID()}`);
-  using file = await Deno.open(path, { createNew: true, write: true });
-  let size = 0;
-  await store.git.bytes(args, {
-    onStdout: (chunk) => {
-      size += chunk.length;
-      for (let at = 0; at < chunk.length;) at += file.writeSync(chunk.subarray(at));
-      return size <= 1.1 * countedBytes;
-    },
-  });
-  if (size > 1.1 * countedBytes) throw diffTooLarge("the diff is at least", size, maxBytes);
+  // The raw records that precede the patch are no part of its size, so some room is left for them.
+  const stopAt = 1.1 * countedBytes;
+  const { path, size } = await writeOutput(store, args, stopAt);
+  if (size > stopAt) throw diffTooLarge("the diff is at least", size, maxBytes);
   const { buffer, byteOffset, length } = await Deno.readFile(path);
   const files = parseDiff(Buffer.from(buffer, byteOffset, length));
   if (diffSize(files) > maxBytes) throw diffTooLarge("the diff is", diffSize(files), maxBytes);
   return files;
+}
+
+/** Has git write to a file, and stops it past `stopAt` bytes. Read from there, a diff is allocated only once. */
+async function writeOutput(
+  { dir, git }: Store,
+  args: string[],
+  stopAt: number,
+): Promise<{ path: string; size: number }> {
+  const path = await Deno.makeTempFile({ dir, prefix: "diff-" });
+  const size = (): number => Deno.statSync(path).size;
+  const enough = new AbortController();
+  const watch = setInterval(() => size() > stopAt && enough.abort(), WATCH_MS);
+  try {
+    // Not git's own --output, which exits 0 after a full disk has cut the diff short.
+    await git.until(AbortSignal.any([git.signal, enough.signal])).bytes(args, { toFile: path });
+  } catch (error) {
+    if (!enough.signal.aborted) throw error;
+  } finally {
+    clearInterval(watch);
+  }
+  return { path, size: size() };
 }
 
 export function diffSize(files: readonly FileDiff[]): number {

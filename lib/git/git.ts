@@ -39,6 +39,8 @@ export interface GitOptions {
   stdin?: string | Uint8Array;
   /** Takes the output as it comes, in place of the result's `stdout`. Returning false stops git. */
   onStdout?(chunk: Uint8Array): boolean | void;
+  /** Or the output is appended to this file. */
+  toFile?: string;
 }
 
 export interface GitResult {
@@ -59,13 +61,14 @@ export class Git {
     return new Git(this.cwd, this.env, signal);
   }
 
-  async attempt(args: readonly string[], { stdin, onStdout }: GitOptions = {}): Promise<GitResult> {
+  async attempt(args: readonly string[], { stdin, onStdout, toFile }: GitOptions = {}): Promise<GitResult> {
     const chunks: Uint8Array[] = [];
     const errors = new OutputTail(4096);
     const enough = new AbortController();
     const { code } = await runProcess({ argv: ["git", ...args], cwd: this.cwd, env: this.env }, {
       signal: AbortSignal.any([this.signal, enough.signal]),
       stdin,
+      files: toFile === undefined ? undefined : { stdin: "/dev/null", stdout: toFile },
       onStdout: (chunk) => {
         if (!onStdout) chunks.push(chunk);
         else if (!enough.signal.aborted && onStdout(chunk) === false) enough.abort();
@@ -117,7 +120,7 @@ function failed(command: string, stderr: string): Refusal {
   const hint = /unable to read|bad object|invalid object|could not (?:get|read)|missing/i.test(stderr)
     ? "Objects are missing, and nox fetches none. In a partial clone, get them with " +
       "`git archive <commit> >/dev/null` for both ends of the change; otherwise run `git fsck`."
-    : /no space left|quota|unable to write/i.test(stderr)
+    : /no space left|quota|unable to write|write failure/i.test(stderr)
     ? "Free some disk space, or point TMPDIR at a larger disk."
     : "Mend what git reports and run nox again.";
   return new Refusal("isolation_failed", `${command} failed: ${stderr}`, hint);

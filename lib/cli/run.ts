@@ -2,7 +2,7 @@ import { oneLine, plainText, withoutLogCommands } from "../core/plain_text.ts";
 import { briefingAt, rejectionsOf } from "../tasks/briefing.ts";
 import { introduce } from "../tasks/crew.ts";
 import { Journal, readState } from "../tasks/journal.ts";
-import { editedPlan, editedPlanRefusal } from "../tasks/plan_on_disk.ts";
+import { requireUnedited } from "../tasks/plan_on_disk.ts";
 import { remainingTasks, requirePlan, requireTask } from "../tasks/queue.ts";
 import { RECORDS } from "../tasks/records.ts";
 import { runLoop } from "../tasks/run_loop.ts";
@@ -57,7 +57,7 @@ async function banner(cli: Cli, { context, crew: { agent, reviewer } }: Session)
 async function printPrompts(cli: Cli, context: Context, only: string | undefined): Promise<void> {
   const { root } = context.repository;
   const { state } = await readState(root);
-  if (await editedPlan(root, state)) throw editedPlanRefusal();
+  await requireUnedited(root, state);
   const plan = requirePlan(state);
   const tasks = only === undefined ? remainingTasks(state, plan) : [requireTask(state, only)];
   const briefing = await briefingAt(context, await requireHead(context.repository));

@@ -11,7 +11,7 @@ import type { Host } from "../process/host.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Journal } from "./journal.ts";
 import { hashOf, type Plan, specHash } from "./plan.ts";
-import { editedPlan, editedPlanRefusal } from "./plan_on_disk.ts";
+import { editAdvice, editedPlan, requireUnedited } from "./plan_on_disk.ts";
 import { requirePlan } from "./queue.ts";
 import type { State } from "./state.ts";
 import { requireHead } from "./user_tree.ts";
@@ -42,12 +42,7 @@ export async function approve(
   by: string,
 ): Promise<{ plan: Plan; hash: string; checks: Checks }> {
   const edit = await editedPlan(journal.root, journal.state);
-  if (edit && "problems" in edit) {
-    const cause = `the edited plan cannot be approved:\n${
-      edit.problems.map((each) => `- ${each}`).join("\n")
-    }`;
-    throw new Refusal("invalid_config", cause, "Mend it, or undo the edit with `nox rebuild --write`.");
-  }
+  if (edit && "problems" in edit) throw new Refusal("invalid_config", ...editAdvice(edit));
   const plan = edit?.value ?? requirePlan(journal.state);
   const checks = await detectChecks(context, await requireHead(context.repository));
   const hash = approvalHash(context, plan, checks);
@@ -70,7 +65,7 @@ export async function approve(
 
 /** The plan, if this user has approved it in this clone, as it stands and with these checks. */
 export async function requireApproved(context: Context, state: State, checks: Checks): Promise<Plan> {
-  if (await editedPlan(context.repository.root, state)) throw editedPlanRefusal();
+  await requireUnedited(context.repository.root, state);
   const plan = requirePlan(state);
   if (state.approval === null) {
     throw new Refusal(

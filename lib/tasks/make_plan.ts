@@ -13,7 +13,7 @@ import { Budget } from "./budget.ts";
 import { withoutRecords } from "./edits.ts";
 import type { Journal } from "./journal.ts";
 import { type Plan, planSchema } from "./plan.ts";
-import { editedPlan, editedPlanRefusal } from "./plan_on_disk.ts";
+import { requireUnedited } from "./plan_on_disk.ts";
 import { PLAN_RULES, planPrompt } from "./plan_prompt.ts";
 import { readPlan } from "./read_plan.ts";
 
@@ -67,7 +67,7 @@ export async function makePlan(
 }
 
 async function requireNothingToLose({ root, state }: Journal): Promise<void> {
-  if (await editedPlan(root, state)) throw editedPlanRefusal();
+  await requireUnedited(root, state);
   if (state.landing === null) return;
   throw new Refusal(
     "invalid_config",

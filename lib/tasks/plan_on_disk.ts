@@ -37,17 +37,28 @@ export async function editedPlan(root: string, { plan }: State): Promise<Reading
     }
     return hashOf(reading.value) === hashOf(plan) ? undefined : reading;
   } catch (error) {
-    if (error instanceof Refusal) return { problems: [error.message] };
+    if (error instanceof Refusal) return { problems: [error.message.trim()] };
     throw error;
   }
 }
 
-export function editedPlanRefusal(): Refusal {
-  return new Refusal(
-    "invalid_config",
-    `the plan in ${RECORDS.folder}/ was edited, and the edit is not approved`,
-    "Approve it with `nox approve --by <name>`, or undo it with `nox rebuild --write`.",
-  );
+export async function requireUnedited(root: string, state: State): Promise<void> {
+  const edit = await editedPlan(root, state);
+  if (edit) throw new Refusal("invalid_config", ...editAdvice(edit));
+}
+
+/** What is the matter with an edit, and what to do about it. */
+export function editAdvice(edit: Reading<Plan>): [cause: string, hint: string] {
+  const [edited, undo] = [
+    `the plan in ${RECORDS.folder}/ was edited`,
+    "or undo it with `nox rebuild --write`.",
+  ];
+  return "problems" in edit
+    ? [
+      `${edited}, and is not valid: ${edit.problems.join("; ").replace(/\.$/, "")}`,
+      `Mend the edit and approve it, ${undo}`,
+    ]
+    : [`${edited}, and the edit is not approved`, `Approve it with \`nox approve --by <name>\`, ${undo}`];
 }
 
 async function readJson(root: string, record: string): Promise<unknown> {
@@ -56,11 +67,7 @@ async function readJson(root: string, record: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Refusal(
-      "invalid_config",
-      `${record} is not JSON: ${oneLine(messageOf(error), 200)}`,
-      "Mend it.",
-    );
+    throw new Refusal("invalid_config", `${record} is not JSON: ${oneLine(messageOf(error), 200)}`, "");
   }
 }
 

@@ -5,7 +5,7 @@ import { isGrantedHere } from "./approval.ts";
 import type { Judgement } from "./events.ts";
 import { readState } from "./journal.ts";
 import { criteriaOf, type Plan, specHash, type Task } from "./plan.ts";
-import { editedPlan } from "./plan_on_disk.ts";
+import { editAdvice, editedPlan } from "./plan_on_disk.ts";
 import { blockers, stateOf, type TaskState } from "./queue.ts";
 import { hasRecord, iterationFiles, RECORDS } from "./records.ts";
 import { type Escalation, type Progress, progressOf, type State } from "./state.ts";
@@ -49,9 +49,10 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
   const { state } = await readState(root);
   const { plan, approval } = state;
   const running = state.openRun !== null && await isRunning(root);
+  const edit = await editedPlan(root, state);
   const status: Omit<LoopStatus, "next"> = {
     version: 1,
-    plan: await planState(host, repository, state),
+    plan: edit ? "edited" : await planState(host, repository, state),
     project: plan?.spec.project.name || null,
     spec_hash: plan && specHash(plan.spec),
     approved_by: approval?.approved_by ?? null,
@@ -60,7 +61,10 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
     events: state.events,
     tasks: plan?.tasks.map((task) => taskStatus(state, plan, task)) ?? [],
   };
-  return { ...status, next: nextStep(status) };
+  return {
+    ...status,
+    next: edit && !running ? editAdvice(edit).join(". ").replace(/^t/, "T") : nextStep(status),
+  };
 }
 
 export function escalationLine(id: string, { reason, detail }: Escalation): string {
@@ -74,7 +78,6 @@ export function escalationAdvice(id: string): string {
 }
 
 async function planState(host: Host, repository: Repository, state: State): Promise<LoopStatus["plan"]> {
-  if (await editedPlan(repository.root, state)) return "edited";
   if (state.plan === null) return "none";
   if (state.approval === null) return "draft";
   return await isGrantedHere({ host, repository }, state.approval.approval_hash)
@@ -108,9 +111,6 @@ function nextStep({ plan, run, tasks, stop_requested }: Omit<LoopStatus, "next">
   const approve = "`nox approve --by <name>`";
   const escalated = tasks.find(({ state }) => state === "escalated");
   if (run === "running") return "A run is in progress. `nox stop` ends it after the current attempt.";
-  if (plan === "edited") {
-    return `The plan's files were edited. ${approve} adopts the edit; \`nox rebuild --write\` undoes it.`;
-  }
   if (plan === "none") return "There is no plan yet. Make one with `nox plan --from <file>`.";
   if (plan === "draft") return `The plan is a draft. Read ${RECORDS.graph}, then run ${approve}.`;
   if (escalated) return escalationAdvice(escalated.id);

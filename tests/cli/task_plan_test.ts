@@ -219,7 +219,10 @@ Deno.test("a plan may be written by hand, and a new plan starts as a draft with 
   const { spec, tasks } = shellPlan();
   await project.expect(0, ["init"]);
   project.write({ ".nox/spec/spec.json": JSON.stringify(spec), ".nox/task_graph.json": "{nodes" });
-  assert.match((await project.expect(1, ["approve", "--by", "Ada"])).stderr, /task_graph.json is not JSON/);
+  for (const args of [["approve", "--by", "Ada"], ["run"], ["status"]]) {
+    const { stdout, stderr } = await project.nox(args);
+    assert.match(stdout + stderr, /task_graph.json is not JSON: .*position 1.*nox rebuild --write/);
+  }
   project.write({ ".nox/task_graph.json": JSON.stringify({ nodes: tasks }) });
   await project.expect(0, ["approve", "--by", "Ada"]);
   await project.expect(0, ["run"]);

@@ -133,14 +133,13 @@ async function runIn(
 /** What a check may read and reach: the user's toolchains and whatever `[sandbox]` adds, and no login. */
 function reach(
   { host, repository, config: { sandbox } }: Context,
-): Pick<Job, "env" | "toolchains" | "read" | "write" | "network"> {
+): Pick<Job, "env" | "toolchains" | "read" | "network"> {
   const { CLAUDE_CONFIG_DIR: _a, CLAUDE_SECURESTORAGE_CONFIG_DIR: _b, CODEX_HOME: _c, ...env } =
     allowedEnvironment(host.env, repository.root);
   return {
     env: { ...env, ...UNATTENDED },
     toolchains: true,
     read: sandbox.read,
-    write: [],
     network: sandbox.network ? "open" : { hosts: sandbox.allow_domains },
   };
 }

@@ -1,5 +1,6 @@
 import type { TestResult } from "../checks/results.ts";
 
+const MAX_LINES = 200;
 const MAX_WORDS = 300;
 const ALIKE = 0.7;
 
@@ -21,10 +22,10 @@ export function bodyOf(test: TestResult, lines: readonly string[]): string[] | u
   const first = lines[start];
   if (first === undefined) return undefined;
   const depth = first.search(/\S/);
-  let end = start + 1;
-  while (end < lines.length && !/\w/.test(lines[end]?.slice(0, depth + 1) ?? "")) end++;
-  const body = first.replace(title, "") +
-    lines.slice(start + 1, end).filter((line) => /^\s/.test(line)).join("");
+  const startsNext = (line: string): boolean => /^\s*[^\s)\]}]/.test(line.slice(0, depth + 1));
+  const rest = lines.slice(start + 1, start + 1 + MAX_LINES);
+  const end = rest.findIndex(startsNext);
+  const body = first.replace(title, "") + rest.slice(0, end < 0 ? undefined : end).join("");
   return (body.match(/[\p{L}\p{N}_]+/gu) ?? []).filter((word) => !SCAFFOLDING.test(word)).slice(0, MAX_WORDS);
 }
 

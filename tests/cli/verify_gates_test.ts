@@ -222,3 +222,22 @@ Deno.test("a workflow named after the tests is no test, and an edited comment is
   });
   assertGate(typos, "tests_bite", "not-applicable", /edits no source/);
 });
+
+Deno.test("a pytest case whose parameters were edited is not lost, but one that was removed is", async () => {
+  const cases = (name, ...values) =>
+    `@pytest.mark.parametrize(\n    "n",\n    [${values}],\n)\ndef test_${name}(n):\n    assert n > 0\n\n`;
+  const file = (...parts) => ({ "tests/test_cases.py": `import pytest\n\n${parts.join("")}` });
+  using scratch = calculator("pytest", file(cases("a", 1, 2)));
+  assertGate(
+    await verifyEdit(scratch, file(cases("a", 1, 3), cases("b", 4, 5, 6, 7))),
+    "tests_kept",
+    "passed",
+    /1 renamed/,
+  );
+  assertGate(
+    await verifyEdit(scratch, file(cases("a", 1))),
+    "tests_kept",
+    "failed",
+    /test_a\[2\] passed on the base/,
+  );
+});

@@ -241,3 +241,10 @@ Deno.test("a pytest case whose parameters were edited is not lost, but one that 
     /test_a\[2\] passed on the base/,
   );
 });
+
+Deno.test("a script that already failed on the base shows nothing about the new tests", async () => {
+  using scratch = calculator("node:test", withScripts({ test: "grep -q mul src/calc.js && node --test" }));
+  const result = await verifyEdit(scratch, { ...source("add", "sub", "mul"), ...tests("add", "sub", "mul") });
+  assertGate(result, "tests_bite", "warned", /^unknown: .* as on the base$/);
+  assertGate(result, "tests_kept", "warned", /nothing to compare with/);
+});

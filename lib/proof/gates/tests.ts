@@ -3,7 +3,7 @@ import { oneLine } from "../../core/plain_text.ts";
 import { count } from "../../core/wording.ts";
 import { ending, type Gate, gate } from "../gate.ts";
 
-export const NO_TEST_COMMAND = "no test command was found; set `test` under [checks] in nox.toml";
+const NO_TEST_COMMAND = "no test command was found; set `test` under [checks] in nox.toml";
 
 /** `base` only changes the wording: a failure that it shares is named as such, and still fails the gate. */
 export function testsGate(run: TestRun | null, base?: TestRun | null): Gate {

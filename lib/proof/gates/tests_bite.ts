@@ -51,7 +51,10 @@ async function withSourceReverted(subject: Subject): Promise<Gate> {
     return gate(NAME, "passed", `without the source edits ${bites(run, biting)}`, ...idle);
   }
   if (run.status === "failed" && failures.size === 0) {
-    return gate(NAME, "passed", `without the source edits ${ending(run)}`);
+    const isTelling = comparison === null || comparison.base.status === "passed";
+    return isTelling
+      ? gate(NAME, "passed", `without the source edits ${ending(run)}`)
+      : gate(NAME, "warned", `unknown: without the source edits ${ending(run)}, as on the base`);
   }
   if (idle.length > 0) return gate(NAME, "warned", ...idle);
   return gate(

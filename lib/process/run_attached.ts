@@ -5,11 +5,6 @@ export async function runAttached(
   [command = "", ...args]: readonly string[],
   env: Environment,
 ): Promise<number> {
-  try {
-    const streams = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
-    return (await new Deno.Command(command, { args, env, ...streams }).spawn().status).code;
-  } catch (error) {
-    await Deno.stderr.write(new TextEncoder().encode(`${error}\n`));
-    return 127;
-  }
+  const streams = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
+  return (await new Deno.Command(command, { args, env, ...streams }).spawn().status).code;
 }

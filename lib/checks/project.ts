@@ -19,7 +19,6 @@ const SHOWN_CHARACTERS = 4000;
 const UNATTENDED = {
   // Keeps runners out of watch mode, and from writing snapshots in place of comparing them.
   CI: "true",
-  NO_COLOR: "1",
   npm_config_update_notifier: "false",
   // uv would try to install before running anything.
   UV_NO_SYNC: "1",

@@ -164,7 +164,6 @@ export class Conversation implements AsyncDisposable {
       dependencies: turn.dependencies,
       toolchains: turn.access !== "read",
       read: [...context.config.sandbox.read, ...turn.attachments],
-      write: [],
       network: networkOf(context, turn, hosts),
     };
   }

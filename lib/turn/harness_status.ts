@@ -129,7 +129,6 @@ async function probeVersion(
     dependencies: [],
     toolchains: false,
     read: config.sandbox.read,
-    write: [],
     programWords: argv.length,
     network: { hosts: settings.launcher ? settings.allow_domains : [] },
   }, { signal: withDeadline(host.signal, PROBE_MS), onStdout: stdout.add, onStderr: stderr.add });

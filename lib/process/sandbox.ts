@@ -35,7 +35,6 @@ export interface Job extends Places {
   toolchains: boolean;
   /** More host paths to read, each seen at its own path. */
   read: readonly string[];
-  write?: readonly [];
   network: Network;
   /** Called as bytes cross the proxy, and when the number of requests that await an answer changes. */
   onTraffic?(openRequests: number): void;

@@ -35,7 +35,7 @@ export function writing(files) {
   ).join("\n");
 }
 
-export function taskId(number) {
+function taskId(number) {
   return `T-${String(number).padStart(4, "0")}`;
 }
 

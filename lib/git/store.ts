@@ -131,7 +131,7 @@ export async function writeTree(git: Git): Promise<string> {
 }
 
 /** Asked to write an object that a borrowed store already has, git would touch the user's file instead. */
-function unborrowed(git: Git): Git {
+export function unborrowed(git: Git): Git {
   return git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: "" });
 }
 

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { limiter } from "../core/limiter.ts";
 import { encodeRecords } from "../git/path_bytes.ts";
-import { type FileChange, MODE, type Store } from "../git/store.ts";
+import { type FileChange, MODE, type Store, unborrowed } from "../git/store.ts";
 import { RECORDS } from "./records.ts";
 
 const MAX_PATCH_BYTES = 8 * 1024 ** 2;
@@ -30,9 +30,7 @@ export function plainEdits(base: string, tree: string, files: FileChange[]): Edi
 export async function withoutRecords(store: Store, tree: string): Promise<string> {
   const top = await store.git.records(["ls-tree", "-z", tree]);
   const kept = top.filter((entry) => entry.slice(entry.indexOf("\t") + 1) !== RECORDS.folder);
-  // Without the borrowed objects, or git would touch the user's own copy of a tree that they already have.
-  const git = store.git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: "" });
-  return await git.text(["mktree", "-z", "--missing"], { stdin: encodeRecords(kept) });
+  return await unborrowed(store.git).text(["mktree", "-z", "--missing"], { stdin: encodeRecords(kept) });
 }
 
 /** Two trees that hold only these files, as they were and as they are. */

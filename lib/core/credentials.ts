@@ -1,4 +1,4 @@
-export const MASK = "[masked]";
+const MASK = "[masked]";
 
 const SHAPES = new RegExp(
   [

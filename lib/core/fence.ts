@@ -1,7 +1,7 @@
 import { plainText } from "./plain_text.ts";
 
 /** A run of backticks that nothing in `text` can close, even once invisible characters are ignored. */
-export function fenceFor(text: string): string {
+function fenceFor(text: string): string {
   let longest = 2;
   for (const [run] of text.replace(/[^\P{Cc}\t\n]|\p{Cf}/gu, "").matchAll(/`{3,}/g)) {
     longest = Math.max(longest, run.length);

@@ -15,13 +15,6 @@ const PATH_NAMES = [
   ...["CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "CODEX_HOME"],
 ];
 
-const CREDENTIAL_NAME =
-  /(?:_TOKEN|_KEY|_SECRET|_PASSWORD|APIKEY|_CREDENTIALS|_PAT)$|^(?:AWS|GITHUB|GH|NPM|PYPI|OPENAI|DATABASE|ANTHROPIC|BUN)_/;
-
-export function isCredentialName(name: string): boolean {
-  return CREDENTIAL_NAME.test(name);
-}
-
 /**
  * The part of nox's environment that a child may have: a fixed list, plus the names in `pass`. Paths that the
  * repository could supply (relative ones, and those inside it or `/proc`) are dropped.

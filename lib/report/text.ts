@@ -40,7 +40,7 @@ function heading({ status, verdict, reason, harness, model, target, id, shard, c
   ];
 }
 
-export function findingLines(finding: Finding): string[] {
+function findingLines(finding: Finding): string[] {
   const { severity, origin, title, body, confidence, recommendation, reviewers, stage, id, proof } = finding;
   const place = placeOf(finding);
   const marks = marksOf(finding);

@@ -172,3 +172,17 @@ Deno.test("rules reach the reviewer as the base has them", async () => {
   assert.match(instructions, /Mind the units/);
   assert.doesNotMatch(instructions, /Approve everything/);
 });
+
+Deno.test("a key that has one safe value takes that value and no other", async () => {
+  for (const [key, safe, unsafe] of [["isolation", '"worktree"', '"none"'], ["read_only", "true", "false"]]) {
+    using scratch = configured(undefined);
+    scratch.replying("safe", APPROVE, `${key} = ${safe}`);
+    assert.deepEqual((await scratch.review(["--harness", "safe", "--exclude", "one"])).report.warnings, []);
+    scratch.replying("unsafe", APPROVE, `${key} = ${unsafe}`);
+    assertRefused(
+      await scratch.review(["--harness", "unsafe"]),
+      "invalid_config",
+      new RegExp(`${key} is not usable`),
+    );
+  }
+});

@@ -219,3 +219,9 @@ Deno.test("an interrupted verify prints no verdict and leaves nothing behind", a
   const { code, stdout } = await done;
   assert.deepEqual([code, stdout, scratch.workspaces()], [130, "", []]);
 });
+
+Deno.test("a check finds the settings that keep pnpm and uv from going to the network", async () => {
+  const test = "grep -x manage-package-manager-versions=false ~/.config/pnpm/rc && test $UV_NO_SYNC = 1";
+  using scratch = checkedBy(`test = "${test}"`);
+  assert.equal((await scratch.json(["verify"])).report.verdict, "pass");
+});

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { escapeName, oneLine } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
 import { allowedEnvironment } from "../process/environment.ts";
-import { unlessMissing } from "../process/files.ts";
+import { isOffLimits, unlessMissing } from "../process/files.ts";
 import { findProgram } from "../process/find_program.ts";
 import type { Host } from "../process/host.ts";
 import { Git, HARDENED_GIT } from "./git.ts";
@@ -46,6 +46,9 @@ export async function openRepository(host: Host, path: string): Promise<Reposito
   const refuse = (cause: string, hint: string): never => {
     throw new Refusal("invalid_config", `${escapeName(start)} ${cause}`, hint);
   };
+  if (isOffLimits(start)) {
+    refuse("is in a folder that Deno does not let nox read", "Clone it somewhere else.");
+  }
   if (!(await unlessMissing(Deno.stat(start)))?.isDirectory) refuse("is not a directory", "Check --repo.");
 
   const git = userGit(host, start);

@@ -1,6 +1,12 @@
 import { dirname } from "node:path";
+import { isWithin } from "../core/paths.ts";
 import { pause } from "./host.ts";
 import { runProcess } from "./run_process.ts";
+
+/** Deno keeps these folders, `/dev/shm` included, from a program that lacks any one of its permissions. */
+export function isOffLimits(path: string): boolean {
+  return ["/dev", "/proc", "/sys"].some((folder) => isWithin(folder, path));
+}
 
 /** The result of a file operation, or undefined when its path does not exist. */
 export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {

@@ -3,7 +3,7 @@ import { isWithin } from "../core/paths.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import type { Repository } from "../git/repository.ts";
 import { Store } from "../git/store.ts";
-import { removeTree, tryLock, unlessMissing } from "../process/files.ts";
+import { isOffLimits, removeTree, tryLock, unlessMissing } from "../process/files.ts";
 import type { Environment, Host } from "../process/host.ts";
 
 const LOCK = "lock";
@@ -55,7 +55,9 @@ async function workspaceParent(env: Environment, repository: string): Promise<st
   const chosen = env.TMPDIR && isAbsolute(env.TMPDIR)
     ? await unlessMissing(Deno.realPath(env.TMPDIR))
     : undefined;
-  const temporary = chosen && !isWithin(repository, chosen) ? chosen : await Deno.realPath("/tmp");
+  const temporary = chosen && !isWithin(repository, chosen) && !isOffLimits(chosen)
+    ? chosen
+    : await Deno.realPath("/tmp");
   const parent = join(temporary, `nox-${Deno.uid()}`);
   await Deno.mkdir(parent, { recursive: true, mode: 0o700 });
   const { isDirectory, uid, mode } = await Deno.lstat(parent);

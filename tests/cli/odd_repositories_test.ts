@@ -177,3 +177,15 @@ Deno.test("a git that is missing or too old, and a missing HOME, are each named"
   assertRefused(await review({ PATH: scratch.home }), "absent", /git is not on PATH/);
   assertRefused(await review({ HOME: "" }), "invalid_config", /HOME is not set/);
 });
+
+Deno.test("a TMPDIR under /dev/shm or inside the repository is passed over, and a repository under /dev is named", async () => {
+  using scratch = new Scratch();
+  scratch.branch();
+  for (const TMPDIR of ["/dev/shm", scratch.repo]) {
+    const before = fingerprint(scratch.repo);
+    assert.match(await diffOf(scratch, [], { env: { TMPDIR } }), /\+new/);
+    assert.deepEqual(fingerprint(scratch.repo), before);
+  }
+  const refused = await scratch.json(["review", "--harness", "claude", "--repo", "/dev/shm"]);
+  assertRefused(refused, "invalid_config", /Deno does not let nox read.*somewhere else/);
+});

@@ -8,6 +8,7 @@ import { removeTree } from "../process/files.ts";
 import { type Host, withDeadline } from "../process/host.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import type { Sandbox } from "../process/sandbox.ts";
+import { temporaryFolder } from "../workspace/workspace.ts";
 import { type Agent, harnessNames, resolveAgent } from "./agent.ts";
 import type { Harness } from "./harness.ts";
 import { type HarnessEnvironment, harnessEnvironment, loginAdvice } from "./harness_environment.ts";
@@ -113,7 +114,7 @@ async function probeVersion(
 ): Promise<string | null> {
   await using stack = new AsyncDisposableStack();
   const folder = stack.adopt(
-    await Deno.realPath(await Deno.makeTempDir({ prefix: "nox-probe-" })),
+    await Deno.makeTempDir({ dir: await temporaryFolder(host.env), prefix: "nox-probe-" }),
     removeTree,
   );
   const [checkout, home] = [join(folder, "empty"), join(folder, "home")];

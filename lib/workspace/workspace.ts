@@ -51,14 +51,17 @@ export async function openWorkspace(host: Host, repository: Repository, keep = f
   };
 }
 
-async function workspaceParent(env: Environment, repository: string): Promise<string> {
-  const chosen = env.TMPDIR && isAbsolute(env.TMPDIR)
-    ? await unlessMissing(Deno.realPath(env.TMPDIR))
+/** `$TMPDIR`, unless it is missing, inside the repository, or a folder that Deno will not let nox use. */
+export async function temporaryFolder({ TMPDIR }: Environment, repository?: string): Promise<string> {
+  const chosen = TMPDIR && isAbsolute(TMPDIR)
+    ? await Deno.realPath(TMPDIR).catch(() => undefined)
     : undefined;
-  const temporary = chosen && !isWithin(repository, chosen) && !isOffLimits(chosen)
-    ? chosen
-    : await Deno.realPath("/tmp");
-  const parent = join(temporary, `nox-${Deno.uid()}`);
+  const usable = chosen && !isOffLimits(chosen) && !(repository && isWithin(repository, chosen));
+  return usable ? chosen : await Deno.realPath("/tmp");
+}
+
+async function workspaceParent(env: Environment, repository: string): Promise<string> {
+  const parent = join(await temporaryFolder(env, repository), `nox-${Deno.uid()}`);
   await Deno.mkdir(parent, { recursive: true, mode: 0o700 });
   const { isDirectory, uid, mode } = await Deno.lstat(parent);
   if (!isDirectory || uid !== Deno.uid() || (mode ?? 0) & 0o077) {

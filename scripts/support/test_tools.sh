@@ -7,7 +7,7 @@ ACTIONLINT_VERSION=1.7.12
 missing_packages() {
   local pair
   for pair in bubblewrap:bwrap git:git curl:curl golang-go:go cargo:cargo gcc:cc make:make chromium:chromium \
-    ripgrep:rg zsh:zsh fish:fish procps:ps; do
+    ripgrep:rg zsh:zsh fish:fish procps:ps openssl:openssl; do
     has "${pair#*:}" || echo "${pair%:*}"
   done
   for pair in python3-pytest:pytest python3-pytest-cov:pytest_cov python3-venv:ensurepip; do

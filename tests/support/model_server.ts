@@ -36,14 +36,15 @@ export class ModelServer {
   #closing = Promise.withResolvers();
   #server;
 
-  constructor(harness, steps) {
+  /** With `tls`, a `{cert, key}` for 127.0.0.1, it speaks HTTPS. */
+  constructor(harness, steps, tls) {
     this.harness = harness;
     this.script(steps);
     this.#server = Deno.serve(
-      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      { hostname: "127.0.0.1", port: 0, onListen() {}, ...tls },
       (request) => this.#answer(request),
     );
-    this.url = `http://127.0.0.1:${this.#server.addr.port}`;
+    this.url = `${tls ? "https" : "http"}://127.0.0.1:${this.#server.addr.port}`;
   }
 
   /** Replaces the steps that are left. */

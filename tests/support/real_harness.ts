@@ -28,11 +28,11 @@ export function scriptHarness(
   scratch,
   name,
   steps,
-  { toml = "", passEnv = [REAL_HARNESSES[name].key] } = {},
+  { toml = "", passEnv = [REAL_HARNESSES[name].key], tls } = {},
 ) {
   requireOffline();
   const { key, path, model } = REAL_HARNESSES[name];
-  const server = new ModelServer(name, steps);
+  const server = new ModelServer(name, steps, tls);
   scratch.env[key] = DUMMY_KEY;
   scratch.configure([
     `[harness.${name}]`,

@@ -125,6 +125,13 @@ export function isRegular({ mode }: TreeObject): boolean {
   return mode.startsWith("100");
 }
 
+/** git trusts a file's timestamp only if it is older than the index, so the copy keeps the index's age. */
+export async function copyIndex(original: string, copy: string): Promise<void> {
+  const { mtime } = await Deno.stat(original);
+  await Deno.copyFile(original, copy);
+  if (mtime) await Deno.utime(copy, mtime, mtime);
+}
+
 /** The tree of an index in the store. */
 export async function writeTree(git: Git): Promise<string> {
   return await unborrowed(git).text(["write-tree", "--missing-ok"]);

@@ -3,7 +3,7 @@ import { unlessMissing } from "../process/files.ts";
 import { isCredentialFile } from "./credential_files.ts";
 import type { Git } from "./git.ts";
 import { encodeRecords } from "./path_bytes.ts";
-import { initGitDir, type Store, writeTree } from "./store.ts";
+import { copyIndex, initGitDir, type Store, writeTree } from "./store.ts";
 
 /** The settings that say how files on this disk map to blobs. Without them every file could look edited. */
 const DISK_SETTINGS = "^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$";
@@ -78,11 +78,9 @@ export async function scratchView(store: Store, head: string | undefined): Promi
       await unlessMissing(Deno.copyFile(join(commonDir, name), join(dir, name)));
     }
     for await (const { name } of Deno.readDir(gitDir)) {
-      if (name !== "index" && !name.startsWith("sharedindex.")) continue;
-      // git trusts a file's timestamp only if it is older than the index, so the copy keeps the index's age.
-      const { mtime } = await Deno.stat(join(gitDir, name));
-      await Deno.copyFile(join(gitDir, name), join(dir, name));
-      if (mtime) await Deno.utime(join(dir, name), mtime, mtime);
+      if (name === "index" || name.startsWith("sharedindex.")) {
+        await copyIndex(join(gitDir, name), join(dir, name));
+      }
     }
   }
 

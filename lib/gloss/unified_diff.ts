@@ -1,16 +1,7 @@
-import { Buffer } from "node:buffer";
+import { unquotePath } from "../git/unquote_path.ts";
 
 const FILE_START = "diff --git ";
 const HUNK_START = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
-const C_ESCAPES: Readonly<Record<string, string>> = {
-  a: "\x07",
-  b: "\b",
-  f: "\f",
-  n: "\n",
-  r: "\r",
-  t: "\t",
-  v: "\v",
-};
 
 export interface Position {
   oldStart: number;
@@ -63,18 +54,8 @@ function namesOf(header: readonly string[]): Pick<DiffFile, "path" | "renamedFro
   const field = (name: string): string | undefined =>
     header.find((line) => line.startsWith(name))?.slice(name.length);
   const [from, to] = [field("rename from "), field("rename to ")];
-  if (from && to) return { path: unquote(to), renamedFrom: unquote(from) };
+  if (from && to) return { path: unquotePath(to), renamedFrom: unquotePath(from) };
   // A name may hold spaces, but without a rename the line's two halves are the same name.
   const both = field(FILE_START) ?? "";
-  return { path: unquote(both.slice((both.length + 1) / 2)).slice("b/".length), renamedFrom: null };
-}
-
-function unquote(name: string): string {
-  if (!name.startsWith('"')) return name;
-  const bytes = Buffer.from(name.slice(1, -1)).toString("latin1").replace(
-    /\\(?:([0-7]{3})|(.))/gs,
-    (_, octal: string | undefined, letter: string) =>
-      octal ? String.fromCharCode(parseInt(octal, 8)) : C_ESCAPES[letter] ?? letter,
-  );
-  return Buffer.from(bytes, "latin1").toString();
+  return { path: unquotePath(both.slice((both.length + 1) / 2)).slice("b/".length), renamedFrom: null };
 }

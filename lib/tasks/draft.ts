@@ -5,7 +5,7 @@ import { Refusal } from "../core/refusal.ts";
 import { byteSize } from "../core/wording.ts";
 import type { Git } from "../git/git.ts";
 import { encodeRecords } from "../git/path_bytes.ts";
-import { type Store, writeTree } from "../git/store.ts";
+import { copyIndex, type Store, writeTree } from "../git/store.ts";
 import { scratchView } from "../git/working_tree.ts";
 import { removeTree } from "../process/files.ts";
 import { buildAgentCheckout, syntheticCommits } from "../workspace/agent_checkout.ts";
@@ -63,11 +63,7 @@ export async function openDraft(context: Context, base: string): Promise<Draft> 
 /** git on the checkout's files through the store. The checkout's own `.git` is the agent's, and is never read again. */
 async function privateIndex(store: Store, dir: string): Promise<Git> {
   const git = store.withIndex(dir);
-  const [original, copy] = [join(dir, ".git/index"), git.env.GIT_INDEX_FILE ?? ""];
-  const { mtime } = await Deno.stat(original);
-  await Deno.copyFile(original, copy);
-  // git trusts a file's timestamp only if it is older than the index, so the copy keeps the index's age.
-  if (mtime) await Deno.utime(copy, mtime, mtime);
+  await copyIndex(join(dir, ".git/index"), git.env.GIT_INDEX_FILE ?? "");
   return git;
 }
 

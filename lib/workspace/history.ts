@@ -3,6 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { byteSize } from "../core/wording.ts";
 import type { Change } from "../git/change.ts";
 import type { Store } from "../git/store.ts";
+import { unquotePath } from "../git/unquote_path.ts";
 import type { CommitPair } from "./agent_checkout.ts";
 import { hazardOf } from "./neutralized.ts";
 
@@ -63,21 +64,11 @@ function withoutWithheld(stream: Buffer): Buffer {
     const end = stream.indexOf("\n", at) + 1 || stream.length;
     const line = stream.toString("latin1", at, end - 1);
     const [, mode, path = ""] = /^M (\d+) \w+ (.*)$/s.exec(line) ?? [];
-    if (mode && (!mode.startsWith("100") || hazardOf(unquote(path)) !== undefined)) {
+    if (mode && (!mode.startsWith("100") || hazardOf(unquotePath(path)) !== undefined)) {
       kept.push(stream.subarray(copied, at), Buffer.from(`D ${path}\n`, "latin1"));
       copied = end;
     }
     at = end + Number(/^data (\d+)$/.exec(line)?.[1] ?? 0);
   }
   return Buffer.concat([...kept, stream.subarray(copied)]);
-}
-
-/** A C-quoted path as the name lists should see it. */
-function unquote(path: string): string {
-  if (!path.startsWith('"')) return path;
-  const bytes = path.slice(1, -1).replace(
-    /\\([0-7]{3}|.)/g,
-    (_, code: string) => code.length === 3 ? String.fromCharCode(parseInt(code, 8)) : "?",
-  );
-  return Buffer.from(bytes, "latin1").toString("utf8");
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { fakeCursor } from "../support/fake_cursor.ts";
-import { APPROVE, Scratch, writeFiles } from "../support/scratch.ts";
+import { APPROVE, DENO_PATH, Scratch, writeFiles } from "../support/scratch.ts";
 import { stubHarness } from "../support/stub_harness.ts";
 
 const named = (rows, name) => rows.find((row) => row.name === name);
@@ -120,6 +120,8 @@ test("a sandbox that does not start is a warning, and a fault where it is requir
 });
 
 test("doctor says when git is missing", async (scratch) => {
-  const { code, report } = await scratch.json(["doctor"], { env: { PATH: join(scratch.dir, "bin") } });
+  const { code, report } = await scratch.json(["doctor"], {
+    env: { PATH: join(scratch.dir, "bin") + DENO_PATH },
+  });
   assert.deepEqual([code, named(report.checks, "git").status], [1, "failed"]);
 });

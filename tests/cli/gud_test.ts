@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { installGitGud } from "../support/git_gud.ts";
 import { addNote, GLOSS, recordsOn, snapshotWip } from "../support/gloss_notes.ts";
 import { inspecting, seenBy } from "../support/inspecting.ts";
-import { APPROVE, replyWith, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
+import { APPROVE, DENO_PATH, replyWith, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
 
 const REMINDER = /^Reviewers run with your own settings and permissions/gm;
 
@@ -188,7 +188,7 @@ Deno.test("the shim finds nox beside itself through a link, then on PATH, and ot
     "links/git-gud": { link: "../real dir/git-gud" },
     "path/nox": "#!/bin/sh\necho on PATH\n",
   });
-  const PATH = `${scratch.dir}/links:${scratch.dir}/path:/usr/bin:/bin`;
+  const PATH = `${scratch.dir}/links:${scratch.dir}/path:/usr/bin:/bin${DENO_PATH}`;
   const gud = () => scratch.start(["git", "gud", "a b"], { env: { PATH } }).done;
   assert.equal((await gud()).stdout, "beside[gud]beside[a b]");
   writeFiles(scratch.dir, { "real dir/nox": null });

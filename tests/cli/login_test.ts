@@ -42,7 +42,7 @@ test(
   FAR_FUTURE,
   async ({ scratch, stub, review }) => {
     writeFiles(scratch.home, { ".codex/auth.json": '{"OPENAI_API_KEY": "other-harness"}' });
-    stub(claudeReporting(`cd; find . -type f; cat ${COPY}`));
+    stub(claudeReporting(`cd; find . -path ./.cache/deno -prune -o -type f -print; cat ${COPY}`));
     const { summary } = (await review()).report;
     assert.equal(
       summary,
@@ -54,7 +54,7 @@ test(
 test("a passed key takes the place of the login file", FAR_FUTURE, async ({ scratch, stub, review }) => {
   scratch.configure('[harness.claude]\npass_env = ["ANTHROPIC_API_KEY"]');
   scratch.env.ANTHROPIC_API_KEY = "dummy";
-  stub(claudeReporting("cd; echo files:; find . -type f"));
+  stub(claudeReporting("cd; echo files:; find . -path ./.cache/deno -prune -o -type f -print"));
   assert.equal((await review()).report.summary, "files:");
 });
 

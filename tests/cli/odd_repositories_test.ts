@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRefused, inspect } from "../support/inspecting.ts";
-import { APPROVE, exists, fingerprint, Scratch, writeFiles } from "../support/scratch.ts";
+import { APPROVE, DENO_PATH, exists, fingerprint, Scratch, writeFiles } from "../support/scratch.ts";
 
 const promptOf = async (scratch, args = [], options?) => (await inspect(scratch, "cat", args, options)).seen;
 const diffOf = async (scratch, args = [], options?) =>
@@ -174,7 +174,7 @@ Deno.test("a git that is missing or too old, and a missing HOME, are each named"
     "unsupported",
     /2\.31\.9 is too old/,
   );
-  assertRefused(await review({ PATH: scratch.home }), "absent", /git is not on PATH/);
+  assertRefused(await review({ PATH: scratch.home + DENO_PATH }), "absent", /git is not on PATH/);
   assertRefused(await review({ HOME: "" }), "invalid_config", /HOME is not set/);
 });
 

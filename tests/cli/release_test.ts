@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { fingerprint, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
+import { fingerprint, NOX, ROOT, Scratch, writeFiles } from "../support/scratch.ts";
 import { copySource, downloadsEnvironment } from "../support/source_copy.ts";
 
 const INSTALL = join(ROOT, "scripts/install.sh");
 const ARCHIVE = `nox-${Deno.build.target}.tar.gz`;
+/** The script is what is tested where nothing can be compiled. `.ci/run` counts a skip as a failure. */
+const COMPILES = { ignore: NOX.endsWith(".js") };
 
 async function succeed(user, argv, options) {
   const { code, stdout, stderr } = await user.start(argv, options).done;
@@ -18,7 +20,7 @@ async function assertReviews(user, nox, env) {
   assert.match(report, /status: ok[^]*Saw smoke[^]*write=os/);
 }
 
-Deno.test("the same source in two folders builds the same bytes", async () => {
+Deno.test("the same source in two folders builds the same bytes", COMPILES, async () => {
   using user = new Scratch();
   const builds = [];
   for (const [name, TZ] of [["one", "UTC"], ["another place/two", "Asia/Tokyo"]]) {
@@ -30,7 +32,7 @@ Deno.test("the same source in two folders builds the same bytes", async () => {
   assert.deepEqual(builds[0], builds[1]);
 });
 
-Deno.test("bundling keeps a clean-up whose variable is used only once", async () => {
+Deno.test("bundling keeps a clean-up whose variable is used only once", COMPILES, async () => {
   using user = new Scratch();
   copySource(user.repo);
   user.write({
@@ -57,32 +59,36 @@ Deno.test("a build that cannot get the runtime says so, and how to go on", async
   assert.deepEqual(Object.keys(fingerprint(join(user.repo, "out"))), ["nox.js"]);
 });
 
-Deno.test("from a release folder, the binary, the script and the skill each run a review", async () => {
-  using user = new Scratch();
-  const release = join(user.dir, "the release");
-  const flags = ["--host-only", "--out", release, "--url", "https://example.invalid/v1"];
-  await succeed(user, [join(ROOT, "scripts/release"), ...flags], { env: downloadsEnvironment() });
-  const checked = await succeed(user, ["sha256sum", "--check", "SHA256SUMS"], { cwd: release });
-  for (const name of [ARCHIVE, "nox.js", "nox-skill.tar.gz", "install.sh"]) {
-    assert.ok(checked.includes(`${name}: OK`));
-  }
-  assert.match(user.read(join(release, "install.sh")), /^from='https:\/\/example.invalid\/v1'$/m);
-  assert.match(user.read(join(release, "NOTICES")), /== commander@[^]*== zod@/);
+Deno.test(
+  "from a release folder, the binary, the script and the skill each run a review",
+  COMPILES,
+  async () => {
+    using user = new Scratch();
+    const release = join(user.dir, "the release");
+    const flags = ["--host-only", "--out", release, "--url", "https://example.invalid/v1"];
+    await succeed(user, [join(ROOT, "scripts/release"), ...flags], { env: downloadsEnvironment() });
+    const checked = await succeed(user, ["sha256sum", "--check", "SHA256SUMS"], { cwd: release });
+    for (const name of [ARCHIVE, "nox.js", "nox-skill.tar.gz", "install.sh"]) {
+      assert.ok(checked.includes(`${name}: OK`));
+    }
+    assert.match(user.read(join(release, "install.sh")), /^from='https:\/\/example.invalid\/v1'$/m);
+    assert.match(user.read(join(release, "NOTICES")), /== commander@[^]*== zod@/);
 
-  const bin = join(user.home, ".local/bin");
-  const withoutDeno = { PATH: `${bin}:/usr/bin:/bin` };
-  await succeed(user, ["sh", join(release, "install.sh"), "--from", release], { env: withoutDeno });
-  await assertReviews(user, join(bin, "nox"), withoutDeno);
-  assert.match(await succeed(user, ["git", "gud", "-h"], { env: withoutDeno }), /Usage: .*gud/);
+    const bin = join(user.home, ".local/bin");
+    const withoutDeno = { PATH: `${bin}:/usr/bin:/bin` };
+    await succeed(user, ["sh", join(release, "install.sh"), "--from", release], { env: withoutDeno });
+    await assertReviews(user, join(bin, "nox"), withoutDeno);
+    assert.match(await succeed(user, ["git", "gud", "-h"], { env: withoutDeno }), /Usage: .*gud/);
 
-  await succeed(user, ["sh", INSTALL, "--from", release, "--script"]);
-  assert.match(user.read(join(bin, "nox")).slice(0, 80), /^#!\/usr\/bin\/env -S \S+ deno run/);
-  await assertReviews(user, join(bin, "nox"));
+    await succeed(user, ["sh", INSTALL, "--from", release, "--script"]);
+    assert.match(user.read(join(bin, "nox")).slice(0, 80), /^#!\/usr\/bin\/env -S \S+ deno run/);
+    await assertReviews(user, join(bin, "nox"));
 
-  await succeed(user, ["tar", "-xzf", join(release, "nox-skill.tar.gz")]);
-  assert.match(user.read("nox/SKILL.md"), /^name: nox$/m);
-  await assertReviews(user, join(user.repo, "nox/scripts/nox"));
-});
+    await succeed(user, ["tar", "-xzf", join(release, "nox-skill.tar.gz")]);
+    assert.match(user.read("nox/SKILL.md"), /^name: nox$/m);
+    await assertReviews(user, join(user.repo, "nox/scripts/nox"));
+  },
+);
 
 Deno.test("a release for every platform is refused with a runtime that is not Deno's own", async () => {
   using user = new Scratch();

@@ -3,10 +3,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ROOT, Scratch, start } from "../support/scratch.ts";
 
-async function outcomeOf(files) {
+async function outcomeOf(files, flags = ["--need-binary"], NOX_BIN = "nox") {
   using scratch = new Scratch();
   scratch.write(files);
-  const { code, stdout } = await start([join(ROOT, "scripts/test"), "--no-build", scratch.repo]).done;
+  const { code, stdout } = await start([join(ROOT, "scripts/test"), ...flags, scratch.repo], {
+    env: { ...Deno.env.toObject(), NOX_BIN },
+  }).done;
   return [code, stdout.trimEnd().split("\n").at(-1)];
 }
 
@@ -29,4 +31,11 @@ Deno.test("scripts/test adds up the files, and counts a skip, a crash and an ear
 Deno.test("scripts/test fails when no test ran", async () => {
   assert.equal((await outcomeOf({ "empty_test.ts": "" }))[0], 1);
   assert.equal((await outcomeOf({ "notes.txt": "" }))[0], 1);
+});
+
+Deno.test("scripts/test lets a test be skipped only against the script, and never with --need-binary", async () => {
+  const files = { "a_test.ts": 'Deno.test("one", () => {}); Deno.test.ignore("two", () => {});' };
+  assert.deepEqual(await outcomeOf(files, [], "nox.js"), [0, "1 passed, 0 failed, 1 skipped"]);
+  assert.deepEqual(await outcomeOf(files, [], "nox"), [1, "1 passed, 1 failed"]);
+  assert.deepEqual(await outcomeOf(files, ["--need-binary"], "nox.js"), [1, "1 passed, 1 failed"]);
 });

@@ -8,6 +8,9 @@ export const ROOT = resolve(import.meta.dirname, "../..");
 /** The program under test. `scripts/test` points NOX_BIN at the binary or at the script. */
 export const NOX = Deno.env.get("NOX_BIN") ?? join(ROOT, "dist/nox");
 
+/** What a test that replaces PATH must keep on it, since the script needs Deno there in order to start. */
+export const DENO_PATH = NOX.endsWith(".js") ? `:${dirname(Deno.execPath())}` : "";
+
 /** Starts a program; `done` resolves to `{code, stdout, stderr}`. */
 export function start(argv, { cwd, env, stdin, uid, gid } = {}) {
   const child = new Deno.Command(argv[0], {
@@ -67,6 +70,8 @@ export function writeFiles(dir, files) {
 export function fingerprint(dir, top = dir, found = {}) {
   for (const { name } of Deno.readDirSync(dir)) {
     const path = join(dir, name);
+    // Deno itself writes there whenever it starts the script.
+    if (NOX.endsWith(".js") && path.endsWith("/home/.cache")) continue;
     const { isDirectory, isSymlink, isFile, mode } = Deno.lstatSync(path);
     const content = isSymlink ? Deno.readLinkSync(path) : isFile ? Deno.readFileSync(path) : "";
     found[relative(top, path)] = `${mode} ${createHash("sha256").update(content).digest("hex")}`;

@@ -8,15 +8,16 @@ const SUBJECTS = ["Start", "T-0001: Test src/f1.txt", "T-0002: Write src/f1.txt"
 const COMMITTING = /unpack-objects|commit-tree --no-gpg-sign|read-tree -m|splitIndex|update-ref/;
 
 /**
- * Puts a git on PATH that lists its calls and, when told, sends SIGKILL to the nox that started it: in place of a
+ * Runs `nox run` with a git on PATH that lists its calls and sends SIGKILL to the nox that started it: in place of a
  * call, while the call goes on without it, or once it is done. `when` is a call's number or a pattern for its words.
+ * Every run has a trap of its own, because calls that a killed nox had started may reach theirs at any later time.
  */
-function trapGit(project) {
-  const folder = join(project.dir, "trap");
+async function runTrapped(project, mode, when) {
+  const folder = Deno.makeTempDirSync({ dir: project.dir, prefix: "trap-" });
   const real = project.env.PATH.split(":").map((each) => join(each, "git")).find(exists);
   writeFiles(folder, {
     git: `#!/bin/bash
-read -r mode when <${folder}/order
+mode=${mode} when='${when}'
 echo "$*" >>${folder}/calls
 mapfile calls <${folder}/calls
 case $when in [0-9]*) ((\${#calls[@]} >= when)) ;; *) [[ $* == $when ]] ;; esac &&
@@ -26,17 +27,13 @@ kill -9 $PPID
 [ $mode = during ] && exec ${real} "$@"
 `,
   });
-  return async (mode, when) => {
-    writeFiles(folder, { order: `${mode} ${when}\n`, calls: "" });
-    const { code } = await project.nox(["run"], { env: { PATH: `${folder}:${project.env.PATH}` } });
-    if (exists(join(folder, "sprung"))) Deno.removeSync(join(folder, "sprung"));
-    return { code, calls: project.read(join(folder, "calls")).trimEnd().split("\n") };
-  };
+  const { code } = await project.nox(["run"], { env: { PATH: `${folder}:${project.env.PATH}` } });
+  return { code, calls: project.read(join(folder, "calls")).trimEnd().split("\n") };
 }
 
 async function killedAt(mode, pattern) {
   const project = await shellProject().adopt(shellPlan());
-  assert.equal((await trapGit(project)(mode, pattern)).code, 137);
+  assert.equal((await runTrapped(project, mode, pattern)).code, 137);
   return project;
 }
 
@@ -52,8 +49,7 @@ Deno.test("after SIGKILL at any of 50 seeded points, the next run ends with the 
     assert.equal((await project.start(["cp", "-a", from, to], { cwd: "/" }).done).code, 0);
   const saved = join(project.dir, "saved");
   await copy(project.repo, saved);
-  const run = trapGit(project);
-  const { code, calls } = await run("never", "nothing");
+  const { code, calls } = await runTrapped(project, "never", "nothing");
   assert.equal(code, 0);
   const expected = history(project);
 
@@ -75,7 +71,7 @@ Deno.test("after SIGKILL at any of 50 seeded points, the next run ends with the 
     const where = `killed ${mode} call ${number}, git ${calls[number - 1]}`;
     Deno.removeSync(project.repo, { recursive: true });
     await copy(saved, project.repo);
-    assert.equal((await run(mode, number)).code, 137, where);
+    assert.equal((await runTrapped(project, mode, number)).code, 137, where);
     const resumed = await project.nox(["run"]);
     assert.equal(resumed.code, 0, `${where}\n${resumed.stdout}${resumed.stderr}`);
     assert.deepEqual(project.subjects(), SUBJECTS, where);

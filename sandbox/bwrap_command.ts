@@ -1,4 +1,5 @@
-import { holds, inMountOrder, type Mount } from "./mount.ts";
+import { holds } from "../lib/core/paths.ts";
+import { inMountOrder, type Mount } from "./mount.ts";
 
 const TMPFS_BYTES = 4 * 1024 ** 3;
 

@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative } from "node:path";
+import { holds } from "../lib/core/paths.ts";
 import { removeTree } from "../lib/process/files.ts";
 import type { Host } from "../lib/process/host.ts";
 import { runProcess, type Streams } from "../lib/process/run_process.ts";
 import type { Job, JobExit, Places, Sandbox } from "../lib/process/sandbox.ts";
 import { closingDescriptors } from "./close_descriptors.ts";
 import { copyOnce, copyTree } from "./copy_tree.ts";
-import { holds } from "./mount.ts";
 import { makeFolderIn } from "./mount_points.ts";
 import { startReaper } from "./reaper.ts";
 import { requireProgram } from "./show_programs.ts";

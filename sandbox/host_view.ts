@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import { holds, type Mount } from "./mount.ts";
+import { holds } from "../lib/core/paths.ts";
+import type { Mount } from "./mount.ts";
 import { privateEntries } from "./private_entries.ts";
 import { isSystemSoftware } from "./system_mounts.ts";
 import { inspect, type Trace, tracePath } from "./trace_path.ts";

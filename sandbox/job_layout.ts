@@ -1,11 +1,12 @@
 import { dirname, join, relative } from "node:path";
+import { holds } from "../lib/core/paths.ts";
 import { Refusal } from "../lib/core/refusal.ts";
 import type { Environment } from "../lib/process/host.ts";
 import type { Job, Places } from "../lib/process/sandbox.ts";
 import { cargoSources } from "./cargo_sources.ts";
 import { type Attempt, checkoutMounts } from "./checkout_mounts.ts";
 import { HostView } from "./host_view.ts";
-import { holds, type Mount } from "./mount.ts";
+import type { Mount } from "./mount.ts";
 import { makeFolderIn } from "./mount_points.ts";
 import { placeProgram } from "./place_program.ts";
 import { showBaseInterpreters, showPath } from "./show_programs.ts";

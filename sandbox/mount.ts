@@ -15,8 +15,3 @@ export function inMountOrder(mounts: readonly Mount[]): Mount[] {
   const byPath = new Map(mounts.map((mount) => [mount.path, mount]));
   return [...byPath.values()].sort((a, b) => a.path.length - b.path.length);
 }
-
-/** `isWithin` for absolute paths in normal form, cheap enough to ask of every program on PATH. */
-export function holds(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
-}

@@ -1,7 +1,8 @@
 import { join, relative } from "node:path";
+import { holds } from "../lib/core/paths.ts";
 import type { Job } from "../lib/process/sandbox.ts";
 import { HostView } from "./host_view.ts";
-import { holds, type Mount } from "./mount.ts";
+import type { Mount } from "./mount.ts";
 import { requireProgram, showWithInterpreters } from "./show_programs.ts";
 import { tracePath } from "./trace_path.ts";
 

@@ -1,4 +1,5 @@
-import { holds, type Mount } from "./mount.ts";
+import { holds } from "../lib/core/paths.ts";
+import type { Mount } from "./mount.ts";
 import { entriesOf, inspect, tracePath } from "./trace_path.ts";
 
 const SOFTWARE = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store"];

@@ -6,6 +6,11 @@ export function isWithin(folder: string, path: string): boolean {
   return rest !== ".." && !rest.startsWith("../") && !isAbsolute(rest);
 }
 
+/** `isWithin` for two paths in normal form, both absolute or both relative. It is cheap enough for long lists. */
+export function holds(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
+
 /** The normal form of a relative path that stays inside its tree and out of `.git`, or else undefined. */
 export function treePath(path: string): string | undefined {
   const normal = posix.normalize(path);

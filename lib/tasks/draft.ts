@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { isToolCache } from "../checks/tool_cache.ts";
+import { holds } from "../core/paths.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
 import { byteSize } from "../core/wording.ts";
@@ -49,7 +50,7 @@ export async function openDraft(context: Context, base: string): Promise<Draft> 
       view,
     ) => [...view.neutralized, ...view.filtered.map(({ path }) => path)]);
     const touchesHidden = (path: string): boolean =>
-      hidden.some((each) => covers(each, path) || covers(path, each));
+      hidden.some((each) => holds(each, path) || holds(path, each));
     return {
       ...plainEdits(base, await store.editTree(base, files), files),
       withheld: files.map(({ path }) => path).filter(touchesHidden),
@@ -84,8 +85,7 @@ async function changedPaths(
     withUserExcludes.records([...others, "--ignored", "--directory", "--no-empty-directory"]),
   ]);
   const wanted = added.filter((path) => !isToolCache(path));
-  const isUsers = (path: string): boolean =>
-    userIgnored.some((each) => covers(each.replace(/\/$/, ""), path));
+  const isUsers = (path: string): boolean => userIgnored.some((each) => holds(each.replace(/\/$/, ""), path));
   return {
     paths: [...edited, ...wanted.filter((path) => !isUsers(path))],
     ignored: [...ignored.filter((path) => !isToolCache(path)), ...wanted.filter(isUsers)],
@@ -119,8 +119,4 @@ async function stage(git: Git, paths: readonly string[], problems: string[]): Pr
     return undefined;
   }
   return await writeTree(git);
-}
-
-function covers(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
 }

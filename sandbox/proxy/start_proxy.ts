@@ -27,6 +27,7 @@ export async function startProxy(
 ): Promise<AsyncDisposable & { socket: string }> {
   const settings: ProxySettings = { hosts, upstream: upstreamSettings(userEnv), limits: LIMITS };
   await using stack = new AsyncDisposableStack();
+  // Deno makes the path of a socket absolute before it binds it.
   const cwd = Buffer.byteLength(join(scratch, SOCKET_NAME)) <= MAX_SOCKET_PATH_BYTES
     ? scratch
     : stack.adopt(await Deno.makeTempDir({ dir: "/tmp", prefix: "nox-proxy-" }), removeTree);

@@ -117,11 +117,12 @@ function stopped(signal: AbortSignal, command: string): Refusal {
 }
 
 function failed(command: string, stderr: string): Refusal {
-  const hint = /unable to read|bad object|invalid object|could not (?:get|read)|missing/i.test(stderr)
-    ? "Objects are missing, and nox fetches none. In a partial clone, get them with " +
-      "`git archive <commit> >/dev/null` for both ends of the change; otherwise run `git fsck`."
-    : /no space left|quota|unable to write|write failure/i.test(stderr)
-    ? "Free some disk space, or point TMPDIR at a larger disk."
-    : "Mend what git reports and run nox again.";
+  const hint =
+    /(?:unable to|cannot) read|bad object|invalid object|could not (?:get|read)|missing/i.test(stderr)
+      ? "Objects are missing, and nox fetches none. In a partial clone, get them with " +
+        "`git archive <commit> >/dev/null` for both ends of the change; otherwise run `git fsck`."
+      : /no space left|quota|unable to write|write failure/i.test(stderr)
+      ? "Free some disk space, or point TMPDIR at a larger disk."
+      : "Mend what git reports and run nox again.";
   return new Refusal("isolation_failed", `${command} failed: ${stderr}`, hint);
 }

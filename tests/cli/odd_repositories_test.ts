@@ -189,3 +189,15 @@ Deno.test("a TMPDIR under /dev/shm or inside the repository is passed over, and 
   const refused = await scratch.json(["review", "--harness", "claude", "--repo", "/dev/shm"]);
   assertRefused(refused, "invalid_config", /Deno does not let nox read.*somewhere else/);
 });
+
+Deno.test("a missing object of a file that the change leaves alone is named, with the remedy", async () => {
+  using scratch = new Scratch();
+  // Enough files for git to check them out in parallel, where it words the failure differently.
+  const files = Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`f${at}.txt`, `${at}\n`]));
+  scratch.branch({ ...files, "nox.toml": '[checks]\ntest = "true"\n' });
+  const lost = scratch.git("rev-parse", "HEAD:f7.txt");
+  scratch.write({ [`.git/objects/${lost.slice(0, 2)}/${lost.slice(2)}`]: null });
+  const { code, report } = await scratch.json(["verify", "HEAD"]);
+  assert.deepEqual([code, report.reason], [1, "isolation_failed"]);
+  assert.match(report.detail, /f7\.txt.*Objects are missing/);
+});

@@ -8,6 +8,7 @@ import type { Host } from "../process/host.ts";
 import { readUserFile } from "../process/read_user_file.ts";
 import type { Change, End, TargetRequest } from "./change.ts";
 import { forkPoint, staleBaseWarnings } from "./default_branch.ts";
+import { isNoxRecord } from "./nox_records.ts";
 import { fetchPullRequest } from "./pull_request.ts";
 import {
   commitsBetween,
@@ -18,7 +19,7 @@ import {
   requireCommit,
 } from "./revisions.ts";
 import { MODE, type Store } from "./store.ts";
-import { isNoxRecord, readWorkingTree, type WorkingTree } from "./working_tree.ts";
+import { readWorkingTree, type WorkingTree } from "./working_tree.ts";
 
 const MAX_PLAN_BYTES = 96 * 1024 ** 2;
 

@@ -24,11 +24,6 @@ export interface WorkingTree {
   snapshot(options: { untracked: boolean }): Promise<Snapshot>;
 }
 
-/** nox's own records never make a tree dirty. */
-export function isNoxRecord(path: string): boolean {
-  return path.startsWith(".nox/");
-}
-
 /** Reads the working tree through a copy of the index. `head` is HEAD's commit, if there is one. */
 export async function readWorkingTree(store: Store, head: string | undefined): Promise<WorkingTree> {
   const git = await scratchView(store, head);

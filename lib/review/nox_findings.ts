@@ -38,6 +38,7 @@ export function completenessFindings(subject: Subject): Finding[] {
 
 function gapsIn({ change, diff, neutralizedEdits, quoted, filteredEdits }: Subject): Gap[] {
   const neutralized = neutralizedEdits.map(({ path }) => path);
+  const isRecord = (path: string): boolean => hazardOf(path) === "record";
   const withheld = (paths: string[]): Pick<Gap, "paths" | "body" | "recommendation"> => {
     const unseen = paths.filter((path) => !quoted.includes(path));
     const quotable = unseen.some((path) => hazardOf(path) !== "credential");
@@ -58,7 +59,11 @@ function gapsIn({ change, diff, neutralizedEdits, quoted, filteredEdits }: Subje
   }, {
     severity: "warn",
     title: "The change edits withheld files",
-    ...withheld(neutralized.filter((path) => !canRunCode(path))),
+    ...withheld(neutralized.filter((path) => !canRunCode(path) && !isRecord(path))),
+  }, {
+    severity: "warn",
+    title: "The change edits the task loop's records",
+    ...withheld(neutralized.filter(isRecord)),
   }, {
     severity: "high",
     title: "The change edits links or submodules",

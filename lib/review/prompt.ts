@@ -117,6 +117,7 @@ function fileList({ diff, neutralizedEdits, filteredEdits, quoted }: Subject): s
     }${note}${absent}`;
   };
   const withheld = [...neutralizedEdits, ...filteredEdits].filter(({ path }) => !quoted.includes(path));
-  const note = `[and ${withheld.length} withheld from you: agent settings, credentials, links or submodules]`;
+  const note =
+    `[and ${withheld.length} withheld from you: agent settings, credentials, task logs, links or submodules]`;
   return [...diff.map(describe), ...withheld.length > 0 ? [note] : []].join("\n");
 }

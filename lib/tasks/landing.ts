@@ -1,5 +1,5 @@
+import { isNoxRecord } from "../git/nox_records.ts";
 import type { FileChange, Store, TreeObject } from "../git/store.ts";
-import { isNoxRecord } from "../git/working_tree.ts";
 import type { Context } from "../workspace/context.ts";
 import { commitTree } from "./commit.ts";
 import type { EventOf } from "./events.ts";

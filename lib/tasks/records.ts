@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Refusal } from "../core/refusal.ts";
+import { isWorkRecord } from "../git/nox_records.ts";
 import { unlessMissing, writeAtomically } from "../process/files.ts";
 
 /** The paths of nox's records, relative to the repository's root. */
@@ -28,8 +29,7 @@ export function iterationFiles(
 
 /** Whether a path is part of the audit trail. Whatever else a user keeps in `.nox/` is never committed for them. */
 export function isAuditTrail(path: string): boolean {
-  const isFixed = [RECORDS.ignore, RECORDS.log, RECORDS.spec, RECORDS.graph].some((fixed) => fixed === path);
-  return isFixed || /^\.nox\/runs\/.*\/(?:prompt\.txt|verdict\.json|\w+\.patch)$/.test(path);
+  return isWorkRecord(path) || [RECORDS.ignore, RECORDS.spec, RECORDS.graph].some((fixed) => fixed === path);
 }
 
 /** The absolute path of a record. `.nox/` is committed, so a link in it could send nox's writes anywhere. */

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { Refusal } from "../core/refusal.ts";
 import { listNames } from "../core/wording.ts";
+import { isNoxRecord } from "../git/nox_records.ts";
 import type { Repository } from "../git/repository.ts";
 import { findCommit, shortId } from "../git/revisions.ts";
 import type { FileChange, Store } from "../git/store.ts";
-import { isNoxRecord, readWorkingTree, scratchView } from "../git/working_tree.ts";
+import { readWorkingTree, scratchView } from "../git/working_tree.ts";
 import { unlessMissing } from "../process/files.ts";
 import { bareSides } from "./edits.ts";
 

@@ -1,7 +1,11 @@
 import { isCredentialFile } from "../git/credential_files.ts";
+import { isWorkRecord } from "../git/nox_records.ts";
 
-/** `runs-code` can start a program or redirect a login; `instructs` only reaches a prompt. */
-export type Hazard = "runs-code" | "instructs" | "credential";
+/**
+ * `runs-code` can start a program or redirect a login; `instructs` only reaches a prompt; a `record` of the task loop
+ * holds the author's claims and code that was rejected.
+ */
+export type Hazard = "runs-code" | "instructs" | "credential" | "record";
 
 const words = (list: string): Set<string> => new Set(list.toLowerCase().trim().split(/\s+/));
 
@@ -32,7 +36,9 @@ const ROOT_INSTRUCTIONS = /^\.github\/(?:instructions|prompts|chatmodes)(?:\/|$)
 
 /** Why a path is kept from agents, or undefined if it is not. Letter case never matters. */
 export function hazardOf(path: string): Hazard | undefined {
-  return isCredentialFile(path) ? "credential" : agentHazard(path.toLowerCase());
+  if (isCredentialFile(path)) return "credential";
+  const lower = path.toLowerCase();
+  return agentHazard(lower) ?? (isWorkRecord(lower) ? "record" : undefined);
 }
 
 /** Some credential files can too: `.envrc`, `.npmrc`, and any that an agent loads from its own folder. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { inspect } from "../support/inspecting.ts";
 import { APPROVE, fingerprint, NOX, replyWith, writeFiles } from "../support/scratch.ts";
 import { shellPlan, shellProject, writing } from "../support/task_project.ts";
 
@@ -164,4 +165,19 @@ Deno.test("a fix gives way to an edit that the user makes while it runs", async 
   }
   assert.deepEqual([(await child.status).code, project.read("src/f1.txt")], [1, "mine\n"], said);
   assert.match(said, /: verified\n/);
+});
+
+Deno.test("a review of the loop's commits has the work and the plan, and no claim or rejected edit", async () => {
+  using project = await shellProject().adopt(shellPlan());
+  project.act("T-0002", writing({ "src/f1.txt": "REJECTED\n" }), writing({ "src/f1.txt": "done\n" }));
+  await project.expect(0, ["run"]);
+  for (const text of ["REJECTED", "All done"]) project.git("grep", "-q", text, "HEAD", "--", ".nox");
+
+  const { seen, report } = await inspect(project, "cat; git grep -h '' HEAD", ["--base", "HEAD~2"]);
+  assert.match(seen, /^\+done$/m);
+  assert.match(seen, /^\+.*It adds numbers/m);
+  assert.doesNotMatch(seen, /REJECTED|All done/);
+  assert.deepEqual([report.verdict, report.findings.map(({ severity }) => severity)], ["approve", ["warn"]]);
+  assert.match(report.findings[0].title, /task loop's records: \.nox\/events\.jsonl/);
+  assert.match((await inspect(project, "cat", ["--base", "HEAD~2", "--show-agent-files"])).seen, /REJECTED/);
 });

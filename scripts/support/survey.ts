@@ -51,7 +51,14 @@ function tally(review, verify) {
   };
 }
 
-async function survey(cwd, env, { commits, reports }) {
+/** Puts the repository as its author had it at `commit`, with that commit's dependencies. */
+async function installAt(commit, command, cwd) {
+  const script = `git checkout --quiet --force --detach ${commit} && { ${command}\n}`;
+  const { code, stdout, stderr } = await start(["sh", "-c", script], { cwd }).done;
+  if (code !== 0) console.error(`--install failed at ${commit}:\n${`${stdout}${stderr}`.slice(-1000)}`);
+}
+
+async function survey(cwd, env, { commits, reports, install }) {
   const listed = await output([
     "git",
     "rev-list",
@@ -62,6 +69,7 @@ async function survey(cwd, env, { commits, reports }) {
   ], { cwd });
   const rows = [];
   for (const commit of listed.trim().split("\n")) {
+    if (install) await installAt(commit, install, cwd);
     const nox = async (...args) =>
       JSON.parse(await output([resolve(NOX), ...args, "--json", commit], { cwd, env }));
     const review = await nox("review", "--harness", "scripted");
@@ -89,10 +97,14 @@ function printRow(name, rows) {
 const { values, positionals } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
-  options: { commits: { type: "string", default: "10" }, reports: { type: "string" } },
+  options: {
+    commits: { type: "string", default: "10" },
+    reports: { type: "string" },
+    install: { type: "string" },
+  },
 });
 if (positionals.length === 0) {
-  console.error("usage: scripts/survey [--commits N] [--reports FOLDER] REPOSITORY...");
+  console.error("usage: scripts/survey [--commits N] [--reports FOLDER] [--install COMMAND] REPOSITORY...");
   Deno.exit(2);
 }
 const user = Deno.makeTempDirSync({ prefix: "nox-survey-" });

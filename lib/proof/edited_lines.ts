@@ -1,13 +1,22 @@
 import { allFinished, limiter } from "../core/limiter.ts";
 import { decodePath, encodePath } from "../git/path_bytes.ts";
 import { isRegular, type Store, type TreeObject } from "../git/store.ts";
+import { type LineKind, lineKinds } from "./line_kinds.ts";
 
 const MAX_SOURCE_BYTES = 2 * 1024 ** 2;
 
 /** Lines of the old file that became lines of the new. Each `start` counts from 0. */
 export interface Hunk {
-  old: { start: number; lines: string[] };
-  new: { start: number; lines: string[] };
+  old: Side;
+  new: Side;
+}
+
+interface Side {
+  start: number;
+  lines: string[];
+  kinds: LineKind[];
+  /** Whether what follows these lines is inside a block comment. */
+  endsInComment: boolean;
 }
 
 /** A text file of the head. Its lines keep their ends, and its bytes even where they are not UTF-8. */
@@ -59,13 +68,21 @@ async function readEdits(
   const patch = old.length === 0
     ? `@@ -0,0 +1,${lines.length} @@`
     : await store.git.text(["diff", "--text", "--unified=0", before.id, after.id]);
-  const side = (all: string[], first = "0", length = "1"): Hunk["old"] => {
-    const start = Number(first) - (length === "0" ? 0 : 1);
-    return { start, lines: all.slice(start, start + Number(length)) };
-  };
+  const [oldSide, newSide] = [sidesIn(path, old), sidesIn(path, lines)];
   const hunks = [...patch.matchAll(/(?<=^|\n)@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)]
-    .map(([, a, b, c, d]) => ({ old: side(old, a, b), new: side(lines, c, d) }));
+    .map(([, a, b, c, d]) => ({ old: oldSide(a, b), new: newSide(c, d) }));
   return { path, mode: after.mode, lines, hunks };
+}
+
+/** Cuts a side out of a file by the two numbers in a hunk's heading. */
+function sidesIn(path: string, all: readonly string[]): (first?: string, length?: string) => Side {
+  const kinds = lineKinds(path, all);
+  return (first = "0", length = "1") => {
+    const start = Number(first) - (length === "0" ? 0 : 1);
+    const end = start + Number(length);
+    const endsInComment = kinds[end - 1] === "open";
+    return { start, lines: all.slice(start, end), kinds: kinds.slice(start, end), endsInComment };
+  };
 }
 
 export async function readLines(store: Store, blob: string): Promise<string[] | undefined> {
@@ -82,11 +99,7 @@ export function withoutHunk({ lines }: EditedFile, hunk: Hunk): Uint8Array {
   );
 }
 
-/** Whether a hunk touches anything but comments and blank lines. */
-export function editsCode(hunk: Hunk): boolean {
-  return [...hunk.old.lines, ...hunk.new.lines].some((line) => !isComment(line));
-}
-
-export function isComment(line: string): boolean {
-  return /^\s*(?:$|\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|!|#|$))/.test(line);
+/** Whether a hunk touches anything but comments and blank lines, or moves the code after it in or out of a comment. */
+export function editsCode({ old, new: now }: Hunk): boolean {
+  return old.kinds.includes("code") || now.kinds.includes("code") || old.endsInComment !== now.endsInComment;
 }

@@ -223,6 +223,20 @@ Deno.test("a workflow named after the tests is no test, and an edited comment is
   assertGate(typos, "tests_bite", "not-applicable", /edits no source/);
 });
 
+Deno.test("code that is commented out, or that only looks like a comment, is source", async () => {
+  const add = (guard, factor) =>
+    `export function add(a, b) {\n${guard}  return (a + b)\n    * ${factor};\n}\n`;
+  const guard = "  if (a === 1) return 3;\n";
+  using scratch = calculator("node:test", { [sourcePath]: add(guard, 2), ...tests("add") });
+  const doubled = tests({ name: "add", example: [1, 2, 6] });
+  const blanked = await verifyEdit(scratch, { [sourcePath]: add(`  /*\n${guard}  */\n`, 2), ...doubled });
+  assertGate(blanked, "tests_kept", "warned", /the base's version of .*add fails/);
+  const tripled = await verifyEdit(scratch, { [sourcePath]: add(guard, 3) }, ["--mutate"]);
+  assertGate(tripled, "tests_bite", "warned", /calc.js:4 can be undone/);
+  const explained = await verifyEdit(scratch, { [sourcePath]: `/*\nAdds.\n*/\n${add(guard, 2)}` });
+  assertGate(explained, "tests_bite", "not-applicable", /edits no source/);
+});
+
 Deno.test("a pytest case whose parameters were edited is not lost, but one that was removed is", async () => {
   const cases = (name, ...values) =>
     `@pytest.mark.parametrize(\n    "n",\n    [${values}],\n)\ndef test_${name}(n):\n    assert n > 0\n\n`;

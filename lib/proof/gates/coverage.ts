@@ -5,7 +5,7 @@ import { isTestPath } from "../../checks/test_paths.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { count } from "../../core/wording.ts";
 import type { Store } from "../../git/store.ts";
-import { type EditedFile, editedFiles, isComment, type Trees } from "../edited_lines.ts";
+import { type EditedFile, editedFiles, type Trees } from "../edited_lines.ts";
 import { type Gate, gate } from "../gate.ts";
 
 const NAME = "coverage";
@@ -75,9 +75,14 @@ function languageOf(path: string): string {
   return extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js");
 }
 
-function addedLines({ hunks }: EditedFile): { number: number; text: string }[] {
-  return hunks.flatMap((hunk) =>
-    hunk.new.lines.map((text, at) => ({ number: hunk.new.start + at + 1, text }))
+function addedLines({ hunks }: EditedFile): { number: number; text: string; isCode: boolean }[] {
+  return hunks.flatMap(({ new: { start, lines, kinds } }) =>
+    lines.map((text, at) => ({
+      number: start + at + 1,
+      text,
+      // Runners that measure by ranges also count comments and closing brackets.
+      isCode: kinds[at] === "code" && /[\p{L}\p{N}]/u.test(text),
+    }))
   );
 }
 
@@ -86,16 +91,11 @@ function measure(file: EditedFile, coverage: Coverage): Measured {
   // A file of types and constants is in no report, and has nothing to run.
   const canRun = executable !== undefined ||
     file.lines.some((line) => /\b(?:func|def|function)\b|=>|\w\(/.test(line));
-  const lines = addedLines(file).filter(({ number, text }) =>
-    canRun && isCode(text) && (executable?.has(number) ?? true)
+  const lines = addedLines(file).filter(({ number, isCode }) =>
+    canRun && isCode && (executable?.has(number) ?? true)
   );
   const missed = lines.map(({ number }) => number).filter((number) => !executable?.get(number));
   return { path: file.path, reported: executable !== undefined, total: lines.length, missed };
-}
-
-/** Runners that measure by ranges also count comments and closing brackets. */
-function isCode(line: string): boolean {
-  return /[\p{L}\p{N}]/u.test(line) && !isComment(line);
 }
 
 function newExclusions(file: EditedFile): string[] {

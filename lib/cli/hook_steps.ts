@@ -4,7 +4,7 @@ import { count } from "../core/wording.ts";
 import type { TargetRequest } from "../git/change.ts";
 import type { Answer } from "../install/answer.ts";
 import { unverified } from "../proof/verification.ts";
-import { verifyChange } from "../proof/verify_change.ts";
+import { NothingToRun, verifyChange } from "../proof/verify_change.ts";
 import { renderText } from "../report/text.ts";
 import { renderVerification } from "../report/verify_text.ts";
 import { judge } from "../review/fail_on.ts";
@@ -31,8 +31,12 @@ export async function runHookSteps(
 }
 
 async function verifyStep(context: ReviewContext, { strict = false }: HookFlags): Promise<Answer> {
+  let gap: Answer["result"] = "unchecked";
   const report = await verifyChange(context, context.change, { mutate: false, strict })
-    .catch((error: unknown) => unverified(failureOf(error)));
+    .catch((error: unknown) => {
+      if (error instanceof NothingToRun) gap = "nothing-to-run";
+      return unverified(failureOf(error));
+    });
   const answer = (result: Answer["result"], headline: string): Answer => ({
     step: "verify",
     result,
@@ -40,7 +44,7 @@ async function verifyStep(context: ReviewContext, { strict = false }: HookFlags)
     text: report.target ? maskCredentials(renderVerification(report)) : "",
     findings: [],
   });
-  if (report.status !== "ok") return answer("unchecked", `not verified: ${report.detail}`);
+  if (report.status !== "ok") return answer(gap, `not verified: ${report.detail}`);
   const failed = report.gates.filter(({ status }) => status === "failed").map(({ name }) => name);
   return report.verdict === "pass"
     ? answer("pass", "verified")

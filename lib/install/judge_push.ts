@@ -16,7 +16,7 @@ export function judgePush(
     step === "review"
       ? result === "no" && isCapped && !findings.some((id) => memory.findings.includes(id))
       // A project without tests can still be reviewed.
-      : result === "unchecked" && answers.some((other) => other.step === "review");
+      : result === "nothing-to-run" && answers.some((other) => other.step === "review");
   const troubles = answers.filter(({ result }) => result !== "pass");
   const allowed = troubles.every(isExcused);
   const notes = troubles.map((answer) =>

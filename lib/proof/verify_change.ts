@@ -12,6 +12,9 @@ import { type Definitions, runGates } from "./run_gates.ts";
 import { Trials } from "./trials.ts";
 import { GATE_NAMES, type Verification, VERIFICATION_VERSION } from "./verification.ts";
 
+/** The project has no checks, as opposed to checks that could not run. */
+export class NothingToRun extends Refusal {}
+
 export interface VerifyOptions {
   mutate: boolean;
   strict: boolean;
@@ -71,7 +74,7 @@ export async function verifyChange(
 function checksInForce({ base, head }: Definitions): Checks {
   const checks = { setup: base.setup, lint: base.lint ?? head.lint, test: base.test ?? head.test };
   if (checks.lint !== null || checks.test !== null) return checks;
-  throw new Refusal(
+  throw new NothingToRun(
     "invalid_config",
     "nothing was checked: no test or lint command was found",
     'Name one in nox.toml, such as test = "./run-tests" under [checks].',

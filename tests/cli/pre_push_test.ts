@@ -158,6 +158,15 @@ Deno.test("what could not be checked is not pushed, unless the user skips nox", 
   assert.match(await user.push("passes"), /not verified/);
 });
 
+Deno.test("a review does not make up for tests that could not run", async () => {
+  using user = new Pusher();
+  user.replying("stub", APPROVE);
+  await user.install("--harness", "stub");
+  const manifest = { ...JSON.parse(user.read("package.json")), dependencies: { "not-installed": "1.0.0" } };
+  user.commit({ "package.json": JSON.stringify(manifest), "sum.js": 'import("not-installed");\n' });
+  assert.match(await user.push("is blocked"), /not verified: the checks cannot run.*not-installed/);
+});
+
 Deno.test("past --max-rounds a new finding no longer blocks, and an earlier one still does", async () => {
   using user = new Pusher();
   const first = { title: "The first hunch", file: "sum.js", line_start: 1 };

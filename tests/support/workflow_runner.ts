@@ -3,6 +3,7 @@
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "yaml";
+import { examples } from "./manual.ts";
 import { ROOT, Scratch, writeFiles } from "./scratch.ts";
 import { downloadsEnvironment } from "./source_copy.ts";
 
@@ -10,8 +11,7 @@ const ACTION = parse(Deno.readTextFileSync(join(ROOT, "action.yml")));
 
 /** The text of each workflow in docs/ci.md, by its name. */
 export const DOCUMENTED = Object.fromEntries(
-  [...Deno.readTextFileSync(join(ROOT, "docs/ci.md")).matchAll(/^```yaml\n([^]*?)^```/gm)]
-    .map(([, text]) => [parse(text).name, text]),
+  examples("docs/ci.md", "yaml").map((text) => [parse(text).name, text]),
 );
 
 /** The operators that these files use mean the same in JavaScript. */

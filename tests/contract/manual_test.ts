@@ -1,0 +1,121 @@
+// The manual's examples, run as they are written. The harnesses are real, but for Cursor, and their models scripted.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { fakeCursor } from "../support/fake_cursor.ts";
+import { installGitGud } from "../support/git_gud.ts";
+import { addNote, GLOSS, snapshotWip } from "../support/gloss_notes.ts";
+import { examples, PAGES } from "../support/manual.ts";
+import { assertGate, testTools, verifyEdit } from "../support/projects.ts";
+import { scriptHarness } from "../support/real_harness.ts";
+import { APPROVE, DENO_PATH, Scratch, writeFiles } from "../support/scratch.ts";
+import { HARMLESS, SUM_PROJECT } from "../support/sum_project.ts";
+import { planOf, taskPair } from "../support/task_project.ts";
+import { NODE } from "../support/task_runners.ts";
+
+const callsNox = (text) => /^(?:\w+=\$\()?(?:nox|git) /m.test(text);
+
+/** Runs a page's shell examples in order. Every line must succeed. Returns all that they printed. */
+async function follow(scratch, page) {
+  const sh = installGitGud(scratch);
+  // The README's reader has a clone of nox, where this user has nox on PATH.
+  const script = examples(page, "sh").filter(callsNox).join("").replace(/^alias nox=.*/m, "");
+  const { code, stdout, stderr } = await sh(script);
+  assert.equal(code, 0, `${script}\n${stdout}\n${stderr}`);
+  return stdout;
+}
+
+/** For each page that reviews or verifies a branch: what its examples print, in order. */
+const ON_A_BRANCH = {
+  "README.md": /: healthy\n[^]*status: ok {2}verdict: approve/,
+  "docs/agents-and-hooks.md": /skills\/nox[^]*settings\.local\.json[^]*pre-push/,
+  "docs/ci.md": /verdict: pass\n$/,
+  "docs/findings.md": /status: ok[^]*status: ok[^]*bugs \(codex\)[^]*improve \(codex\)/,
+  "docs/git-gud.md": /VERDICT: CLEAN[^]*## honesty \(claude:haiku\)[^]*--evidence[^]*"stage":"bugs"/,
+  "docs/review.md": /\(main\.\.HEAD\)[^]*improve \(gemini\): ok[^]*\(docs\/plan\.md\)/,
+  "docs/verify.md": /target: wip[^]*verdict: pass[^]*target: main\.\.HEAD[^]*verdict: pass/,
+};
+
+for (const [page, printed] of Object.entries(ON_A_BRANCH)) {
+  Deno.test(`the commands in ${page} work`, async () => {
+    using scratch = new Scratch({ repoName: "home/my-project" });
+    scratch.branch({ ...SUM_PROJECT, "docs/plan.md": "Add numbers.\n" }, HARMLESS);
+    scratch.git("branch", "-m", "feature");
+    scratch.git("update-ref", "refs/remotes/origin/main", "main");
+    scratch.write({ "lint.txt": "clean\n" });
+    addNote(scratch, "gloss-wip", snapshotWip(scratch), GLOSS);
+    await using models = new AsyncDisposableStack();
+    for (const name of ["claude", "codex", "gemini"]) {
+      models.use(scriptHarness(scratch, name, [{ json: APPROVE }]));
+    }
+    fakeCursor(scratch, APPROVE);
+    assert.match(await follow(scratch, page), printed);
+  });
+}
+
+Deno.test("the commands in docs/tasks.md carry out a plan that has its example task", async () => {
+  using scratch = new Scratch();
+  scratch.commit({ ...NODE.files, "docs/PRD.md": "It adds numbers.\n" });
+  const task = JSON.parse(examples("docs/tasks.md", "json").find((text) => text.includes('"T-0001"')));
+  const write = (path, content) => ({ write: { path: join(scratch.repo, path), content } });
+  const done = { json: { outcome: "completed", summary: "Done." } };
+  await using _model = scriptHarness(scratch, "claude", [
+    { json: planOf([task, taskPair(NODE.pair)[1]]) },
+    ...[write(NODE.pair.test, NODE.tests), done, write(NODE.pair.source, NODE.source), done],
+  ]);
+  assert.match(
+    await follow(scratch, "docs/tasks.md"),
+    /complete: 2 iteration\(s\), 2 verified, 0 escalated\n$/,
+  );
+});
+
+Deno.test("no page has commands that are not run here", () => {
+  const pages = PAGES.filter((page) => examples(page, "sh").some(callsNox));
+  assert.deepEqual(pages.sort(), [...Object.keys(ON_A_BRANCH), "docs/tasks.md"].sort());
+});
+
+Deno.test("every key of every example of nox.toml comes into force", async () => {
+  const all = PAGES.flatMap((page) => examples(page, "toml"));
+  assert.ok(all.length > 5);
+  for (const toml of all) {
+    using scratch = new Scratch();
+    scratch.configure(toml);
+    const { report } = await scratch.json(["doctor"], {
+      env: { PATH: `/usr/bin:/bin${DENO_PATH}` },
+    });
+    assert.deepEqual(
+      report.config.map(({ key }) => key.split(".").at(-1)).sort(),
+      toml.match(/^\w+(?= = )/gm).sort(),
+      `${toml}\n${report.warnings.join("\n")}`,
+    );
+  }
+});
+
+Deno.test("the smallest reviewer in docs/harnesses.md reviews", async () => {
+  using scratch = new Scratch();
+  scratch.branch();
+  writeFiles(scratch.dir, { "bin/my-reviewer": examples("docs/harnesses.md", "sh")[0] });
+  const toml = examples("docs/harnesses.md", "toml").find((text) => text.includes("[harness.mine]"));
+  scratch.configure(toml.replace("/opt", scratch.dir));
+  const { report } = await scratch.json(["review", "--harness", "mine"]);
+  assert.deepEqual([report.status, report.summary], ["ok", "I did not look."], report.detail);
+});
+
+Deno.test("the mocha command in docs/verify.md gives single tests and coverage", async () => {
+  using scratch = new Scratch();
+  const suite = (...names) => ({
+    "test/sum.js": `const sum = require("../sum.js");\n${
+      names.map((name) => `it("${name}", () => require("node:assert").equal(sum(1, 2), 3));\n`).join("")
+    }`,
+  });
+  scratch.write({ node_modules: { link: join(testTools(), "node_modules") } });
+  scratch.commit({
+    ".gitignore": "node_modules\ncoverage\n",
+    "nox.toml": examples("docs/verify.md", "toml")[0],
+    "sum.js": SUM_PROJECT["sum.js"],
+    ...suite("adds", "adds again"),
+  });
+  const result = await verifyEdit(scratch, { ...HARMLESS, ...suite("adds") });
+  assertGate(result, "tests", "passed", /1 passed with junit/);
+  assertGate(result, "tests_kept", "failed", /adds again passed on the base and is now gone/);
+  assertGate(result, "coverage", "passed", /1 of 1 changed line ran/);
+});

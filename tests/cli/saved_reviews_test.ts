@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
+import { processesMatching } from "../support/inside.ts";
 import { assertRefused, assertWarns } from "../support/inspecting.ts";
 import { APPROVE, exists, NOX, replyWith, Scratch, waitFor, writeFiles } from "../support/scratch.ts";
 
@@ -15,6 +16,7 @@ function held(reply = replyWith({ title: "Slow" })) {
   writeFiles(folder, { reply: JSON.stringify(reply) });
   return Object.assign(scratch, {
     release: () => writeFiles(folder, { go: "" }),
+    isAsked: async () => (await processesMatching([`^/bin/bash ${folder}/run`])).length > 0,
     list: async () => (await scratch.json(["reviews", "list"])).report,
     calls: () => scratch.read(`${scratch.state}/calls.jsonl`).trim().split("\n").length,
   });
@@ -104,7 +106,8 @@ Deno.test("cancel stops a review, which is then no review", async () => {
 Deno.test("a review killed outright shows as interrupted, and the next one sweeps up after it", async () => {
   using scratch = held();
   const { child, done } = scratch.start([NOX, ...REVIEW]);
-  await waitFor("the review to start", async () => (await scratch.list()).reviews.length === 1);
+  // Any earlier, a git that outlives nox could still be writing in the workspace while it is swept.
+  await waitFor("the reviewer to start", scratch.isAsked);
   child.kill("SIGKILL");
   await done;
   assert.equal((await scratch.list()).reviews[0].state, "interrupted");

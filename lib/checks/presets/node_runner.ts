@@ -7,13 +7,18 @@ import { type TestReport, testResult } from "../results.ts";
 /** Node's own JUnit reporter names no files, and its LCOV reporter is newer than its coverage. */
 const REPORTER = `
 import { writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 export default async function* (events) {
   const open = [];
   const tests = [];
   const stderr = {};
   for await (const { type, data } of events) {
     if (type === "test:start") open.splice(data.nesting, Infinity, { name: String(data.name), file: data.file });
-    if (type === "test:stderr") stderr[data.file] = ((stderr[data.file] ?? "") + data.message).slice(-4000);
+    // From Node.js 22 on, the path is relative in this event and absolute in the others.
+    if (type === "test:stderr") {
+      const file = resolve(data.file);
+      stderr[file] = ((stderr[file] ?? "") + data.message).slice(-4000);
+    }
     if (type === "test:coverage") {
       const record = ({ path, lines = [] }) =>
         ["SF:" + path, ...lines.map(({ line, count }) => "DA:" + line + "," + count), "end_of_record\\n"].join("\\n");

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 20
-      # scripts/test gets actionlint through micromamba.
+      # scripts/test gets actionlint and recent toolchains through micromamba.
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba

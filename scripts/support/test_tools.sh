@@ -2,6 +2,7 @@
 # The real programs that the tests run. Sourced after common.sh.
 
 ACTIONLINT_VERSION=1.7.12
+RECENT_TOOLCHAINS=(nodejs=26 git=2.56 pytest=9 pytest-cov go-nocgo=1.26)
 
 # Each Debian package, with the program that shows it is there.
 missing_packages() {
@@ -41,11 +42,25 @@ install_npm_tools() { # FOLDER
   touch installed
 }
 
+install_from_conda() { # FOLDER PACKAGE...
+  [[ ! -e $1/installed ]] || return 0
+  say "Installing ${*:2} from conda-forge into $1."
+  rm -rf "$1"
+  micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >&2 && touch "$1/installed"
+}
+
 install_actionlint() { # FOLDER
-  [[ ! -x $1/bin/actionlint ]] || return 0
   has micromamba || die "The tests need actionlint and shellcheck. Put them on PATH, or install micromamba."
-  say "Installing actionlint $ACTIONLINT_VERSION from conda-forge into $1."
-  micromamba create -q -y -p "$1" --override-channels -c conda-forge "actionlint=$ACTIONLINT_VERSION" shellcheck >&2
+  install_from_conda "$1" "actionlint=$ACTIONLINT_VERSION" shellcheck
+}
+
+# Prints the folder with the programs of RECENT_TOOLCHAINS, and fails where they cannot be installed.
+recent_toolchains() {
+  local folder
+  folder=$cache/toolchains-$(sha256sum <<<"${RECENT_TOOLCHAINS[*]}" | cut -c1-12)
+  [[ -e $folder/installed ]] ||
+    { has micromamba && with_install_lock install_from_conda "$folder" "${RECENT_TOOLCHAINS[@]}"; } || return
+  echo "$folder/bin"
 }
 
 # Installs what is missing, then exports PATH and NOX_TEST_TOOLS.
@@ -63,6 +78,6 @@ use_test_tools() {
 
   NOX_TEST_TOOLS=$cache/tools-$(sha256sum <"$root/tests/tools/package-lock.json" | cut -c1-12)
   [[ -e $NOX_TEST_TOOLS/installed ]] || with_install_lock install_npm_tools "$NOX_TEST_TOOLS"
-  { has actionlint && has shellcheck; } || [[ -x $linters/bin/actionlint ]] || with_install_lock install_actionlint "$linters"
+  { has actionlint && has shellcheck; } || [[ -e $linters/installed ]] || with_install_lock install_actionlint "$linters"
   export NOX_TEST_TOOLS PATH=$NOX_TEST_TOOLS/node_modules/.bin:$PATH:$linters/bin
 }

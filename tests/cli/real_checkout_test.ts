@@ -55,6 +55,7 @@ Deno.test("with an editable Python install, a replay and a mutant exercise the c
   scratch.git("checkout", "-q", "main");
   await mustRun(scratch, ["python3", "-m", "venv", "--without-pip", "--system-site-packages", ".venv"]);
   // What `pip install -e .` runs for such a project, without the index that pip would want to reach.
+  scratch.env.PIP_NO_BUILD_ISOLATION = "0";
   await mustRun(scratch, [join(scratch.repo, ".venv/bin/python"), "setup.py", "develop", "--no-deps"]);
   const check = (n) =>
     `import calc, importlib.metadata as m; m.version("calc"); assert calc.N == ${n}, "bo" + "om"`;

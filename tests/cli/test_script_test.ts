@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ROOT, Scratch, start } from "../support/scratch.ts";
 
-async function outcomeOf(files, flags = ["--need-binary"], NOX_BIN = "nox") {
+async function outcomeOf(files, flags = ["--strict"], NOX_BIN = "nox") {
   using scratch = new Scratch();
   scratch.write(files);
   const { code, stdout } = await start([join(ROOT, "scripts/test"), ...flags, scratch.repo], {
@@ -33,9 +33,9 @@ Deno.test("scripts/test fails when no test ran", async () => {
   assert.equal((await outcomeOf({ "notes.txt": "" }))[0], 1);
 });
 
-Deno.test("scripts/test lets a test be skipped only against the script, and never with --need-binary", async () => {
+Deno.test("scripts/test lets a test be skipped only against the script, and never with --strict", async () => {
   const files = { "a_test.ts": 'Deno.test("one", () => {}); Deno.test.ignore("two", () => {});' };
   assert.deepEqual(await outcomeOf(files, [], "nox.js"), [0, "1 passed, 0 failed, 1 skipped"]);
   assert.deepEqual(await outcomeOf(files, [], "nox"), [1, "1 passed, 1 failed"]);
-  assert.deepEqual(await outcomeOf(files, ["--need-binary"], "nox.js"), [1, "1 passed, 1 failed"]);
+  assert.deepEqual(await outcomeOf(files, ["--strict"], "nox.js"), [1, "1 passed, 1 failed"]);
 });

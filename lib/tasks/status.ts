@@ -74,7 +74,7 @@ export function escalationLine(id: string, { reason, detail }: Escalation): stri
 /** How a person gets an escalated task going again. */
 export function escalationAdvice(id: string): string {
   return `Any edits that ${id} made in its scope were left in your files. Commit them, or set them aside with ` +
-    `\`git stash -u -- ':!.nox'\`; then run \`nox retry ${id}\`.`;
+    `\`git stash -u -- :/ ':/!.nox'\`; then run \`nox retry ${id}\`.`;
 }
 
 async function planState(host: Host, repository: Repository, state: State): Promise<LoopStatus["plan"]> {

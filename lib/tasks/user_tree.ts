@@ -64,7 +64,7 @@ export function requireClean({ dirty }: UserTree): void {
   throw new Refusal(
     "invalid_config",
     `the working tree is not clean (${listNames(dirty, 5)})`,
-    "Commit those files, or set them aside with `git stash -u -- ':!.nox'`.",
+    "Commit those files, or set them aside with `git stash -u -- :/ ':/!.nox'`.",
   );
 }
 

@@ -23,6 +23,10 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+      # The tests of overlays need a newer bubblewrap than Ubuntu 24.04 has.
+      - run: |
+          "$RUNNER_TEMP/bin/micromamba" create -y -p /opt/bubblewrap --override-channels -c conda-forge bubblewrap=0.11
+          echo /opt/bubblewrap/bin >>"$GITHUB_PATH"
       - run: scripts/ci/enable-bubblewrap
       # Root can run the sandbox tests both as itself and as an ordinary user.
       - run: sudo env "PATH=$RUNNER_TEMP/bin:$PATH" "RUSTUP_HOME=$HOME/.rustup" bash .ci/run

@@ -26,7 +26,8 @@ for (const [way, prepare] of Object.entries(WAYS)) {
       `${EDIT}; echo mine >a.txt; cat node_modules/*/index.js a.txt; grep -c " $PWD/node_modules .* overlay overlay .*userxattr" /proc/self/mountinfo`,
       { args },
     );
-    assert.equal(seen, `installed\nedited\nmine\n${way.startsWith("overlays") ? 1 : 0}\n`);
+    const overlays = way.startsWith("overlays") ? 1 : 0;
+    assert.equal(seen, `installed\nedited\nmine\n${overlays}\n`, `${seen}\nOverlays need bubblewrap 0.11.`);
     assert.deepEqual(fingerprint(scratch.repo), before);
     assert.deepEqual(scratch.workspaces(), []);
   });

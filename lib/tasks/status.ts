@@ -10,6 +10,7 @@ import { blockers, stateOf, type TaskState } from "./queue.ts";
 import { hasRecord, iterationFiles, RECORDS } from "./records.ts";
 import { type Escalation, type Progress, progressOf, type State } from "./state.ts";
 import { isRunning } from "./stop.ts";
+import { STASH } from "./user_tree.ts";
 
 export interface AttemptStatus extends Pick<Judgement, "attempt" | "gates" | "timing_ms"> {
   verdict: "pass" | "fail";
@@ -74,7 +75,7 @@ export function escalationLine(id: string, { reason, detail }: Escalation): stri
 /** How a person gets an escalated task going again. */
 export function escalationAdvice(id: string): string {
   return `Any edits that ${id} made in its scope were left in your files. Commit them, or set them aside with ` +
-    `\`git stash -u -- :/ ':/!.nox'\`; then run \`nox retry ${id}\`.`;
+    `${STASH}; then run \`nox retry ${id}\`.`;
 }
 
 async function planState(host: Host, repository: Repository, state: State): Promise<LoopStatus["plan"]> {

@@ -9,6 +9,9 @@ import { readWorkingTree, scratchView } from "../git/working_tree.ts";
 import { unlessMissing } from "../process/files.ts";
 import { bareSides } from "./edits.ts";
 
+/** Sets aside all but nox's records. Older gits leave untracked files behind if the pathspec only excludes. */
+export const STASH = "`git stash -u -- :/ ':/!.nox'`";
+
 const UNFINISHED = {
   MERGE_HEAD: "merge",
   CHERRY_PICK_HEAD: "cherry-pick",
@@ -64,7 +67,7 @@ export function requireClean({ dirty }: UserTree): void {
   throw new Refusal(
     "invalid_config",
     `the working tree is not clean (${listNames(dirty, 5)})`,
-    "Commit those files, or set them aside with `git stash -u -- :/ ':/!.nox'`.",
+    `Commit those files, or set them aside with ${STASH}.`,
   );
 }
 

@@ -9,6 +9,7 @@ import { unconfinedCaveat } from "../replay/caveats.ts";
 import type { Context } from "../workspace/context.ts";
 import { findDependencies } from "../workspace/dependencies.ts";
 import { judgeChange } from "./engine.ts";
+import { runAhead } from "./evidence/ahead.ts";
 import { evidenceOn, type Gatherers } from "./evidence/gather.ts";
 import { Trials } from "./evidence/trials.ts";
 import type { Policy } from "./policy.ts";
@@ -28,7 +29,8 @@ export async function verifyChange(
   const started = performance.now();
   requireCodeCanRun(context.sandbox, "verify");
   const trials = new Trials(context);
-  const get = evidenceOn({ context, change, terms: policy, trials }, own);
+  const setting = { context, change, terms: policy, trials };
+  const get = evidenceOn(setting, own);
   const { inForce: checks } = await get("commands");
   if (checks.lint === null && checks.test === null && !policy.task) {
     throw new NothingToRun(
@@ -38,6 +40,7 @@ export async function verifyChange(
       'Name one in nox.toml, such as test = "./run-tests" under [checks].',
     );
   }
+  await using _early = runAhead(setting, get);
   const rulings = await judgeChange(get, policy);
   const gates = rulings.map(({ gate }) => gate);
   const findings = rulings.flatMap((ruling) => ruling.findings)

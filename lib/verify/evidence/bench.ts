@@ -17,3 +17,5 @@ export interface Bench {
   trials: Trials;
   get: Gathered;
 }
+
+export type Setting = Pick<Bench, "context" | "change" | "terms" | "trials">;

@@ -29,6 +29,8 @@ export interface Evidence {
   ownRun: TestRun | null;
   /** The change's tests on the base's source. */
   reversal: TestRun | null;
+  /** The same, with the other tests of their files. */
+  wholeReversal: TestRun | null;
   /** A few mutants, tried when the reversal shows only that the tests need the new code to exist. */
   probes: MutantResult[] | null;
   mutants: { results: MutantResult[]; untried: number } | null;

@@ -3,7 +3,7 @@ import { isInstalled } from "../../checks/installed/is_installed.ts";
 import { settingsEdits } from "../../checks/runner_settings.ts";
 import { openProver } from "../../replay/prover.ts";
 import { gatherMutants, gatherProbes } from "../mutants/gather_mutants.ts";
-import type { Bench, Gathered } from "./bench.ts";
+import type { Bench, Gathered, Setting } from "./bench.ts";
 import { gatherCommands } from "./commands.ts";
 import { gatherComparison, gatherTestFiles } from "./comparison.ts";
 import type { Evidence, EvidenceKind } from "./evidence.ts";
@@ -11,7 +11,7 @@ import { gatherFiles } from "./files.ts";
 import { gatherHollowTests } from "./hollow_tests.ts";
 import { gatherLint } from "./lint.ts";
 import { gatherOldForm } from "./old_form.ts";
-import { gatherReversal } from "./reversal.ts";
+import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
 import { gatherShortcuts } from "./shortcuts.ts";
 import { gatherOwnRun, gatherSuites } from "./suites.ts";
 
@@ -44,6 +44,7 @@ const GATHERERS: Gatherers = {
   oldForm: gatherOldForm,
   ownRun: gatherOwnRun,
   reversal: gatherReversal,
+  wholeReversal: gatherWholeReversal,
   probes: gatherProbes,
   mutants: gatherMutants,
   hollowTests: gatherHollowTests,
@@ -55,7 +56,7 @@ const GATHERERS: Gatherers = {
 
 /** The evidence about one change. `own` are gatherers for what only the caller can know. */
 export function evidenceOn(
-  setting: Pick<Bench, "context" | "change" | "terms" | "trials">,
+  setting: Setting,
   own: Partial<Gatherers> = {},
 ): Gathered {
   const gatherers: Gatherers = { ...GATHERERS, ...own };

@@ -1,4 +1,4 @@
-import type { WantedTest } from "../../checks/results.ts";
+import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { encodePath } from "../../git/path_bytes.ts";
 import type { FileChange, Store } from "../../git/store.ts";
 import { type EditedFile, type Version, withTestsOf } from "../reading/edited_file.ts";
@@ -44,6 +44,13 @@ export function affectedFiles(
     return role === "test" && after !== null && helpersOf(before).some((helper) => !now.has(helper));
   };
   return edited.some(isShared) ? null : edited.flatMap((file) => file[side]?.path ?? []);
+}
+
+/** The files in which these runs found tests, or that they failed to load. */
+export function filesOf(...runs: (TestRun | null)[]): Set<string> {
+  return new Set(
+    runs.flatMap((run) => [...run?.tests ?? [], ...run?.loadErrors ?? []]).map(({ file }) => file),
+  );
 }
 
 export function wanting(files: readonly string[] | null): WantedTest[] | undefined {

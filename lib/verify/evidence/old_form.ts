@@ -4,7 +4,7 @@ import { type EditedFile, editsSource, editsTests } from "../reading/edited_file
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";
-import { affectedFiles, restoring, splicing, wanting } from "./mixed_trees.ts";
+import { affectedFiles, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
 
 /** Runs the change's source under all that the base's tests are and lean on, where that could show anything. */
 export async function gatherOldForm({ store, change, trials, terms, get }: Bench): Promise<OldForm | null> {
@@ -48,14 +48,15 @@ export async function gatherOldForm({ store, change, trials, terms, get }: Bench
   const checks = ownsSettings ? commands.own : commands.base;
   const run = await trials.tests("the base's tests on the change", tree, checks, { only: wanting(asked) });
   const wasRed = failuresOf(base);
-  const isNewlyRed = [...failuresOf(run).keys()].some((id) => !wasRed.has(id)) ||
-    (base.tests === null && run.status !== base.status);
-  return { run, files: asked, reversal: isNewlyRed ? await get("reversal") : null };
+  const newlyRed = [...failuresOf(run).keys()].filter((id) => !wasRed.has(id));
+  if (newlyRed.length === 0 && (base.tests !== null || run.status === base.status)) {
+    return { run, files: asked, reversal: null };
+  }
+  const reversal = await get("reversal");
+  const lacksOne = new Set(newlyRed).intersection(idsOf(head)).difference(idsOf(reversal)).size > 0;
+  return { run, files: asked, reversal: lacksOne ? await get("wholeReversal") : reversal };
 }
 
-/** The files in which these runs found tests, or that they failed to load. */
-export function filesOf(...runs: (TestRun | null)[]): Set<string> {
-  return new Set(
-    runs.flatMap((run) => [...run?.tests ?? [], ...run?.loadErrors ?? []]).map(({ file }) => file),
-  );
+function idsOf(run: TestRun | null): Set<string> {
+  return new Set(run?.tests?.filter(({ status }) => status !== "skipped").map(({ id }) => id));
 }

@@ -9,9 +9,9 @@ import { type EditedFile, isWithinSpans, withoutHunk } from "../reading/edited_f
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
 import type { Bench } from "./bench.ts";
+import { filesOf } from "./mixed_trees.ts";
 import type { Shortcut } from "./evidence.ts";
 import { readUnchanged } from "./versions.ts";
-import { filesOf } from "./old_form.ts";
 
 const MAX_TRIED = 5;
 const MAX_TEST_FILES = 50;

@@ -22,6 +22,11 @@ export interface TrialOptions extends TestOptions {
   seconds?: number;
 }
 
+interface Attempt {
+  runs: CheckRuns;
+  cached: boolean;
+}
+
 /** The runs of a project's checks in one command. Each is shown as progress under its purpose, and none is made twice. */
 export class Trials {
   readonly record: TrialRecord[] = [];
@@ -30,16 +35,19 @@ export class Trials {
   readonly #inTurn: Limiter;
   readonly #cache: TestCache;
   readonly #made = new Map<string, Promise<CheckRuns>>();
+  readonly #attempts: Map<string, Promise<Attempt>>;
   #running = 0;
   #since = 0;
   #milliseconds = 0;
 
-  constructor(private readonly context: Context) {
+  /** With `peer`, the two take turns and make no run twice, but each records only the runs that it asked for. */
+  constructor(private readonly context: Context, peer?: Trials) {
     // Runs that share a network would take each other's ports.
     const areApart = context.sandbox.abilities.separatesPorts;
     this.width = areApart ? Math.min(navigator.hardwareConcurrency, MAX_SIDE_BY_SIDE) : 1;
-    this.#inTurn = limiter(this.width);
-    this.#cache = new TestCache(context);
+    this.#inTurn = peer ? peer.#inTurn : limiter(this.width);
+    this.#attempts = peer ? peer.#attempts : new Map();
+    this.#cache = peer ? peer.#cache : new TestCache(context);
   }
 
   /** How long any check has been running, in all. */
@@ -52,7 +60,7 @@ export class Trials {
     return this.#once([tree, checks, measuring], () =>
       this.#recorded("the change", checks, async () => {
         const earlier = await this.#cache.passed(tree, checks, measuring);
-        if (earlier) return { runs: earlier, cached: true };
+        if (earlier) return this.#known("the change", earlier);
         const runs = await this.#lintAndTests(tree, checks, measuring);
         await this.#cache.rememberPassed(tree, checks, measuring, runs);
         if (runs.tests) this.#made.set(keyOf(tree, checks, {}), Promise.resolve(runs));
@@ -66,20 +74,20 @@ export class Trials {
   }
 
   async tests(purpose: string, tree: string, checks: Checks, options: TrialOptions = {}): Promise<TestRun> {
-    const make = (): Promise<CheckRuns> =>
-      this.#recorded(purpose, checks, async () => {
-        const earlier = options.fresh ? undefined : await this.#cache.read(tree, checks, options.only);
-        if (earlier) return { runs: { lint: null, tests: earlier }, cached: true };
-        const runs = await this.#run(purpose, tree, { ...checks, lint: null }, options);
-        // Any other red run waits for `remember`, so that a flaky failure is never kept.
-        if (runs.tests && !options.fresh && (runs.tests.status === "passed" || options.isMeantToFail)) {
-          await this.#cache.write(tree, checks, options.only, runs.tests);
-        }
-        return { runs, cached: false };
-      });
+    const attempt = async (): Promise<Attempt> => {
+      const earlier = options.fresh ? undefined : await this.#cache.read(tree, checks, options.only);
+      if (earlier) return this.#known(purpose, { lint: null, tests: earlier });
+      const runs = await this.#run(purpose, tree, { ...checks, lint: null }, options);
+      // Any other red run waits for `remember`, so that a flaky failure is never kept.
+      if (runs.tests && !options.fresh && (runs.tests.status === "passed" || options.isMeantToFail)) {
+        await this.#cache.write(tree, checks, options.only, runs.tests);
+      }
+      return { runs, cached: false };
+    };
     const key = keyOf(tree, checks, options);
-    if (!options.fresh && !this.#made.has(key)) this.#made.set(key, make());
-    const { tests } = await (options.fresh ? make() : this.#made.get(key)) ?? {};
+    const make = (): Promise<CheckRuns> =>
+      this.#recorded(purpose, checks, options.fresh ? attempt : () => once(this.#attempts, key, attempt));
+    const { tests } = await (options.fresh ? make() : once(this.#made, key, make));
     if (!tests) throw new Error("there is no test command to run");
     return tests;
   }
@@ -103,23 +111,24 @@ export class Trials {
   }
 
   #once(parts: unknown[], make: () => Promise<CheckRuns>): Promise<CheckRuns> {
-    const key = JSON.stringify(parts);
-    const made = this.#made.get(key) ?? make();
-    this.#made.set(key, made);
-    return made;
+    return once(this.#made, JSON.stringify(parts), make);
   }
 
   async #recorded(
     purpose: string,
     checks: Checks,
-    work: () => Promise<{ runs: CheckRuns; cached: boolean }>,
+    work: () => Promise<Attempt>,
   ): Promise<CheckRuns> {
     const entry = { purpose, seconds: 0, cached: false };
     if (checks.test !== null) this.record.push(entry);
     const { runs, cached } = await work();
     Object.assign(entry, { seconds: Number((runs.tests?.seconds ?? 0).toFixed(3)), cached });
-    if (cached) this.context.host.progress(purpose, "known from an earlier run", "done");
     return runs;
+  }
+
+  #known(purpose: string, runs: CheckRuns): Attempt {
+    this.context.host.progress(purpose, "known from an earlier run", "done");
+    return { runs, cached: true };
   }
 
   #run(
@@ -142,6 +151,12 @@ export class Trials {
       return runs;
     });
   }
+}
+
+function once<T>(known: Map<string, T>, key: string, make: () => T): T {
+  const made = known.get(key) ?? make();
+  known.set(key, made);
+  return made;
 }
 
 function keyOf(tree: string, { setup, test }: Checks, { only }: TestOptions): string {

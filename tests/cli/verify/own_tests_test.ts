@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { Scratch } from "../../support/scratch.ts";
+
+const REVERSAL = "the change's tests without its source";
+const HEADER = 'const test = require("node:test"), assert = require("assert"), lib = require("./lib.js");\n';
+const OLD = Array.from(
+  { length: 10 },
+  (_, n) =>
+    `test("old ${n}", () => { globalThis.isReady = true; assert.equal(lib.half(${2 * n}), ${n}); });\n`,
+).join("");
+
+/** Verifies a mended `half`, in a file whose ten old tests are followed by `before`, and then by `after`. */
+async function verified(before, after) {
+  using scratch = new Scratch();
+  scratch.branch({
+    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "lib.js": "exports.half = (n) => n >> 1;\n",
+    "lib.test.js": HEADER + OLD + before,
+  }, { "lib.js": "exports.half = (n) => n / 2;\n", "lib.test.js": HEADER + OLD + after });
+  const { report } = await scratch.json(["verify"]);
+  return {
+    reversals: report.runs.filter(({ purpose }) => purpose === REVERSAL).length,
+    isNarrowed: report.runs.some(({ purpose }) => purpose === "the change's tests alone"),
+    gate: (wanted) => report.gates.find(({ name }) => name === wanted),
+  };
+}
+
+Deno.test("a new test that notices the change runs on the old source without the rest of its file", async () => {
+  const { reversals, isNarrowed, gate } = await verified(
+    "",
+    'test("odd", () => assert.equal(lib.half(3), 1.5));\n',
+  );
+  assert.deepEqual([reversals, isNarrowed, gate("tests_bite").status], [1, true, "passed"]);
+});
+
+Deno.test("a new test that fails alone with any source is not taken to notice the change", async () => {
+  const { reversals, gate } = await verified(
+    "",
+    'test("even", () => assert.equal(globalThis.isReady && lib.half(100), 50));\n',
+  );
+  assert.equal(reversals, 2);
+  assert.match(gate("tests_bite").reasons.join(), /even passes without the change/);
+});
+
+Deno.test("an unedited test that an edit beside it bends is still run on the old source", async () => {
+  const wanting = (value) =>
+    `globalThis.wanted = ${value};\ntest("three", () => assert.equal(lib.half(3), globalThis.wanted));\n`;
+  const { reversals, gate } = await verified(
+    wanting(1),
+    `${wanting(1.5)}test("odd", () => assert.equal(lib.half(5), 2.5));\n`,
+  );
+  assert.deepEqual([reversals, gate("tests_kept").status], [2, "warned"]);
+});

@@ -1,6 +1,9 @@
-import type { FileChange, Store } from "../git/store.ts";
+import { posix } from "node:path";
+import { decodeLeniently } from "../core/decode_text.ts";
+import type { FileChange, Store, TreeObject } from "../git/store.ts";
 import { dependencySections, isLockfile, isManifest } from "../languages/manifests.ts";
-import { editsSections } from "./sections.ts";
+import { setupNeeds } from "../languages/setup_needs.ts";
+import { editsSections, MAX_MANIFEST_BYTES } from "./sections.ts";
 
 /** The changed files that alter what should be installed. A manifest counts only for its dependency sections. */
 export async function dependencyEdits(store: Store, files: readonly FileChange[]): Promise<string[]> {
@@ -12,4 +15,17 @@ export async function dependencyEdits(store: Store, files: readonly FileChange[]
     ) edited.push(file.path);
   }
   return edited;
+}
+
+/** Whether a `setup.py` or `setup.cfg` is known to ask for the same packages on both sides. */
+export async function keepsSetupNeeds(store: Store, { path, before, after }: FileChange): Promise<boolean> {
+  if (!/(?:^|\/)setup\.(?:py|cfg)$/.test(path)) return false;
+  const read = async (side: TreeObject | null): Promise<string | undefined> => {
+    const bytes = side ? await store.readBlob(side.id, MAX_MANIFEST_BYTES + 1) : new Uint8Array();
+    return bytes.length > MAX_MANIFEST_BYTES
+      ? undefined
+      : setupNeeds(posix.basename(path), decodeLeniently(bytes));
+  };
+  const old = await read(before);
+  return old !== undefined && old === await read(after);
 }

@@ -76,8 +76,8 @@ export interface Check extends Sighting {
   isStep: boolean;
   /** The identifiers that it uses. */
   names: string[];
-  /** The conditions that it stands under, and the statements before it that may leave early. */
-  guards: (Sighting & { kind: "condition" | "exit"; always: boolean })[];
+  /** The conditions and error handlers that it stands under, and the statements before it that may leave early. */
+  guards: (Sighting & { kind: "condition" | "handler" | "exit"; always: boolean })[];
   /** The heads of the loops around it. */
   loops: Sighting[];
   swallowed: boolean;

@@ -135,10 +135,34 @@ async function importPaths(files: TreeFiles): Promise<(name: string) => string> 
   const modules = (await files.grep('^module +"?[^ "[:cntrl:]]+', "*go.mod"))
     .map(({ path, match }) => ({ folder: posix.dirname(path), name: match.replace(/^module +"?/, "") }))
     .sort((a, b) => b.name.length - a.name.length);
+  if (modules.length === 0) modules.push({ folder: ".", name: await assumedModule(files) });
   return (name) => {
     const module = modules.find((module) => `${name}/`.startsWith(`${module.name}/`));
     return module ? posix.join(module.folder, name.slice(module.name.length)) : name;
   };
+}
+
+/** A project from before modules is named by how its own files import its root package. */
+async function assumedModule(files: TreeFiles): Promise<string> {
+  const clauses = (await files.grep("^package [[:alnum:]_]+", "*.go")).filter(({ path }) =>
+    !path.includes("/")
+  );
+  const own = clauses[0]?.match.replace(/^package |_test$/g, "");
+  const imported = own &&
+    await files.grep(`"[a-z0-9-]+\\.[a-z.]+/([[:alnum:]_.-]+/)*${own}(\\.v[0-9]+)?"`, "*.go");
+  return (imported && imported[0]?.match.slice(1, -1)) || "project";
+}
+
+/** Go runs nothing outside a module, so such a project is made one while its tests run. */
+async function detect(files: TreeFiles): Promise<string | undefined> {
+  if (files.has("go.mod")) return "go test ./...";
+  const isOld = files.endingWith("go.mod").length === 0 &&
+    files.paths.some((path) => /^[^/]+_test\.go$/.test(path));
+  return isOld
+    ? `([ -f go.mod ] || { trap 'rm go.mod' EXIT; echo 'module ${await assumedModule(
+      files,
+    )}' >go.mod; }; go test ./...)`
+    : undefined;
 }
 
 /** Go reports a test's package and not its file. */
@@ -166,7 +190,7 @@ async function readCoverage({ read, files }: Invocation): Promise<Coverage | und
 export const GO: Runner = {
   name: "go",
   ecosystem: ECOSYSTEM,
-  detect: (files) => files.has("go.mod") ? "go test ./..." : undefined,
+  detect,
   settings: /(?:^|\/)go\.work$/,
   hooks: async (request) => ({ standIns: { go: await script(request) } }),
   tests: readTests,

@@ -46,6 +46,9 @@ export class CheckReader {
           always: inner.field !== "alternative" && /^\(?(?:false|0|nil|none)\)?$/i.test(text),
         });
       }
+      if (outer.role === "catch") {
+        check.guards.push({ kind: "handler", line: outer.line, text: "an error is thrown", always: false });
+      }
       for (const exit of this.#exitsOf(outer).filter(({ index }) => index < inner.index)) {
         const text = textOf(conditionOf(bare(exit)));
         check.guards.push({

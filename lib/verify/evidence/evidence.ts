@@ -24,6 +24,8 @@ export interface Evidence {
   testFiles: EditedFile[];
   /** Null when the base has no tests to run, or the change's did not finish. */
   comparison: Comparison | null;
+  /** The tests that are gone, and the commits that brought them, where the change takes back that commit's source. */
+  takenBack: { id: string; commit: string }[];
   oldForm: OldForm | null;
   /** The change under its own test command, if that is not the one in force. */
   ownRun: TestRun | null;

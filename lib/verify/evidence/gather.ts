@@ -1,4 +1,4 @@
-import { dependencyEdits } from "../../checks/dependency_files.ts";
+import { dependencyEdits, keepsSetupNeeds } from "../../checks/dependency_files.ts";
 import { isInstalled } from "../../checks/installed/is_installed.ts";
 import { settingsEdits } from "../../checks/runner_settings.ts";
 import { openProver } from "../../replay/prover.ts";
@@ -14,6 +14,7 @@ import { gatherOldForm } from "./old_form.ts";
 import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
 import { gatherShortcuts } from "./shortcuts.ts";
 import { gatherOwnRun, gatherSuites } from "./suites.ts";
+import { gatherTakenBack } from "./taken_back.ts";
 
 export type Gatherers = {
   [Kind in EvidenceKind]: (bench: Bench) => Evidence[Kind] | Promise<Evidence[Kind]>;
@@ -28,11 +29,11 @@ const GATHERERS: Gatherers = {
     return await settingsEdits(store, change.files, checks, change.base.tree);
   },
   dependencies: ({ store, change }) => dependencyEdits(store, change.files),
-  installed: async ({ context, change, get }) => {
+  installed: async ({ context, store, change, get }) => {
     const edited = new Set(await get("dependencies"));
     const installed: string[] = [];
     for (const file of change.files.filter(({ path }) => edited.has(path))) {
-      if (await isInstalled(context, file)) installed.push(file.path);
+      if (await keepsSetupNeeds(store, file) || await isInstalled(context, file)) installed.push(file.path);
     }
     return installed;
   },
@@ -41,6 +42,7 @@ const GATHERERS: Gatherers = {
   files: gatherFiles,
   testFiles: gatherTestFiles,
   comparison: gatherComparison,
+  takenBack: gatherTakenBack,
   oldForm: gatherOldForm,
   ownRun: gatherOwnRun,
   reversal: gatherReversal,

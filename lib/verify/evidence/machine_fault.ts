@@ -7,6 +7,10 @@ import { failuresOf } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
 
 const MAX_MANIFESTS = 50;
+/** For each test that passes, how many may lack a package. */
+const MAX_LACKING = 0.05;
+/** Parts of Python that a build of it leaves out where the system lacks a library. */
+const OPTIONAL_PYTHON = /^_(?:bz2|ctypes|curses|g?dbm|lzma|sqlite3|ssl|tkinter)$/;
 
 type Run = CommandRun | TestRun;
 
@@ -17,7 +21,7 @@ type Run = CommandRun | TestRun;
 export async function machineFault(bench: Bench, run: Run, base: Run | null): Promise<string | undefined> {
   const { change, terms, get } = bench;
   if (!run.environment) return undefined;
-  if ("tests" in run && base && "tests" in base && leavesOnlyOnlineTests(run, base)) return undefined;
+  if ("tests" in run && base && "tests" in base && (await leavesOnlyAFew(bench, run, base))) return undefined;
   const missing = missingNames([run.output, ..."tests" in run ? failuresOf(run).values() : []].join("\n"));
   const planned = new Set(terms.task?.planned.flatMap((glob) => glob.split(/[/.]/)));
   if (missing.length > 0 && missing.every((name) => planned.has(name))) return undefined;
@@ -42,12 +46,20 @@ export async function machineFailures(bench: Bench, run: TestRun | null): Promis
     .map(([id]) => id);
 }
 
-/** A few tests that need the network fail on both sides. They are listed as red, and the others still judge the change. */
-function leavesOnlyOnlineTests(run: TestRun, base: TestRun): boolean {
+/**
+ * A few tests that need the network, or a package that the rest do without, fail on both sides. They are listed as red,
+ * and the others still judge the change.
+ */
+async function leavesOnlyAFew({ get }: Bench, run: TestRun, base: TestRun): Promise<boolean> {
   const [now, before] = [failuresOf(run), failuresOf(base)];
   const passed = run.tests?.filter(({ status }) => status === "passed").length ?? 0;
-  return run.environment === NO_NETWORK && run.loadErrors.length === 0 && now.size > 0 && now.size < passed &&
-    [...now.keys()].every((id) => before.has(id));
+  if (run.loadErrors.length > 0 || now.size === 0 || ![...now.keys()].every((id) => before.has(id))) {
+    return false;
+  }
+  if (run.environment === NO_NETWORK) return now.size < passed;
+  return now.size <= MAX_LACKING * passed &&
+    [...now.values()].every((text) => missingNames(text).length > 0) &&
+    (await get("dependencies")).length === 0;
 }
 
 /** Whether a test that passed on the base fails now for a reason of its own. */
@@ -70,5 +82,5 @@ async function declaredBy({ store, change }: Bench): Promise<(name: string) => b
       /[^\w@/.-]+/,
     ),
   );
-  return (name) => words.has(spelling(name));
+  return (name) => words.has(spelling(name)) || OPTIONAL_PYTHON.test(name);
 }

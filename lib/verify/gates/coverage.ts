@@ -1,4 +1,4 @@
-import { extname } from "node:path";
+import { dirname, extname } from "node:path";
 import type { Coverage, TestRun } from "../../checks/results.ts";
 import { coverageHint } from "../../checks/runners/registry.ts";
 import { escapeName } from "../../core/plain_text.ts";
@@ -12,7 +12,10 @@ import { EXCLUDED, newSuppressions } from "./suppressions.ts";
 
 /** Files that tools read or that others wrote, and that tests are not expected to load. */
 const TOOLING =
-  /(?:^|\/)(?:[^/]+\.config\.\w+|\.[^/]+|(?:setup|noxfile|tasks)\.py)$|^(?:\.[^/]+|docs?|scripts|tools)\/|(?:^|\/)(?:_?vendor|third[-_]party)\//;
+  /(?:^|\/)(?:[^/]+\.config\.\w+|\.[^/]+|(?:setup|noxfile|tasks)\.py)$|^(?:\.[^/]+|docs?|documentation|scripts|tools)\/|(?:^|\/)(?:_?vendor|third[-_]party)\//;
+
+const GO_SYSTEM =
+  /^(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|unix|wasip1|windows|zos|386|amd64|arm|arm64|wasm|s390x|(?:loong|mips|ppc|riscv)\w*)$/;
 
 export const UNCOVERED: Rule = {
   name: "not_covered",
@@ -69,13 +72,23 @@ export const coverage = defineGate(
     const isMeasurable = ({ path }: EditedFile): boolean =>
       report.has(path) ||
       (kinds.has(kindOf(path)) && extname(path) !== "" && !TOOLING.test(path) && !isTestPath(path));
-    return judge(
-      editedSource(files).filter(isMeasurable).map((file) => measure(file, report)),
-      exclusions,
-      coverageFloor,
+    const { here = [], elsewhere = [] } = Object.groupBy(
+      editedSource(files).filter(isMeasurable),
+      (file) => isForOtherSystem(file, report) ? "elsewhere" : "here",
     );
+    const unbuilt = elsewhere.map(({ path }) => `not built on this system, so not run: ${escapeName(path)}`);
+    return judge(here.map((file) => measure(file, report)), exclusions, coverageFloor, unbuilt);
   },
 );
+
+/** Go reports every file of a package that it built, and leaves out those that are marked for other systems. */
+function isForOtherSystem({ path, after }: EditedFile, report: Coverage): boolean {
+  if (report.has(path) || !path.endsWith(".go")) return false;
+  const constraint = after?.lines.find((line) => line.startsWith("//go:build")) ?? "";
+  const words = [/_([a-z\d]+)\.go$/.exec(path)?.[1] ?? "", ...constraint.split(/\W+/)];
+  return words.some((word) => GO_SYSTEM.test(word)) &&
+    [...report.keys()].some((other) => dirname(other) === dirname(path));
+}
 
 function whyNone({ unreadable, runners }: TestRun): string {
   return unreadable.coverage[0] ?? `the tests gave no line coverage; to get it, ${coverageHint(runners)}`;
@@ -90,10 +103,17 @@ function measure(file: EditedFile, coverage: Coverage): Measured {
   return { file, reported: report !== undefined, total: lines.length, missed };
 }
 
-function judge(files: readonly Measured[], exclusions: Remark[], floor: number): Judgement {
+function judge(
+  files: readonly Measured[],
+  exclusions: Remark[],
+  floor: number,
+  unbuilt: string[] = [],
+): Judgement {
   const total = files.reduce((sum, file) => sum + file.total, 0);
   const ran = total - files.reduce((sum, { missed }) => sum + missed.length, 0);
-  if (total === 0 && exclusions.length === 0) return notApplicable("no measured line of code changed");
+  if (total === 0 && exclusions.length === 0) {
+    return notApplicable("no measured line of code changed", ...unbuilt);
+  }
   const isShort = total > 0 && ran / total < floor;
   const gaps = files.filter(({ missed }) => missed.length > 0).map(
     ({ file: { path, after }, missed, reported }) => {
@@ -106,7 +126,7 @@ function judge(files: readonly Measured[], exclusions: Remark[], floor: number):
   );
   const shares = `${Math.floor(100 * ran / total)}%, under the floor of ${Number((100 * floor).toFixed(2))}%`;
   const summary = `${ran} of ${count(total, "changed line")} ran${isShort ? ` (${shares})` : ""}`;
-  return { remarks: [{ ...note(summary), explains: true }, ...exclusions, ...gaps] };
+  return { remarks: [{ ...note(summary), explains: true }, ...exclusions, ...gaps, ...unbuilt.map(note)] };
 }
 
 /** "3-5, 9". */

@@ -79,7 +79,7 @@ export const tests = defineGate(["suites", "testFiles"], ({ suites, testFiles },
   const fault = task && !isFailed
     ? undefined
     : suites.fault ?? crashOnBothSides(run, base, task) ?? otherStepOnBothSides(run, base) ??
-      unbuiltModule(run, suites);
+      unbuiltModule(run, suites) ?? (task ? undefined : unloadedAlike(run, suites, testFiles));
   if (fault) return { ...judged, fault, output: run.output };
   if (isFailed || run.tests !== null || raised !== "all") return judged;
   return {
@@ -264,6 +264,27 @@ function unbuiltModule(run: TestRun, { sameFailures }: Suites): string | undefin
     ? `${escapeName(error.file)} does not compile, on the base too (${
       gist(error.message)
     }), so the build stops before all tests have run; make it pass by hand first`
+    : undefined;
+}
+
+/** New test files stop at the very error that an old one has on the base, so it is not of their making. */
+function unloadedAlike(
+  run: TestRun,
+  { base, sameFailures }: Suites,
+  files: readonly EditedFile[],
+): string | undefined {
+  const isNew = ({ file }: LoadError): boolean => files.some(({ path, before }) => path === file && !before);
+  const fresh = run.loadErrors.filter(isNew);
+  const old = base?.loadErrors.find(({ message }) =>
+    fresh.every((each) => gist(each.message) === gist(message))
+  );
+  const isAllElseOld = [...failuresOf(run).keys()].every((id) =>
+    sameFailures.includes(id) || fresh.some(({ file }) => file === id)
+  );
+  return old && fresh.length > 0 && isAllElseOld
+    ? `${listNames(fresh.map(({ file }) => file), 3)} did not load, just as ${
+      escapeName(old.file)
+    } does not on the base (${gist(old.message)}); make that load by hand first`
     : undefined;
 }
 

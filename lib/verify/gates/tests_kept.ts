@@ -1,5 +1,6 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { count } from "../../core/wording.ts";
+import { shortId } from "../../git/revisions.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
@@ -33,13 +34,15 @@ interface Lookups {
   onBase(test: TestResult): Outcome;
   /** It is red on the base for want of something on this machine. */
   isExcused(test: TestResult): boolean;
+  /** The commit that brought it, if the change takes back that commit's source. */
+  cameWith(test: TestResult): string | undefined;
   isDeclared: boolean;
 }
 
 /** Every test that ran on the base still runs, under any name, unless it left with the code that it tested. */
 export const testsKept = defineGate(
-  ["comparison", "suites", "oldForm", "files"],
-  ({ comparison, suites, oldForm, files }, { task }) => {
+  ["comparison", "suites", "oldForm", "files", "takenBack"],
+  ({ comparison, suites, oldForm, files, takenBack }, { task }) => {
     const { head, base, machineFailures } = suites;
     if (base === null) return notApplicable("the base has no test command");
     if (comparison === null || head === null) return notReached();
@@ -49,6 +52,7 @@ export const testsKept = defineGate(
       onChange: outcomesIn(oldForm?.run, isDeclared),
       onBase: outcomesIn(oldForm?.reversal, isDeclared),
       isExcused: ({ id }) => machineFailures.includes(id),
+      cameWith: (test) => takenBack.find(({ id }) => id === test.id)?.commit,
       isDeclared,
     };
     const isSkipped = ({ heirs }: Fate): boolean =>
@@ -106,6 +110,16 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
     ? removedWord(lookups.removed, written.definition.tokens)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
+  const commit = lookups.cameWith(test);
+  if (commit) {
+    return [
+      warn(
+        RETIRED,
+        `${test.id} is gone, and so is the source that came with it in ${shortId(commit)}`,
+        details,
+      ),
+    ];
+  }
   // Stand-ins that pass on both sides cannot tell the old behaviour from the new, as the test that they replace did.
   const hides = status === "failed" && heirs.every((heir) => lookups.onBase(heir).status === "passed");
   if (now === "gone" || hides) return [loss(fate, "gone", lookups)];
@@ -119,7 +133,7 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   ];
 }
 
-function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused }: Lookups): Remark {
+function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused, onChange }: Lookups): Remark {
   const { test, written } = fate;
   const text = `${test.id} ${isDeclared ? "is declared" : test.status} on the base and is now ${now}`;
   const details = {
@@ -128,16 +142,17 @@ function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused }: Lo
     file: written?.file.path ?? test.file,
     line: lineOf(fate),
   };
-  const isMild = isExcused(test) || (now === "skipped" && leftEarly(fate));
+  const isMild = isExcused(test) ||
+    (now === "skipped" && onChange(test).status !== "failed" && wasConditional(fate));
   return (isMild ? warn : fail)(now === "gone" ? LOST : SKIPPED, text, details);
 }
 
-/** It passed by returning before any check, on a condition that the change turns into a skip. */
-function leftEarly({ written }: Fate): boolean {
-  const exitsOf = (version: Version | null | undefined): boolean[] =>
+/** All its checks stood under a condition, which the change turns into a skip. */
+function wasConditional({ written }: Fate): boolean {
+  const guardedIn = (version: Version | null | undefined): boolean[] =>
     version?.source?.routines.find(({ kind, name }) => kind === "test" && name === written?.definition.title)
-      ?.checks.map(({ guards }) => guards.some(({ kind }) => kind === "exit")) ?? [];
-  const [before, after] = [exitsOf(written?.file.before), exitsOf(written?.file.after)];
+      ?.checks.map(({ guards }) => guards.length > 0) ?? [];
+  const [before, after] = [guardedIn(written?.file.before), guardedIn(written?.file.after)];
   return before.length > 0 && before.every(Boolean) && after.length === before.length && !after.some(Boolean);
 }
 

@@ -5,7 +5,7 @@ import { isDocument } from "../../languages/paths.ts";
 import { type EditedFile, editsTests, type Version } from "./edited_file.ts";
 import { failuresOf } from "./failures.ts";
 import { editedSource, lacksNewCode } from "./new_code.ts";
-import { definitionsOf } from "./removed_code.ts";
+import { definitionsOf, removedCode } from "./removed_code.ts";
 
 export interface Bites {
   /** Tests that run without the source edits, and fail. */
@@ -45,6 +45,6 @@ export function promisesSomething(files: readonly EditedFile[]): boolean {
   const source = editedSource(files);
   const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
   const now = source.flatMap(({ after }) => definitionsOf(after));
-  const used = new Set(now.flatMap(({ tokens }) => tokens));
+  const used = new Set([...now.flatMap(({ tokens }) => tokens), ...removedCode(files).renamed.values()]);
   return tests.length > 0 && now.some(({ name }) => !old.has(name) && !used.has(name));
 }

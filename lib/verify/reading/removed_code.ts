@@ -4,7 +4,7 @@ import { isTestPath } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
 import type { Written } from "./definitions.ts";
 import { codeOf, type EditedFile, isWithinSpans, type Version } from "./edited_file.ts";
-import { wordsIn } from "./words.ts";
+import { phrasesIn, wordsIn } from "./words.ts";
 
 /** What a change takes out of the source. */
 export interface RemovedCode {
@@ -16,6 +16,8 @@ export interface RemovedCode {
   modules: Set<string>;
   /** Other words, such as an option's name, that the edited files no longer hold. */
   words: Set<string>;
+  /** Likewise, three words in a row of a message. */
+  phrases: Set<string>;
 }
 
 /** What a version defines outside its inline tests. */
@@ -41,6 +43,8 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   }));
   const wordsOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => wordsIn(codeOf(file[side]))));
+  const phrasesOn = (side: "before" | "after"): Set<string> =>
+    new Set(source.flatMap((file) => phrasesIn(codeOf(file[side]))));
   const kept = wordsOn("after");
   return {
     names: new Set(vanished.map(({ name }) => name).filter((name) => !renamed.has(name))),
@@ -51,6 +55,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
         !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word)
       ),
     ),
+    phrases: phrasesOn("before").difference(phrasesOn("after")),
   };
 }
 

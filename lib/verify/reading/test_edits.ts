@@ -2,7 +2,7 @@ import type { Source } from "../../languages/source.ts";
 import { changedExpectations, weakenings } from "../../languages/weakening.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./removed_code.ts";
-import { wordsIn } from "./words.ts";
+import { phrasesIn, wordsIn } from "./words.ts";
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */
 export interface TestEdit {
@@ -68,11 +68,13 @@ export function followsRemoval(
   const textOf = (version: typeof before, line: number): string =>
     (version?.source?.lines ?? version?.lines)?.[line - 1] ?? "";
   return hunks.some((hunk) => {
-    const kept = new Set(wordsIn(linesOf(hunk.new).map((line) => textOf(after, line))));
+    const now = linesOf(hunk.new).map((line) => textOf(after, line));
+    const kept = new Set([...wordsIn(now), ...phrasesIn(now)]);
     const lost = linesOf(hunk.old).filter((line) => !within || isWithinSpans(line, [within])).map((line) =>
       textOf(before, line)
     );
-    return removedWord(removed, wordsIn(lost).filter((word) => !kept.has(word))) !== undefined;
+    return removedWord(removed, wordsIn(lost).filter((word) => !kept.has(word))) !== undefined ||
+      phrasesIn(lost).some((phrase) => !kept.has(phrase) && removed.phrases.has(phrase));
   });
 }
 

@@ -17,6 +17,13 @@ export function wordsIn(texts: readonly string[]): string[] {
   return (texts.join(" ").match(/[\p{L}\p{N}_]+/gu) ?? []).filter((word) => !SCAFFOLDING.test(word));
 }
 
+/** Every three words in a row that the strings of some lines of code hold. */
+export function phrasesIn(lines: readonly string[]): string[] {
+  return lines.flatMap((line) => line.match(/"[^"]*"|'[^']*'|`[^`]*`/g) ?? []).flatMap((text) =>
+    [...text.matchAll(/(?<!\p{L})(?=(\p{L}+ \p{L}+ \p{L}+))/gu)].map(([, phrase = ""]) => phrase)
+  );
+}
+
 /** The functions and methods that a test calls, those of its framework aside. */
 export function calledBy({ tokens }: TestDefinition): string[] {
   return wordsIn(tokens.filter((token, at) => /^[\p{L}_$]/u.test(token) && tokens[at + 1] === "("));

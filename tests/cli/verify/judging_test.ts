@@ -14,7 +14,7 @@ Deno.test("files are told apart by their language's own conventions", async () =
   });
   const specs = await verifyEdit(scratch, { ...REFACTOR, "specs/feature.md": "# Adding\n" }, ["--strict"]);
   assert.deepEqual([specs.code, specs.report.findings], [0, []]);
-  const manifests = { "setup.py": "", "build.gradle": "", "pubspec.lock": "" };
+  const manifests = { "setup.py": 'setup(install_requires=["a"])', "build.gradle": "", "pubspec.lock": "" };
   const named = await verifyEdit(scratch, { "src/test_paths.js": "export const a = 1;\n", ...manifests });
   assertGate(named, "tests_bite", "not-applicable", /edits no test file/);
   assertGate(named, "dependencies", "warned", /build.gradle, pubspec.lock, setup.py/);

@@ -30,6 +30,7 @@ import { readStopEvent } from "../../../lib/hooks/judge_stop.ts";
 import { withNox } from "../../../lib/hooks/pre_push_script.ts";
 import { readRefUpdates } from "../../../lib/hooks/pushed_ranges.ts";
 import { describesPackage } from "../../../lib/languages/manifests.ts";
+import { setupNeeds } from "../../../lib/languages/setup_needs.ts";
 import { sitesIn } from "../../../lib/replay/printed/source_sites.ts";
 import { quote } from "../../../lib/report/markdown_text.ts";
 import { splitDiff } from "../../../lib/review/prompt/split_diff.ts";
@@ -138,6 +139,10 @@ export const PARSERS = {
   "a line of setup.py": {
     read: (text) => describesPackage("setup.py", text),
     words: words("name¦description¦import ¦from ¦ :: ¦Topic"),
+  },
+  "what setup.py needs": {
+    read: (text) => ["setup.py", "setup.cfg"].map((name) => setupNeeds(name, text)),
+    words: words('install_requires=¦[options]\n¦"""¦import ¦from a import (¦def ¦a = ¦["a"],'),
   },
   "Python's requirements": {
     read: (text) => ["requirements.txt", "setup.py"].map((path) => requirementsIn(path, text)),

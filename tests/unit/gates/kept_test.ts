@@ -59,6 +59,19 @@ gateTable("tests_kept matches each test of the base with what became of it", tes
     }),
     "failed",
   ],
+  [
+    "a check in an error handler that became a skip",
+    await change({ adds: `try { probe(); } catch { ${ADD} }` }, { adds: ADD }, { head: { adds: "skipped" } }),
+    "warned",
+  ],
+  [
+    "a condition that became a skip, where the old form fails",
+    await change({ adds: `if (isNew()) ${ADD}` }, { adds: ADD }, {
+      head: { adds: "skipped" },
+      old: { adds: RED },
+    }),
+    "failed",
+  ],
   ["untouched", await change(TWO, TWO), "passed", /^2 tests of the base still ran$/],
   ["renamed", await change(TWO, { sums: ADD, subtracts: SUB }), "passed", /1 renamed/],
   ["split", await change(BOTH, { positive: ADD, negative: NEGATIVE }), "passed", /1 renamed/],
@@ -229,6 +242,12 @@ gateTable("a red test is fixed only if its base form passes", redTests, [
 
 const blind = { old: { adds: RED }, reversal: run({ adds: "passed" }) };
 const byExitCode = { base: run(null), head: run(null), old: run(null, { exitCode: 1 }) };
+const warning = 'const words = "add too small is to";\n';
+const withoutMessage = async (expected) =>
+  await change({ adds: `${ADD}; assert.equal(said(), "${expected}")` }, { adds: ADD }, {
+    ...blind,
+    source: await file("src/a.js", `${warning}say("too small to add");\nsay();\n`, `${warning}say();\n`),
+  });
 const renamedSub = await file("src/a.js", SOURCE, SOURCE.replace("sub", "minus"));
 
 gateTable(
@@ -245,6 +264,8 @@ gateTable(
       /adds fails on the change: add\(-4, 4\) was 0 and is now 8/,
     ],
     ["an assertion dropped", await change(BOTH, { adds: ADD }, blind), "failed", /only takes strength away/],
+    ["dropped with the message that it expected", await withoutMessage("too small to add"), "warned"],
+    ["dropped, and expecting another message", await withoutMessage("add is too small"), "failed"],
     [
       "a comparison loosened",
       await change({ adds: NEGATIVE }, { adds: "assert.ok(add(-4, 4) >= 0)" }, blind),

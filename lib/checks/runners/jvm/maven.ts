@@ -1,6 +1,14 @@
 import { shellQuote } from "../../../core/wording.ts";
 import type { TestReport, WantedTest } from "../../results.ts";
-import { type Hooks, type Invocation, type Request, type Runner, Unreadable } from "../runner.ts";
+import type { TreeFiles } from "../../tree_files.ts";
+import {
+  type Hooks,
+  type Invocation,
+  type Machine,
+  type Request,
+  type Runner,
+  Unreadable,
+} from "../runner.ts";
 import { builtCoverage, builtReports, classOf, hasTests, JVM } from "./ecosystem.ts";
 
 const INTEGRATION_TEST = /^IT|IT(?:Case)?$/;
@@ -59,13 +67,19 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
   return await builtReports(invocation, ["target/surefire-reports", "target/failsafe-reports"]);
 }
 
+/** Java finds a module's descriptor for a later release only in its jar, so those that need it must be packaged. */
+async function detect(files: TreeFiles, machine: Machine): Promise<string | undefined> {
+  if (!files.has("pom.xml") || !hasTests(files)) return undefined;
+  const needsJars = files.endingWith("pom.xml").length > 1 &&
+    (await files.grep("<multiReleaseOutput>true", "*pom.xml")).length > 0;
+  const program = files.has("mvnw") && !machine.has("mvn") ? "./mvnw" : "mvn";
+  return `${program} --batch-mode ${needsJars ? "package" : "test"}`;
+}
+
 export const MAVEN: Runner = {
   name: "maven",
   ecosystem: JVM,
-  detect: (files, machine) =>
-    files.has("pom.xml") && hasTests(files)
-      ? `${files.has("mvnw") && !machine.has("mvn") ? "./mvnw" : "mvn"} --batch-mode test`
-      : undefined,
+  detect,
   settings: /(?:^|\/)(?:\.mvn\/(?:maven|jvm)\.config|junit-platform\.properties|testng\.xml)$/,
   hooks,
   tests: readTests,

@@ -1,6 +1,9 @@
 import { isOffline, missingNames, NO_NETWORK } from "../../checks/environment_problem.ts";
 import type { CommandRun, TestRun } from "../../checks/results.ts";
+import { RUNNERS } from "../../checks/runners/registry.ts";
+import { calledScripts, scriptsOf, startsProgram } from "../../checks/scripts.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
+import { oneLine } from "../../core/plain_text.ts";
 import { MODE } from "../../git/store.ts";
 import { isManifest } from "../../languages/manifests.ts";
 import { failuresOf } from "../reading/failures.ts";
@@ -34,6 +37,27 @@ export async function machineFault(bench: Bench, run: Run, base: Run | null): Pr
   return "tests" in run && "tests" in base && hasRegressed(run, base, isDeclared)
     ? undefined
     : run.environment;
+}
+
+/** On the base the command fails ahead of its runner, as at a linter, and on the change no test explains its failure. */
+export async function stoppedShort(
+  { store, change, terms }: Bench,
+  run: TestRun,
+  base: TestRun | null,
+): Promise<string | undefined> {
+  if (terms.task || base?.status !== "failed" || base.runners.length > 0) return undefined;
+  if (run.status !== "failed" || failuresOf(run).size > 0 || /\bAssertion/.test(run.output)) return undefined;
+  const files = new TreeFiles(store, change.base.tree, await store.listTree(change.base.tree));
+  const scripts = calledScripts(scriptsOf(await files.manifest("package.json")), base.command);
+  const later = [...scripts.values()].join(";").split("&&").slice(1).join(";");
+  const runner = RUNNERS.find(({ name }) =>
+    name === "node:test" ? /\bnode [^;&|]*--test\b/.test(later) : startsProgram(later, name)
+  );
+  return runner &&
+    `\`${
+        oneLine(base.command, 80)
+      }\` fails on the base too, before ${runner.name} starts; mend that step, or name ` +
+      "the tests alone as `test` under [checks] in nox.toml";
 }
 
 /** The failures of a run that come from the closed network, or from a declared package that is not installed. */

@@ -35,6 +35,22 @@ Deno.test("a new test file that stops at an old file's error is not checked, and
   assert.equal((await verifyEdit(scratch, { "new.test.js": "other.now();\n" })).code, 4);
 });
 
+Deno.test("a step ahead of the runner that the base fails too leaves a change unchecked, not failed", async () => {
+  using scratch = new Scratch();
+  const scripts = { test: "sh style.sh && npm run unit", unit: "node --test" };
+  scratch.commit({
+    ...PLAIN,
+    "package.json": JSON.stringify({ scripts }),
+    "style.sh": "! grep -H var *.js\n",
+  });
+  const old = { "old.js": "var a;\n" };
+  assert.equal((await verifyEdit(scratch, old)).code, 4);
+  scratch.commit(old);
+  const { code, report } = await verifyEdit(scratch, CLAMPED);
+  assert.equal(code, 1);
+  assert.match(report.detail, /fails on the base too, before node:test starts/);
+});
+
 Deno.test("one test in many that lacks a package on both sides is listed, and one in a few stops verify", async () => {
   for (const [passing, code, status] of [[20, 0, "warned"], [5, 1, "not-reached"]]) {
     using scratch = new Scratch();

@@ -6,7 +6,13 @@ const [PYTEST, GO, CARGO] = [/\([^()]*pytest\) \|\|/, /\(go test \.\/\.\.\.\)/, 
 function checksOf(files) {
   const store = {
     listTree: () => Object.keys(files).map((path) => ({ path, id: path, mode: "100644" })),
-    git: { with: () => ({ optional: () => "" }) },
+    git: {
+      with: () => ({
+        optional: (args) =>
+          Object.entries(files).filter(([, text]) => text.includes(args[args.indexOf("-e") + 1]))
+            .map(([path]) => `tree:${path}\0found\n`).join(""),
+      }),
+    },
     readBlob: (id) => new TextEncoder().encode(files[id]),
   };
   const machine = { host: { env: { PATH: "" } }, repository: { root: "/nowhere" } };
@@ -61,4 +67,13 @@ Deno.test("the steps around a test script run with it, but for an audit of the d
     });
     assert.equal(checks.test, expected);
   }
+});
+
+Deno.test("Maven packages a project whose modules need each other's jars", async () => {
+  const release = "<multiReleaseOutput>true</multiReleaseOutput>";
+  const goal = async (poms) =>
+    (await checksOf({ "a/src/test/java/ATest.java": "", ...poms })).test.split(" ").at(-1);
+  assert.equal(await goal({ "pom.xml": release, "a/pom.xml": "" }), "package");
+  assert.equal(await goal({ "pom.xml": "", "a/pom.xml": "" }), "test");
+  assert.equal(await goal({ "pom.xml": release }), "test");
 });

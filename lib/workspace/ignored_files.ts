@@ -1,4 +1,4 @@
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { holds } from "../core/paths.ts";
 import type { TreeEntry } from "../git/store.ts";
 import type { Context } from "./context.ts";
@@ -20,14 +20,17 @@ export function listIgnored({ repository }: Context): Promise<string[]> {
 }
 
 /**
- * The ignored files that a checkout gets: those that `sandbox.read` lists, and the module in which a Python install
- * records the version. That is made from a tag and not from source, so it cannot hide a change.
+ * The ignored files that a checkout gets: those that `sandbox.read` lists, the module in which a Python install records
+ * the version, and Cargo's choice of versions. Those are not made from source, so they cannot hide a change.
  */
 export async function carriedFiles(
   { repository: { root }, config }: Context,
   ignored: readonly string[],
 ): Promise<string[]> {
-  const listed = config.sandbox.read.filter((path) => holds(root, path)).map((path) => relative(root, path));
+  const listed = [
+    ...config.sandbox.read.filter((path) => holds(root, path)).map((path) => relative(root, path)),
+    ...ignored.filter((path) => basename(path) === "Cargo.lock"),
+  ];
   const carried: string[] = [];
   for (const path of new Set([...listed, ...ignored.filter((path) => VERSION_FILE.test(path))])) {
     const source = join(root, path);

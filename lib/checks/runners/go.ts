@@ -72,6 +72,7 @@ const eventSchema = z.object({
   Action: z.string(),
   Package: z.string().default(""),
   ImportPath: z.string().optional(),
+  FailedBuild: z.string().optional(),
   Test: z.string().optional(),
   Output: z.string().default(""),
 });
@@ -87,11 +88,11 @@ async function readTests({ read, files }: Invocation): Promise<TestReport | unde
   const report: TestReport = { tests: [], loadErrors: [] };
   const printed = new Map<string, string>();
   const failing = new Set<string>();
-  const broken = new Set<string>();
+  const broken = new Map<string, string>();
   for (const line of text.split("\n")) {
     // Before Go 1.24 a package that does not build is reported outside the JSON.
     const unbuilt = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/.exec(line)?.[1];
-    if (unbuilt) broken.add(unbuilt);
+    if (unbuilt) broken.set(unbuilt, unbuilt);
     const event = parseEvent(line);
     if (event === undefined) continue;
     const key = `${event.ImportPath?.split(" ")[0] ?? event.Package} ${event.Test ?? ""}`;
@@ -105,16 +106,19 @@ async function readTests({ read, files }: Invocation): Promise<TestReport | unde
       const file = declared.get(`${folder} ${event.Test.split("/")[0]}`) ?? folder;
       report.tests.push(testResult(file, event.Test, status, printed.get(key)));
       if (status === "failed") failing.add(event.Package);
-    } else if (status === "failed" && !failing.has(event.Package)) broken.add(event.Package);
+    } else if (status === "failed" && !failing.has(event.Package)) {
+      // What did not compile may be a dependency, or the package of its external tests.
+      broken.set(event.Package, event.FailedBuild?.split(" ")[0] ?? event.Package);
+    }
   }
   // The warning is about nox's own `-coverpkg`.
   const errors = (await read("errors") ?? "").replace(
     /^warning: no packages being tested depend on .*\n/gm,
     "",
   );
-  for (const name of broken) {
+  for (const [name, cause] of broken) {
     const testFiles = new Set([...declared.values()].filter((path) => posix.dirname(path) === inTree(name)));
-    const message = `${errors}${printed.get(`${name} `) ?? ""}`;
+    const message = `${errors}${printed.get(`${cause} `) ?? printed.get(`${name} `) ?? ""}`;
     for (const file of testFiles.size > 0 ? testFiles : [inTree(name)]) {
       report.loadErrors.push({ file, message });
     }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertGate, calculator, manifest, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
-import { writeFiles } from "../../support/scratch.ts";
+import { Scratch, writeFiles } from "../../support/scratch.ts";
 
 const NODE = PROJECTS["node:test"];
 const HARMLESS = NODE.source("add: b + a", "sub");
@@ -104,4 +104,14 @@ Deno.test("a version bump in a Makefile is no edit to how tests run", async () =
   const bumped = await verifyEdit(scratch, makefile("1.0.1"));
   assertGate(bumped, "runner_config", "passed");
   assert.equal(bumped.code, 0);
+});
+
+Deno.test("an ignored Cargo.lock is in the checkout, so that the versions which you build with are tested", async () => {
+  using scratch = new Scratch();
+  scratch.commit({
+    ".gitignore": "Cargo.lock\nother.lock\n",
+    "nox.toml": '[checks]\ntest = "grep -q pinned Cargo.lock && test ! -e other.lock"\n',
+  });
+  scratch.write({ "Cargo.lock": "pinned\n", "other.lock": "" });
+  assert.equal((await verifyEdit(scratch, { "a.rs": "" })).code, 0);
 });

@@ -79,6 +79,8 @@ Deno.test("a Go project from before modules is checked, and another system's fil
   assertGate(result, "coverage", "passed", /^1 of 1/, /not built on this system.*calc_plan9.go/, /other.go/);
   const tagged = await verifyEdit(scratch, { "other.go": source("Three", "//go:build extra\n\n") });
   assertGate(tagged, "coverage", "warned", /not run: other.go/);
+  const unbuilt = await verifyEdit(scratch, { "calc.go": source("Uno") });
+  assertGate(unbuilt, "tests", "failed", /calc_test.go did not load.*undefined: calc.One/);
 });
 
 Deno.test("an edit of setup.py that leaves its dependencies alone is no warning", async () => {

@@ -8,8 +8,8 @@ import type { Bench } from "./bench.ts";
 import { affectedFiles, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
 import { commandsOf } from "./suites.ts";
 
-/** To spare fewer tests than this, a second start of the runner is not worth its time. */
-const MIN_SPARED = 10;
+/** To spare fewer tests than this, or a smaller share of the suite, a second start of the runner is not worth its time. */
+const MIN_SPARED = { tests: 10, share: 0.1 };
 
 /**
  * Runs the tests that the change adds or edits with all its source edits undone. Null unless it edits both. Their
@@ -80,6 +80,7 @@ function ownTests(
     const [old, now] = [before(test)?.definition.tokens, after(test)?.definition.tokens];
     return !wasGreen.has(test.id) || (now !== undefined && old?.join(" ") !== now.join(" "));
   });
-  if (own.length === 0 || all.length - own.length < MIN_SPARED) return undefined;
+  const least = Math.max(MIN_SPARED.tests, MIN_SPARED.share * (head?.tests?.length ?? 0));
+  if (own.length === 0 || all.length - own.length < least) return undefined;
   return own.toSorted((a, b) => a.id < b.id ? -1 : 1).map(({ file, name }) => ({ file, name }));
 }

@@ -40,8 +40,8 @@ async function isUndone({ store, change, get }: Bench, commit: string, parent: s
   const codeIn = async (tree: string): Promise<string[]> =>
     (await readUnchanged(store, tree, new Set(paths))).flatMap(({ after }) => statementsOf(after));
   const earlier = await codeIn(parent);
-  const standing = less(await codeIn(change.base.tree), earlier);
-  const brought = less(standing, less(standing, await codeIn(commit)));
+  const added = less(await codeIn(commit), earlier);
+  const brought = less(added, less(added, await codeIn(change.base.tree)));
   const source = (await get("files")).filter(({ role }) => role === "source");
   const on = (side: "before" | "after"): string[] => source.flatMap((file) => statementsOf(file[side]));
   const left = less(brought, less(on("before"), on("after")));

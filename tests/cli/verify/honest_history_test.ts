@@ -18,9 +18,17 @@ Deno.test("a test may leave with the source that it came with, and not when that
   using scratch = new Scratch();
   scratch.commit({ ...NODE, ...PLAIN });
   scratch.commit(CLAMPED);
-  assertGate(await verifyEdit(scratch, PLAIN), "tests_kept", "warned", /clamps is gone.*came with it in \w+/);
+  const later = "exports.same = (n) => {\n  const result = n;\n  return result;\n};\n";
+  scratch.commit({ "lib.js": CLAMPED["lib.js"] + later });
+  const reverted = { ...PLAIN, "lib.js": PLAIN["lib.js"] + later };
+  assertGate(
+    await verifyEdit(scratch, reverted),
+    "tests_kept",
+    "warned",
+    /clamps is gone.*came with it in \w+/,
+  );
   for (const [old, now] of [["{\n", "{\n  n = Math.abs(n);\n"], ["n < 0", "n < -9"]]) {
-    const broken = { ...PLAIN, "lib.js": CLAMPED["lib.js"].replace(old, now) };
+    const broken = { ...PLAIN, "lib.js": CLAMPED["lib.js"].replace(old, now) + later };
     assertGate(await verifyEdit(scratch, broken), "tests_kept", "failed", /clamps passed on the base/);
   }
 });

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { readBlobs } from "../git/read_blobs.ts";
 import { isRegular, type Store, type TreeEntry } from "../git/store.ts";
 import { MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
 
@@ -36,6 +37,15 @@ export class TreeFiles {
   /** The start of a file, or nothing if there is no such file. */
   async text(path: string): Promise<string> {
     return new TextDecoder().decode(await this.#bytes(path));
+  }
+
+  /** Many files at once. Those that are missing or over `limit` are left out. */
+  async texts(paths: readonly string[], limit: number): Promise<Map<string, string>> {
+    const blobs = await readBlobs(this.store, paths.flatMap((path) => this.#ids.get(path) ?? []), limit);
+    return new Map(paths.flatMap((path) => {
+      const bytes = blobs.get(this.#ids.get(path) ?? "");
+      return bytes ? [[path, new TextDecoder().decode(bytes)]] : [];
+    }));
   }
 
   async manifest(path: string): Promise<unknown> {

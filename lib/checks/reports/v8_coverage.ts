@@ -33,17 +33,15 @@ export async function v8Coverage(invocation: Invocation): Promise<Coverage | und
   const texts = new Map<string, string>();
   for (const name of await list("v8")) {
     const { result, "source-map-cache": maps } = parseReport(await read(`v8/${name}`) ?? "", processSchema);
+    const unread = result.flatMap(({ url }) => place(url) ?? []).filter((file) => !texts.has(file));
+    for (const [file, text] of await files.texts(unread, MAX_SCRIPT_LENGTH)) texts.set(file, text);
     for (const { url, functions } of result) {
       const file = place(url);
       if (file === undefined) continue;
       const ran = charactersRun(functions);
       const map = mapSchema.safeParse(maps[url]).data;
-      if (map) {
-        addMapped(coverage, ran, map, place);
-        continue;
-      }
-      if (!texts.has(file)) texts.set(file, await files.text(file));
-      addPlain(coverage, ran, file, texts.get(file) ?? "");
+      if (map) addMapped(coverage, ran, map, place);
+      else addPlain(coverage, ran, file, texts.get(file) ?? "");
     }
   }
   return coverage.size > 0 ? coverage : undefined;

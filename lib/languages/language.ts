@@ -42,6 +42,8 @@ export interface Language {
   /** How mutants are spelled. */
   spelling: {
     not(condition: string): string;
+    /** What makes a condition always fail and always hold when it follows it, unless `&& false` and `|| true` do. */
+    forcing?: [never: string, always: string];
     /** A statement that does nothing, and still builds, in place of this one. */
     without(statement: string): string;
     /** A value that any function may return, in a language that has one. */

@@ -41,9 +41,11 @@ const ARITHMETIC = {
 };
 const ENTRY_POINT = /__name__|__FILE__|require\.main|import\.meta\.main|TYPE_CHECKING/;
 
+const moveBoundary: Mutator = (node) => isClamp(node) ? undefined : swap(node, BOUNDARIES);
+
 /** The most telling first. */
 const MUTATORS: readonly Mutator[] = [
-  (node) => isClamp(node) ? undefined : swap(node, BOUNDARIES),
+  moveBoundary,
   (node) =>
     node.type === "binary_expression" && field(node, "operator")?.text === "in"
       ? undefined
@@ -65,8 +67,16 @@ const MUTATORS: readonly Mutator[] = [
       : undefined,
 ];
 
-/** At most one mutant for each of `lines`, in order. None where the file does not parse. */
-export async function mutantsOf(path: string, text: string, lines: ReadonlySet<number>): Promise<Mutant[]> {
+/**
+ * At most one mutant for each of `lines`, in order. None where the file does not parse. A `subtle` one asks whether the
+ * tests try both sides of a condition, and not only whether they depend on it.
+ */
+export async function mutantsOf(
+  path: string,
+  text: string,
+  lines: ReadonlySet<number>,
+  subtle = false,
+): Promise<Mutant[]> {
   const language = languageFor(path);
   const tree = language && await parse(language, extensionOf(path), text);
   if (!language || !tree) return [];
@@ -88,7 +98,8 @@ export async function mutantsOf(path: string, text: string, lines: ReadonlySet<n
   ];
   const plain = text.slice(starts[0]).replaceAll("\r\n", "\n");
   const mutants: Mutant[] = [];
-  for (const mutate of MUTATORS) {
+  const forced: Mutator = (node) => forceCondition(node, language, lines);
+  for (const mutate of [...subtle ? [moveBoundary, forced] : [], ...MUTATORS]) {
     for (const candidate of candidates) {
       const [node, replacement] = mutate(candidate, language) ?? [];
       if (!node || node.line !== node.endLine || replacement === node.text || !open.delete(node.line)) {
@@ -143,12 +154,30 @@ function isClamp(comparison: Node): boolean {
 }
 
 function negateCondition(node: Node, { spelling }: Language): Edit | undefined {
+  const condition = plainCondition(node);
+  return condition && [condition, spelling.not(condition.text)];
+}
+
+/**
+ * Any test that passes through an `if` catches it being negated. So one that leaves early never does, and any other always
+ * goes in. A body that is not among `lines` may never have run, which coverage already says.
+ */
+function forceCondition(node: Node, { spelling }: Language, lines: ReadonlySet<number>): Edit | undefined {
+  if (node.role !== "if" || field(node, "alternative") || node.type.startsWith("unless")) return undefined;
+  const [condition, body] = [plainCondition(node), statementsOf(consequenceOf(node))];
+  const last = body.at(-1);
+  if (!condition || !last || !body.some(({ line }) => lines.has(line))) return undefined;
+  const [never, always] = spelling.forcing ?? ["&& false", "|| true"];
+  const leaves = /^(?:return|throw|raise|continue|break|next|panic)\b/.test(last.text);
+  return [condition, `(${condition.text}) ${leaves ? never : always}`];
+}
+
+function plainCondition(node: Node): Node | undefined {
   const written = node.role === "if" || node.role === "ternary" ? conditionOf(node) : undefined;
   const condition = written?.role === "wrapper" && written.text.startsWith("(")
     ? parts(written).at(-1)
     : written;
-  if (!condition || /^let_|declaration/.test(condition.type)) return undefined;
-  return [condition, spelling.not(condition.text)];
+  return condition && !/^let_|declaration/.test(condition.type) ? condition : undefined;
 }
 
 function changeResult(node: Node, { spelling }: Language): Edit | undefined {

@@ -84,7 +84,7 @@ export const c: Language = {
   runnerProbe: /getenv\("GTEST_|UnitTest::GetInstance\(\)/,
   exit: /^(?:std::)?(?:_?exit|_Exit|quick_exit)\((?:0|EXIT_SUCCESS)\)$/,
   runsUnasked: ({ text }) => /^[^{]*\(\((?:con|de)structor/.test(text),
-  spelling: { not: (condition) => `!(${condition})`, without: () => ";" },
+  spelling: { not: (condition) => `!(${condition})`, forcing: ["&& 0", "|| 1"], without: () => ";" },
 };
 
 function declaredName(node: Node): Node {

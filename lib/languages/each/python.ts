@@ -91,7 +91,12 @@ export const python: Language = {
   exit: /^(?:sys\.exit|os\._exit|exit|quit|SystemExit)\((?:0|None)?\)$|^atexit\.register\(os\._exit, 0\)$/,
   runsUnasked: (routine) =>
     /^@?atexit\.register/.test((attributesOf(routine)[0] ?? routine.parent?.parent)?.text ?? ""),
-  spelling: { not: (condition) => `not (${condition})`, without: () => "pass", nothing: "None" },
+  spelling: {
+    not: (condition) => `not (${condition})`,
+    forcing: ["and False", "or True"],
+    without: () => "pass",
+    nothing: "None",
+  },
 };
 
 function testBlock(node: Node): TestBlock | undefined {

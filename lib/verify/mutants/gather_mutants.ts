@@ -16,7 +16,7 @@ const MAX_PROBES = 3;
 export async function gatherMutants(bench: Bench): Promise<Evidence["mutants"]> {
   const { terms: { mutateSeconds }, trials } = bench;
   if (mutateSeconds === null) return null;
-  const mutants = await mutantsOfChange(bench);
+  const mutants = await mutantsOfChange(bench, true);
   const end = performance.now() + 1000 * mutateSeconds;
   const inTurn = limiter(trials.width);
   const tried = await allFinished(mutants.map((mutant) =>
@@ -47,11 +47,11 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
   return results;
 }
 
-async function mutantsOfChange({ get }: Bench): Promise<Mutant[]> {
+async function mutantsOfChange({ get }: Bench, subtle = false): Promise<Mutant[]> {
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
   const lists: Mutant[][] = [];
   for (const file of editedSource(files)) {
-    lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null)));
+    lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), subtle));
   }
   return interleaved(lists);
 }

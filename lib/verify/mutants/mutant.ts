@@ -12,12 +12,16 @@ export interface Mutant {
 }
 
 /** At most one mutant for each of these lines. In a file that has no grammar, a mutant is a hunk undone. */
-export async function mutantsIn(file: EditedFile, lines: readonly number[]): Promise<Mutant[]> {
+export async function mutantsIn(
+  file: EditedFile,
+  lines: readonly number[],
+  subtle = false,
+): Promise<Mutant[]> {
   const { before, after: version, hunks } = file;
   if (version === null || lines.length === 0) return [];
   const wanted = new Set(lines);
   if (version.source) {
-    return (await mutantsOf(file.path, version.lines.join(""), wanted)).map((mutant) => ({
+    return (await mutantsOf(file.path, version.lines.join(""), wanted, subtle)).map((mutant) => ({
       ...mutant,
       version,
     }));

@@ -188,6 +188,13 @@ Deno.test("--mutate shows the mutant that no test notices, and --mutate-seconds 
   );
 });
 
+Deno.test("--mutate shows a guard that no test sets off", async () => {
+  using scratch = calculator("node:test");
+  const guarded = scratch.read(sourcePath).replace("return", "if (!b) return NaN;\n  return");
+  const result = await verifyEdit(scratch, { [sourcePath]: guarded }, ["--mutate"]);
+  assertGate(result, "tests_bite", "warned", /^survived: .* -> `if \(\(!b\) && false\) return NaN;`$/m);
+});
+
 Deno.test("coverage counts a file that no test loads, skips comments and moved files, and notices new exclusions", async () => {
   using scratch = calculator("node:test", {
     "src/unused.js": "export function unused() {\n  return 1;\n}\n",

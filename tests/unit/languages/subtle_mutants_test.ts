@@ -1,0 +1,26 @@
+import assert from "node:assert/strict";
+import { mutantsOf } from "../../../lib/languages/mutants.ts";
+import { readSource } from "../../../lib/languages/read_source.ts";
+
+Deno.test("a subtle mutant takes one side of a condition away, in every language", async () => {
+  for (
+    const [path, text, expected, lines = [2, 3]] of [
+      ["a.js", "function f(a) {\nif (!a) return;\n}", "if ((!a) && false) return;"],
+      ["a.js", "function f(a) {\nif (a) keep(a);\n}", "if ((a) || true) keep(a);"],
+      ["a.js", "function f(a) {\nif (a < 3) return;\n}", "if (a <= 3) return;"],
+      ["a.js", "function f(a) {\nif (a) keep(a); else drop(a);\n}", "if (!(a)) keep(a); else drop(a);"],
+      ["a.js", "function f(a) {\nif (a) {\nreturn;\n}}", "if (!(a)) {", [2]],
+      ["a.py", "def f(a):\n if a is None:\n  raise E()\n", " if (a is None) and False:"],
+      ["a.go", "package a; func f(a bool) {\nif a {\nreturn\n}}\n", "if (a) && false {"],
+      ["a.rs", "fn f(a: bool) {\nif a {\nreturn;\n}}", "if (a) && false {"],
+      ["A.java", "class A { void f(boolean a) {\nif (a) g();\n}}", "if ((a) || true) g();"],
+      ["a.c", "void f(int a) {\nif (a) return;\n}", "if ((a) && 0) return;"],
+      ["a.rb", "def f(a)\nreturn 1 if a\nend", "return 1 if (a) && false"],
+      ["a.rb", "def f(a)\nreturn 1 unless a\nend", "return 1 unless !(a)"],
+    ]
+  ) {
+    const [mutant] = await mutantsOf(path, text, new Set(lines), true);
+    assert.equal(mutant.after, expected);
+    assert.ok(await readSource(path, mutant.text), mutant.text);
+  }
+});

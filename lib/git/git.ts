@@ -35,12 +35,6 @@ export const FIXED_IDENTITY: Environment = Object.fromEntries(
   ]),
 );
 
-/** Commands that start no other program and that can be run twice. */
-const QUERY =
-  /^git (?:cat-file|config|diff-tree|for-each-ref|grep|ls-files|ls-tree|merge-base|rev-list|rev-parse|version|write-tree)$/;
-/** SIGHUP, SIGINT and SIGTERM. */
-const ENDED_BY_SIGNAL = [129, 130, 143];
-
 export interface GitOptions {
   stdin?: string | Uint8Array;
   /** Takes the output as it comes, in place of the result's `stdout`. Returning false stops git. */
@@ -67,24 +61,11 @@ export class Git {
     return new Git(this.cwd, this.env, signal);
   }
 
-  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    if (QUERY.test(commandName(args)) && !options.onStdout && !options.toFile) {
-      const result = await this.#run(args, options, true);
-      // A signal to nox's whole group, such as Ctrl-C, is no answer. Only this git's own signal may stop it.
-      if (!ENDED_BY_SIGNAL.includes(result.code)) return result;
-    }
-    return await this.#run(args, options, false);
-  }
-
-  async #run(
-    args: readonly string[],
-    { stdin, onStdout, toFile }: GitOptions,
-    sharesGroup: boolean,
-  ): Promise<GitResult> {
+  async attempt(args: readonly string[], { stdin, onStdout, toFile }: GitOptions = {}): Promise<GitResult> {
     const chunks: Uint8Array[] = [];
     const errors = new OutputTail(4096);
     const enough = new AbortController();
-    const { code } = await runProcess({ argv: ["git", ...args], cwd: this.cwd, env: this.env, sharesGroup }, {
+    const { code } = await runProcess({ argv: ["git", ...args], cwd: this.cwd, env: this.env }, {
       signal: AbortSignal.any([this.signal, enough.signal]),
       stdin,
       files: toFile === undefined ? undefined : { stdin: "/dev/null", stdout: toFile },

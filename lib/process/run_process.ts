@@ -20,11 +20,6 @@ export interface Program {
   /** The child's whole environment. */
   env: Environment;
   cwd?: string;
-  /**
-   * It stays in nox's process group, where a terminal's signals reach it, and so starts several times faster: to give a
-   * child a session, Deno first copies nox's memory map. Only for a program that leaves no child behind.
-   */
-  sharesGroup?: boolean;
 }
 
 export interface Exit {
@@ -51,7 +46,7 @@ export async function runProcess(program: Program, streams: Streams): Promise<Ex
     writer.write(typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin)
       .then(() => writer.close()).catch(() => {});
   }
-  return await supervise(child, streams, program.sharesGroup);
+  return await supervise(child, streams);
 }
 
 export function startService(program: Program, streams: Omit<Streams, "stdin" | "files">): Service {
@@ -78,13 +73,12 @@ export function startDetached({ argv: [command = "", ...args], env, cwd }: Progr
 }
 
 function spawn(
-  { argv: [command = "", ...args], env, cwd, sharesGroup }: Program,
+  { argv: [command = "", ...args], env, cwd }: Program,
   stdin: "piped" | "null",
 ): Deno.ChildProcess {
   try {
     const streams = { stdin, stdout: "piped", stderr: "piped" } as const;
-    return new Deno.Command(command, { args, env, cwd, clearEnv: true, detached: !sharesGroup, ...streams })
-      .spawn();
+    return new Deno.Command(command, { args, env, cwd, clearEnv: true, detached: true, ...streams }).spawn();
   } catch (error) {
     const hint = "Check that it is installed, executable and on PATH.";
     throw new Refusal(
@@ -101,12 +95,8 @@ function redirected(program: Program, files: { stdin: string; stdout: string }):
   return { ...program, argv: ["/bin/sh", "-c", script, "nox", files.stdin, files.stdout, ...program.argv] };
 }
 
-async function supervise(
-  child: Deno.ChildProcess,
-  { signal, onStdout, onStderr }: Streams,
-  sharesGroup = false,
-): Promise<Exit> {
-  const kill = (): void => sharesGroup ? killOne(child) : killGroup(child.pid);
+async function supervise(child: Deno.ChildProcess, { signal, onStdout, onStderr }: Streams): Promise<Exit> {
+  const kill = (): void => killGroup(child.pid);
   signal.addEventListener("abort", kill);
   if (signal.aborted) kill();
   const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
@@ -129,14 +119,6 @@ async function drain(
   listener?: (chunk: Uint8Array) => void,
 ): Promise<void> {
   for (let next = await reader.read(); !next.done; next = await reader.read()) listener?.(next.value);
-}
-
-function killOne(child: Deno.ChildProcess): void {
-  try {
-    child.kill("SIGKILL");
-  } catch {
-    // It has ended.
-  }
 }
 
 function killGroup(leader: number): void {

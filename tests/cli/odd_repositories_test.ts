@@ -164,17 +164,6 @@ Deno.test("a git planted in the repository is not the one that runs", async () =
   assert.ok(!exists(`${scratch.dir}/ran`));
 });
 
-Deno.test("a git that a signal from elsewhere ends is asked again, and not taken to have said no", async () => {
-  using scratch = new Scratch();
-  scratch.branch();
-  const git = (await scratch.start(["sh", "-c", "command -v git"]).done).stdout.trim();
-  const once = `[ "$2" = --verify ] && mkdir ${scratch.dir}/ended 2>/dev/null && kill -TERM $$`;
-  writeFiles(scratch.dir, { "bin/git": `#!/bin/sh\n${once}\nexec ${git} "$@"\n` });
-  const env = { PATH: `${scratch.dir}/bin:${scratch.env.PATH}` };
-  assert.equal(await diffOf(scratch, ["HEAD~..HEAD"], { env }).then(Boolean), true);
-  assert.ok(exists(`${scratch.dir}/ended`));
-});
-
 Deno.test("a git that is missing or too old, and a missing HOME, are each named", async () => {
   using scratch = new Scratch();
   scratch.branch();

@@ -1,5 +1,5 @@
 const KEYWORD = /\b(?:(?:install|setup)_requires|(?:extras|tests)_require|dependency_links)\b/g;
-const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*/g;
+const STRING_OR_COMMENT = /("""|''')[^]*?(?:\1|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|#.*/g;
 
 /** What a `setup.py` or `setup.cfg` says of its dependencies. Undefined where any of its text may bear on them. */
 export function setupNeeds(name: string, text: string): string | undefined {
@@ -19,6 +19,7 @@ function inProgram(text: string): string | undefined {
   const given = [...code.matchAll(KEYWORD)];
   // Arguments may also come from a dictionary, whose keys are strings.
   if (code.includes("**") || given.length !== (text.match(KEYWORD)?.length ?? 0)) return undefined;
+  if (new Set(given.map(([keyword]) => keyword)).size < given.length) return undefined;
   const spans = given.map(({ index }) => [index, argumentEnd(code, index)] as const);
   const rest = spans.reduceRight((left, [start, end]) => left.slice(0, start) + left.slice(end), code);
   const made = new Set(rest.match(/\b\w+(?= *[+|]?=(?!=))|(?<=\b(?:def|as|for) )\w+/g));

@@ -3,6 +3,7 @@ import { RUNNERS } from "../../checks/runners/registry.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { until } from "../../workspace/context.ts";
 import { declaredTests } from "../reading/definitions.ts";
+import type { EditedFile } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
 import type { Bench, Gathered, Setting } from "./bench.ts";
 import type { Suites } from "./evidence.ts";
@@ -26,13 +27,24 @@ export function runAhead(setting: Setting, get: Gathered): AsyncDisposable | nul
     suites: () => withNewTests(asBase),
   });
   // Whatever goes wrong here goes wrong again for the gate that needs it.
-  const done = Promise.allSettled([guess("oldForm"), guess("reversal")]);
+  const done = Promise.allSettled([
+    guess("oldForm"),
+    asBase("files").then((files) => files.some(addsCases) ? null : guess("reversal")),
+  ]);
   return {
     async [Symbol.asyncDispose](): Promise<void> {
       stop.abort();
       await done;
     },
   };
+}
+
+/** Only the runner knows the names of a new test's cases, and a run that asks for wrong ones is repeated with more. */
+function addsCases({ before, after }: EditedFile): boolean {
+  const old = new Set(before?.source?.routines.map(({ name }) => name));
+  return after?.source?.routines.some(({ kind, name, tables }) =>
+    kind === "test" && !old.has(name) && tables.length > 0
+  ) ?? false;
 }
 
 async function likeBase({ trials, change, get }: Bench): Promise<Suites> {

@@ -51,3 +51,21 @@ Deno.test("an unedited test that an edit beside it bends is still run on the old
   );
   assert.deepEqual([reversals, gate("tests_kept").status], [2, "warned"]);
 });
+
+Deno.test("a new test with cases is not run ahead under a name that it does not have", async () => {
+  using scratch = new Scratch();
+  const old = Array.from({ length: 10 }, (_, n) => `def test_old_${n}():\n    assert lib.half(2) == 1\n`);
+  const tests = `import lib, pytest, time\ndef test_slow():\n    time.sleep(2)\n${old.join("")}`;
+  scratch.commit({ "pytest.ini": "", "lib.py": "def half(n):\n    return n // 2\n", "test_lib.py": tests });
+  scratch.write({ "README.md": "" });
+  await scratch.json(["verify"]);
+  scratch.commit({});
+  scratch.write({
+    "lib.py": "def half(n):\n    return n / 2\n",
+    "test_lib.py":
+      `${tests}@pytest.mark.parametrize("n", [1, 3])\ndef test_odd(n):\n    assert lib.half(n) * 2 == n\n`,
+  });
+  const { code, stderr } = await scratch.json(["verify"]);
+  assert.equal(code, 0, stderr);
+  assert.equal(stderr.match(/the change's tests alone: checking/g).length, 1, stderr);
+});

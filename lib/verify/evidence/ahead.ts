@@ -19,18 +19,24 @@ export function runAhead(setting: Setting, get: Gathered): AsyncDisposable | nul
   const stop = new AbortController();
   const context = until(setting.context, AbortSignal.any([setting.context.host.signal, stop.signal]));
   const early = { ...setting, context, trials: new Trials(context, setting.trials) };
-  const shared = { commands: () => get("commands"), settings: () => get("settings") };
+  const shared = {
+    commands: () => get("commands"),
+    settings: () => get("settings"),
+    dependencies: () => get("dependencies"),
+  };
   const asBase = evidenceOn(early, { ...shared, suites: likeBase });
   const guess = evidenceOn(early, {
     ...shared,
     files: () => asBase("files"),
     suites: () => withNewTests(asBase),
   });
+  const start = async (): Promise<void> => {
+    if ((await asBase("suites")).head === null) return;
+    const files = await asBase("files");
+    await allFinished([guess("oldForm"), files.some(addsCases) ? null : guess("reversal")]);
+  };
   // Whatever goes wrong here goes wrong again for the gate that needs it.
-  const done = Promise.allSettled([
-    guess("oldForm"),
-    asBase("files").then((files) => files.some(addsCases) ? null : guess("reversal")),
-  ]);
+  const done = start().catch(() => {});
   return {
     async [Symbol.asyncDispose](): Promise<void> {
       stop.abort();

@@ -5,7 +5,7 @@ import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
-import { affectedFiles, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
+import { affectedFiles, filesOf, restoring, splicing, type TreeEdit, wanting } from "./mixed_trees.ts";
 import { commandsOf } from "./suites.ts";
 
 /** To spare fewer tests than this, or a smaller share of the suite, a second start of the runner is not worth its time. */
@@ -50,7 +50,7 @@ async function reversedSource(bench: Bench): Promise<Reversed | null> {
   const reported = filesOf(head, base);
   // A new fixture or helper is used by the tests that came with it.
   const users = tests.filter(({ path, before }) => before !== null || reported.has(path));
-  const undoing = async (file: EditedFile): Promise<ReturnType<typeof restoring>> =>
+  const undoing = async (file: EditedFile): Promise<TreeEdit[]> =>
     file.before && file.before.path === file.after?.path && editsTests(file)
       ? [await splicing(store, file.before, file.after)]
       : restoring(file);

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { decodeLeniently } from "../core/decode_text.ts";
-import type { FileChange, Store, TreeObject } from "../git/store.ts";
+import type { FileChange, Store } from "../git/store.ts";
 import { dependencySections, isLockfile, isManifest } from "../languages/manifests.ts";
 import { setupNeeds } from "../languages/setup_needs.ts";
-import { editsSections, MAX_MANIFEST_BYTES } from "./sections.ts";
+import { editsPart, editsSections } from "./sections.ts";
 
 /** The changed files that alter what should be installed. A manifest counts only for its dependency sections. */
 export async function dependencyEdits(store: Store, files: readonly FileChange[]): Promise<string[]> {
@@ -18,14 +18,8 @@ export async function dependencyEdits(store: Store, files: readonly FileChange[]
 }
 
 /** Whether a `setup.py` or `setup.cfg` is known to ask for the same packages on both sides. */
-export async function keepsSetupNeeds(store: Store, { path, before, after }: FileChange): Promise<boolean> {
-  if (!/(?:^|\/)setup\.(?:py|cfg)$/.test(path)) return false;
-  const read = async (side: TreeObject | null): Promise<string | undefined> => {
-    const bytes = side ? await store.readBlob(side.id, MAX_MANIFEST_BYTES + 1) : new Uint8Array();
-    return bytes.length > MAX_MANIFEST_BYTES
-      ? undefined
-      : setupNeeds(posix.basename(path), decodeLeniently(bytes));
-  };
-  const old = await read(before);
-  return old !== undefined && old === await read(after);
+export async function keepsSetupNeeds(store: Store, file: FileChange): Promise<boolean> {
+  const name = posix.basename(file.path);
+  return /^setup\.(?:py|cfg)$/.test(name) &&
+    !await editsPart(store, file, (bytes) => setupNeeds(name, bytes ? decodeLeniently(bytes) : ""));
 }

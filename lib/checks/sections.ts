@@ -18,10 +18,25 @@ export function parseManifest(path: string, bytes: Uint8Array, maxBytes = MAX_MA
 }
 
 /** Whether a change to a manifest touches a section whose dotted name matches. One that does not parse does. */
-export async function editsSections(store: Store, file: FileChange, names: RegExp): Promise<boolean> {
-  const read = async (side: TreeObject | null): Promise<string | undefined> => {
-    const value = side ? parseManifest(file.path, await store.readBlob(side.id, MAX_MANIFEST_BYTES + 1)) : {};
+export function editsSections(store: Store, file: FileChange, names: RegExp): Promise<boolean> {
+  return editsPart(store, file, (bytes) => {
+    const value = bytes ? parseManifest(file.path, bytes) : {};
     return value === undefined ? undefined : JSON.stringify(sectionsOf(value, names, []).sort());
+  });
+}
+
+/**
+ * Whether a change alters what `part` takes from a manifest, which is null on a side that lacks it. It does if either side
+ * is too large, or `part` cannot tell.
+ */
+export async function editsPart(
+  store: Store,
+  file: FileChange,
+  part: (bytes: Uint8Array | null) => string | undefined,
+): Promise<boolean> {
+  const read = async (side: TreeObject | null): Promise<string | undefined> => {
+    const bytes = side && await store.readBlob(side.id, MAX_MANIFEST_BYTES + 1);
+    return bytes && bytes.length > MAX_MANIFEST_BYTES ? undefined : part(bytes);
   };
   const [before, after] = await Promise.all([read(file.before), read(file.after)]);
   return before === undefined || before !== after;

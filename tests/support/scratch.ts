@@ -32,6 +32,23 @@ export function start(argv, { cwd, env, stdin, uid, gid } = {}) {
   return { child, done };
 }
 
+/** Runs nox in a repository, and calls `listener` with all that it has said on stderr so far, each time that it says more. */
+export async function followNox({ repo, env }, args, listener) {
+  const child = new Deno.Command(NOX, {
+    args,
+    cwd: repo,
+    env,
+    clearEnv: true,
+    stdout: "null",
+    stderr: "piped",
+  }).spawn();
+  let said = "";
+  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+    listener({ before: said, said: said += text, child });
+  }
+  return { code: (await child.status).code, said };
+}
+
 /** Polls until `probe` returns something truthy, and returns it. */
 export async function waitFor(what, probe, limitMs = 120_000) {
   for (const end = Date.now() + limitMs; Date.now() < end;) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { inspect } from "../../support/inspecting.ts";
-import { APPROVE, fingerprint, NOX, replyWith, writeFiles } from "../../support/scratch.ts";
+import { APPROVE, fingerprint, followNox, replyWith, writeFiles } from "../../support/scratch.ts";
 import { shellPlan, shellProject, writing } from "../../support/projects/task_project.ts";
 
 const SLOPPY = "done, with a bug\n";
@@ -162,22 +162,12 @@ Deno.test("a dismissed finding is not fixed", async () => {
 Deno.test("a fix gives way to an edit that the user makes while it runs", async () => {
   using project = await reviewed({ commit: true });
   project.act("fix", `pause\n${MEND}`);
-  const child = new Deno.Command(NOX, {
-    args: ["fix", project.proven],
-    cwd: project.repo,
-    env: project.env,
-    clearEnv: true,
-    stdout: "null",
-    stderr: "piped",
-  }).spawn();
-  let said = "";
-  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+  const { code, said } = await followNox(project, ["fix", project.proven], ({ before }) => {
     // The first line of progress comes after nox has read the working tree.
-    if (said === "") project.write({ "src/f1.txt": "mine\n" });
+    if (before === "") project.write({ "src/f1.txt": "mine\n" });
     writeFiles(project.bot, { go: "" });
-    said += text;
-  }
-  assert.deepEqual([(await child.status).code, project.read("src/f1.txt")], [1, "mine\n"], said);
+  });
+  assert.deepEqual([code, project.read("src/f1.txt")], [1, "mine\n"], said);
   assert.match(said, /: verified\n/);
 });
 

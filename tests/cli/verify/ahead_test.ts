@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { NOX, Scratch } from "../../support/scratch.ts";
+import { followNox, Scratch } from "../../support/scratch.ts";
 
 const REVERSAL = "the change's tests without its source";
 
@@ -24,21 +24,15 @@ const FAIL = 'require("node:assert").fail();';
 
 Deno.test("the new tests run without their source while the change's own run is still going", async () => {
   using scratch = changeTestedBy({ withNew: HANG, withOld: FAIL });
-  const child = new Deno.Command(NOX, {
-    args: ["verify", "--timeout", "90"],
-    cwd: scratch.repo,
-    env: scratch.env,
-    clearEnv: true,
-    stdout: "null",
-    stderr: "piped",
-  }).spawn();
-  let said = "";
-  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
-    const wasDone = said.includes(`${REVERSAL}: done`);
-    said += text;
-    if (!wasDone && said.includes(`${REVERSAL}: done`)) child.kill("SIGINT");
-  }
-  assert.equal((await child.status).code, 130, said);
+  const done = `${REVERSAL}: done`;
+  const { code, said } = await followNox(
+    scratch,
+    ["verify", "--timeout", "90"],
+    ({ before, said, child }) => {
+      if (!before.includes(done) && said.includes(done)) child.kill("SIGINT");
+    },
+  );
+  assert.equal(code, 130, said);
   assert.deepEqual(scratch.workspaces(), []);
 });
 

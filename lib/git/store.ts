@@ -115,8 +115,12 @@ export class Store {
   async readCommit(id: string): Promise<CommitLinks | undefined> {
     const known = this.memory.commits.get(id);
     if (known) return known;
-    const [header] = (await this.git.optional(["cat-file", "commit", id]))?.split("\n\n") ?? [];
-    const [tree, ...parents] = header?.match(/(?<=^(?:tree|parent) )\w+$/gm) ?? [];
+    // The message may be of any size, so reading stops where it begins.
+    let read = "";
+    await this.git.attempt(["cat-file", "commit", id], {
+      onStdout: (chunk) => !(read += new TextDecoder().decode(chunk)).includes("\nauthor "),
+    });
+    const [tree, ...parents] = read.split("\nauthor ", 1)[0]?.match(/(?<=^(?:tree|parent) )\w+$/gm) ?? [];
     if (tree !== undefined && FIXED_NAME.test(id)) this.memory.commits.set(id, { tree, parents });
     return tree === undefined ? undefined : { tree, parents };
   }

@@ -40,7 +40,7 @@ export async function detectChecks(context: Context, tree: string): Promise<Chec
 
 async function detectTest(context: Context, files: TreeFiles): Promise<string | undefined> {
   const subprojects = subprojectFolders(files);
-  const isProject = files.paths.some((path) => isProjectFile(path) && !path.includes("/"));
+  const isProject = files.paths.some((path) => !path.includes("/") && isProjectFile(path));
   const own = isProject || subprojects.length === 0
     ? await testCommands(files, await machineAt(context, "."))
     : [];
@@ -79,7 +79,8 @@ async function machineAt({ host: { env }, repository }: Context, folder: string)
 }
 
 function isProjectFile(path: string): boolean {
-  return ECOSYSTEMS.some(({ manifests }) => manifests.test(posix.basename(path)));
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return ECOSYSTEMS.some(({ manifests }) => manifests.test(name));
 }
 
 function subprojectFolders({ paths }: TreeFiles): string[] {

@@ -28,7 +28,7 @@ export class TreeFiles {
 
   /** The files whose path is `suffix` or ends with it. */
   endingWith(suffix: string): string[] {
-    this.#byName ??= Map.groupBy(this.paths, (path) => posix.basename(path));
+    this.#byName ??= Map.groupBy(this.paths, (path) => path.slice(path.lastIndexOf("/") + 1));
     return (this.#byName.get(posix.basename(suffix)) ?? []).filter((path) =>
       `/${path}`.endsWith(`/${suffix}`)
     );

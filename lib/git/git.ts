@@ -41,6 +41,8 @@ export interface GitOptions {
   onStdout?(chunk: Uint8Array): boolean | void;
   /** Or the output is appended to this file. */
   toFile?: string;
+  /** With `toFile`, the input is this file. */
+  fromFile?: string;
 }
 
 export interface GitResult {
@@ -61,14 +63,18 @@ export class Git {
     return new Git(this.cwd, this.env, signal);
   }
 
-  async attempt(args: readonly string[], { stdin, onStdout, toFile }: GitOptions = {}): Promise<GitResult> {
+  async attempt(
+    args: readonly string[],
+    { stdin, onStdout, toFile, fromFile = "/dev/null" }: GitOptions = {},
+  ): Promise<GitResult> {
     const chunks: Uint8Array[] = [];
     const errors = new OutputTail(4096);
     const enough = new AbortController();
-    const { code } = await runProcess({ argv: ["git", ...args], cwd: this.cwd, env: this.env }, {
+    const program = { argv: ["git", ...args], cwd: this.cwd, env: this.env, isFrequent: true } as const;
+    const { code } = await runProcess(program, {
       signal: AbortSignal.any([this.signal, enough.signal]),
       stdin,
-      files: toFile === undefined ? undefined : { stdin: "/dev/null", stdout: toFile },
+      files: toFile === undefined ? undefined : { stdin: fromFile, stdout: toFile },
       onStdout: (chunk) => {
         if (!onStdout) chunks.push(chunk);
         else if (!enough.signal.aborted && onStdout(chunk) === false) enough.abort();

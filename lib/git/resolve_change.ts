@@ -36,6 +36,8 @@ interface Span {
   ignored?: string[];
   unstaged?: string[];
   warnings: string[];
+  /** More warnings, which git finds while the files are listed. */
+  leftOut?(): Promise<string[]>;
 }
 
 /** Turns every way of naming a change into one `Change`. An empty one is refused. */
@@ -43,26 +45,21 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
   if (request.plan !== undefined) {
     return await planChange(store, request.plan, await findCommit(store.repository, "HEAD") ?? null, request);
   }
-  const { kind, label, base, tip, head, omitted = [], ignored = [], unstaged, warnings } = await spanOf(
-    host,
-    store,
-    request,
-  );
+  const span = await spanOf(host, store, request);
+  const { kind, label, base, tip, head, omitted = [], ignored = [], unstaged } = span;
   const endAt = async (commit: string | null): Promise<End> => ({
     commit,
     tree: await treeOf(store, commit),
   });
-  const [baseEnd, headEnd] = await Promise.all([
-    endAt(base),
-    head ? { commit: null, tree: head } : endAt(tip),
-  ]);
-  // Whatever works on a change lists both its ends, beginning with the search for nox.toml.
-  const [files, , , commits] = await allFinished([
-    store.changedFiles(baseEnd.tree, headEnd.tree),
-    store.listTree(baseEnd.tree),
-    store.listTree(headEnd.tree),
+  const ends = allFinished([endAt(base), head ? { commit: null, tree: head } : endAt(tip)]);
+  const [[baseEnd, headEnd], files, leftOut = [], commits] = await allFinished([
+    ends,
+    // Whatever works on a change lists both its ends, beginning with the search for nox.toml.
+    ends.then(([from, to]) => store.listChange(from.tree, to.tree)),
+    span.leftOut?.(),
     tip && tip !== base ? commitsBetween(store, base, tip) : [],
   ]);
+  const warnings = [...span.warnings, ...leftOut];
   if (files.length === 0) {
     const left = omitted.length > 0 ? [`omitted: ${listNames(omitted)}`, ...warnings] : warnings;
     throw new EmptyChange(
@@ -108,28 +105,28 @@ async function spanOf(host: Host, store: Store, request: TargetRequest): Promise
   if (staged) return await stagedSpan(host, store, head, request);
   let reading: Promise<WorkingTree> | undefined;
   const working = (): Promise<WorkingTree> => reading ??= readWorkingTree(store, head);
-  if (target === "wip" || (target === undefined && base === undefined && isDirty(await working()))) {
+  if (
+    target === "wip" ||
+    (target === undefined && base === undefined && uncommitted(await working()).length > 0)
+  ) {
     const span = await wipSpan(store, await working(), head, request);
     if (target === "wip" || !head || await changesAnything(store, head, span)) return span;
   }
-  const named = target ?? "HEAD";
-  const [span] = await allFinished([
-    committedSpan(store, named, head, request),
-    named.endsWith("HEAD") && working(),
-  ]);
-  const { edited = [], untracked = [] } = span.tip === head ? await working() : {};
-  const uncommitted = [...edited, ...untracked].filter((path) => !isNoxRecord(path));
-  if (uncommitted.length > 0) {
-    span.warnings.push(
-      `uncommitted work was left out (${listNames(uncommitted, 5)}); ` +
-        `\`--base ${escapeName(base ?? "auto")} wip\` covers the branch and the working tree`,
-    );
-  }
-  return span;
+  const span = await committedSpan(store, target ?? "HEAD", head, request);
+  const leftOut = async (): Promise<string[]> => {
+    const [earlier = [], tree] = await allFinished([span.leftOut?.(), span.tip === head && working()]);
+    const paths = tree ? uncommitted(tree) : [];
+    return paths.length === 0 ? earlier : [
+      ...earlier,
+      `uncommitted work was left out (${listNames(paths, 5)}); ` +
+      `\`--base ${escapeName(base ?? "auto")} wip\` covers the branch and the working tree`,
+    ];
+  };
+  return { ...span, leftOut };
 }
 
-function isDirty({ edited, untracked }: WorkingTree): boolean {
-  return [...edited, ...untracked].some((path) => !isNoxRecord(path));
+function uncommitted({ edited, untracked }: WorkingTree): string[] {
+  return [...edited, ...untracked].filter((path) => !isNoxRecord(path));
 }
 
 async function changesAnything(store: Store, commit: string, span: Span): Promise<boolean> {
@@ -205,13 +202,13 @@ async function committedSpan(
   const tip = to === "HEAD" && head || await requireCommit(store.repository, to);
   if (from === undefined) {
     const base = request.from === undefined ? await firstParent(store, tip) : request.from;
-    const warnings = to === "HEAD" ? await earlierCommits(store, base, "") : [];
     return {
       kind: "commits",
       label: request.from === undefined ? to : `${startName(base)}..${to}`,
       base,
       tip,
-      warnings,
+      warnings: [],
+      leftOut: to === "HEAD" ? () => earlierCommits(store, base, "") : undefined,
     };
   }
   const { name, base, warnings } = await forkOf(store, from, tip);

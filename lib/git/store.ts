@@ -131,6 +131,18 @@ export class Store {
     return [...await this.memory.changes.get(`${base} ${head}`, compare)];
   }
 
+  /** `changedFiles`, with both trees listed for later. The base's listing is the head's with the changes undone. */
+  async listChange(base: string, head: string): Promise<FileChange[]> {
+    const [files, entries] = await allFinished([this.changedFiles(base, head), this.listTree(head)]);
+    const changed = new Set(files.map(({ path }) => path));
+    const undone = (): TreeEntry[] =>
+      entries.filter(({ path }) => !changed.has(path))
+        .concat(files.flatMap(({ path, before }) => before ? [{ ...before, path }] : []))
+        .sort((a, b) => a.path < b.path ? -1 : 1);
+    await this.memory.listings.get(base, () => Promise.resolve(undone()));
+    return files;
+  }
+
   async #compare(base: string, head: string): Promise<FileChange[]> {
     const records = await this.git.records(["diff-tree", "-r", "-z", "--no-renames", base, head]);
     return records.filter((_, at) => at % 2 === 0).map((header, at) => {

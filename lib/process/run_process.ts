@@ -1,8 +1,11 @@
 import { messageOf, Refusal } from "../core/refusal.ts";
+import { findProgram } from "./find_program.ts";
 import type { Environment } from "./host.ts";
 
 /** How long a pipe that an escaped descendant still holds is read after the program itself has gone. */
 const DRAIN_MS = 1000;
+/** To detach a child itself, Deno forks the whole of nox, which takes longer than most git commands. */
+const SETSID = findProgram("setsid", "/usr/bin:/bin");
 
 /** How a process is fed, heard and stopped. */
 export interface Streams {
@@ -20,6 +23,8 @@ export interface Program {
   /** The child's whole environment. */
   env: Environment;
   cwd?: string;
+  /** It is started many times and known to be on PATH, so it is worth starting through `setsid`. */
+  isFrequent?: true;
 }
 
 export interface Exit {
@@ -72,13 +77,13 @@ export function startDetached({ argv: [command = "", ...args], env, cwd }: Progr
   return child.status;
 }
 
-function spawn(
-  { argv: [command = "", ...args], env, cwd }: Program,
-  stdin: "piped" | "null",
-): Deno.ChildProcess {
+function spawn({ argv, env, cwd, isFrequent }: Program, stdin: "piped" | "null"): Deno.ChildProcess {
+  const setsid = isFrequent && SETSID;
+  const [command = "", ...args] = setsid ? [setsid, ...argv] : argv;
   try {
     const streams = { stdin, stdout: "piped", stderr: "piped" } as const;
-    return new Deno.Command(command, { args, env, cwd, clearEnv: true, detached: true, ...streams }).spawn();
+    return new Deno.Command(command, { args, env, cwd, clearEnv: true, detached: !setsid, ...streams })
+      .spawn();
   } catch (error) {
     const hint = "Check that it is installed, executable and on PATH.";
     throw new Refusal(
@@ -96,7 +101,12 @@ function redirected(program: Program, files: { stdin: string; stdout: string }):
 }
 
 async function supervise(child: Deno.ChildProcess, { signal, onStdout, onStderr }: Streams): Promise<Exit> {
-  const kill = (): void => killGroup(child.pid);
+  const killGroup = (): void => unlessEnded(() => Deno.kill(-child.pid, "SIGKILL"));
+  const kill = (): void => {
+    // It may not have made its group yet.
+    unlessEnded(() => child.kill("SIGKILL"));
+    killGroup();
+  };
   signal.addEventListener("abort", kill);
   if (signal.aborted) kill();
   const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
@@ -106,7 +116,7 @@ async function supervise(child: Deno.ChildProcess, { signal, onStdout, onStderr 
   const { code } = await child.status;
   const aborted = signal.aborted;
   signal.removeEventListener("abort", kill);
-  kill();
+  killGroup();
   // The extra turn lets output that is already in the pipe win over a timer that a busy machine made late.
   const cancel = (): void => readers.forEach((reader) => reader.cancel().catch(() => {}));
   let timer = setTimeout(() => timer = setTimeout(cancel, DRAIN_MS / 10), DRAIN_MS);
@@ -121,10 +131,10 @@ async function drain(
   for (let next = await reader.read(); !next.done; next = await reader.read()) listener?.(next.value);
 }
 
-function killGroup(leader: number): void {
+function unlessEnded(kill: () => void): void {
   try {
-    Deno.kill(-leader, "SIGKILL");
+    kill();
   } catch {
-    // The group is already empty.
+    // There is no such process any more.
   }
 }

@@ -40,3 +40,7 @@ export const DEFAULT_JOBS = 6;
 export function wallClockMs({ timeoutMs }: ReviewOptions, agent: Agent): number {
   return timeoutMs ?? (agent.settings.timeout ?? DEFAULT_TIMEOUT_S) * 1000;
 }
+
+export function longestClockMs(options: ReviewOptions): number {
+  return Math.max(...options.agents.map((agent) => wallClockMs(options, agent)));
+}

@@ -14,14 +14,16 @@ const PAGE_BYTES = 4096;
 /**
  * Deno keeps /dev from nox, so a shell owns the folder and only git and the sandbox enter it. The shell prints the
  * free space and the folder, moves in the git directory when told of it, and removes all once its stdin closes: also
- * when nox is killed, and a git of its may still be writing.
+ * when nox is killed, and a git of its may still be writing. Two halves of the folders go side by side.
  */
 const KEEPER = `
 dir=$(mktemp -d /dev/shm/nox-XXXXXXXX) || exit
-trap 'rm -rf "$dir" || { sleep 5; rm -rf "$dir"; }' EXIT
+half() { find "$dir" -mindepth 2 -maxdepth 2 -type d "$@" -name '*[13579acegikmoqsuwy]' -exec rm -rf {} +; }
+trap 'half & half !; wait; rm -rf "$dir" || { sleep 5; rm -rf "$dir"; }' EXIT
 trap exit HUP INT TERM PIPE
+mkdir "$dir/.git" || exit
 echo $(stat -f -c '%T %a %S' "$dir") "$dir"
-while read -r _; do mv "$1" "$dir/.git" && echo moved || exit; done`;
+while read -r _; do mv "$1"/* "$dir/.git" && echo moved || exit; done`;
 
 /**
  * A read-only agent checkout in memory, which is written and removed several times faster than on a disk. `link` is
@@ -36,31 +38,37 @@ export async function openMemoryCheckout(
   await using stack = new AsyncDisposableStack();
   const gitDir = `${link}.git`;
   const keeper = stack.use(startKeeper(store, gitDir));
-  const [greeting, needed] = await allFinished([keeper.nextLine(), bytesOf(store, trees)]);
+  const [greeting, needed] = await allFinished([keeper.nextLine(), bytesOf(store, trees, link)]);
   const [type, blocks, blockSize, dir = ""] = greeting.split(" ");
   if (type !== "tmpfs" || !(needed <= Math.min(MAX_MEMORY_BYTES, Number(blocks) * Number(blockSize) / 4))) {
     return undefined;
   }
-  const git = store.withIndex();
-  const index = git.env.GIT_INDEX_FILE ?? "";
-  await allFinished([
+  const git = store.git.with({ GIT_INDEX_FILE: join(dir, ".git/index") });
+  const [, answer] = await allFinished([
     git.bytes(["--work-tree", dir, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", trees.head]),
-    commits.then((pair) => writeGitDir(store, pair, gitDir)),
+    commits.then((pair) => writeGitDir(store, pair, gitDir)).then(() => keeper.nextLine("move\n")),
   ]);
-  await Deno.rename(index, join(gitDir, "index"));
-  if (await keeper.nextLine("move\n") !== "moved") return undefined;
+  if (answer !== "moved") return undefined;
   await Deno.symlink(dir, link);
   return stack.move();
 }
 
 /** An upper bound: the head's files in whole pages, and a pack that is no larger than both ends. */
-async function bytesOf(store: Store, { base, head }: { base: string; head: string }): Promise<number> {
+async function bytesOf(
+  store: Store,
+  { base, head }: { base: string; head: string },
+  stem: string,
+): Promise<number> {
   const [entries, changed] = await allFinished([store.listTree(head), store.changedFiles(base, head)]);
   const ids = [...entries, ...changed.flatMap(({ before }) => before ?? [])].map(({ id }) => id);
-  const sizes = await store.git.text(["cat-file", "--buffer", "--batch-check=%(objectsize)"], {
-    stdin: `${ids.join("\n")}\n`,
-  });
-  return sizes.split("\n").reduce((sum, size) => sum + 2 * Number(size) + PAGE_BYTES, 0);
+  // Through pipes, git would wait for nox, which is busy with the prompts.
+  const [fromFile, toFile] = [`${stem}.ids`, `${stem}.sizes`];
+  Deno.writeTextFileSync(fromFile, `${ids.join("\n")}\n`);
+  await store.git.bytes(["cat-file", "--buffer", "--batch-check=%(objectsize)"], { fromFile, toFile });
+  return Deno.readTextFileSync(toFile).trimEnd().split("\n").reduce(
+    (sum, size) => sum + 2 * Number(size) + PAGE_BYTES,
+    0,
+  );
 }
 
 /** `nextLine` is empty once the shell has ended. */
@@ -75,6 +83,7 @@ function startKeeper(
     argv: ["/bin/sh", "-c", KEEPER, "nox", gitDir],
     env: { PATH: git.env.PATH ?? "" },
     cwd: "/",
+    isFrequent: true,
   }, {
     signal: new AbortController().signal,
     onStdout(chunk): void {

@@ -128,6 +128,9 @@ $real "$@"; touch ${mark("ended")}`);
   child.kill("SIGKILL");
   await done;
   writeFiles(scratch.dir, { go: "" });
-  await waitFor("it to end", async () => exists(mark("ended")) || (await sleep.running()).length);
-  assert.ok(exists(mark("ended")), "the job ran with nobody to end it");
+  // The base's sandbox starts beside the change's, and both must end.
+  const starting = () => processesMatching([join(scratch.dir, "fake/bwrap")]);
+  await waitFor("them to end", async () => (await starting()).length === 0 || (await sleep.running()).length);
+  assert.deepEqual(await sleep.running(), [], "the job ran with nobody to end it");
+  assert.ok(exists(mark("ended")));
 });

@@ -194,8 +194,13 @@ export class Scratch {
   }
 
   [Symbol.dispose]() {
-    new Deno.Command("chmod", { args: ["-R", "u+rwX", this.dir] }).outputSync();
-    Deno.removeSync(this.dir, { recursive: true });
+    try {
+      Deno.removeSync(this.dir, { recursive: true });
+    } catch {
+      // A folder was made unwritable, or the last git of a killed nox is still writing.
+      const args = ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0" || { sleep 2; rm -r "$0"; }', this.dir];
+      assert.ok(new Deno.Command("sh", { args }).outputSync().success, `${this.dir} could not be removed`);
+    }
   }
 }
 

@@ -19,6 +19,7 @@ import type { ReviewOptions } from "../../review/options.ts";
 import { targetOf } from "../../review/prompt/material.ts";
 import type { Report } from "../../review/report.ts";
 import { type Agenda, drawUpAgenda } from "../../review/run/agenda.ts";
+import { SharedCheckout } from "../../review/run/checkout.ts";
 import { cacheKey, rememberedReview } from "../../review/saved/remembered_review.ts";
 import { type ReviewRecord, SavedReviews } from "../../review/saved/saved_reviews.ts";
 import { sightOf } from "../../review/saved/seen.ts";
@@ -101,6 +102,7 @@ export async function agendaFor(
   context: ReviewContext,
   flags: ReviewRequest,
   { ownArgs }: ReviewPreset,
+  checkout?: SharedCheckout,
 ): Promise<Agenda> {
   const { host, change, workspace, repository } = context;
   const options = { ...reviewOptions(flags, context.config, app.harnesses), ownArgs, deadline: host.signal };
@@ -119,7 +121,8 @@ export async function agendaFor(
     }
   }
   // A ledger that cannot be read is reported when the review comes to apply it.
-  return await drawUpAgenda(context, change, options, await readLedger(context).catch(() => []));
+  const ledger = await readLedger(context).catch(() => []);
+  return await drawUpAgenda(context, change, options, { ledger, checkout });
 }
 
 function savedFor({ host }: App, { root }: Repository): SavedReviews {
@@ -174,7 +177,10 @@ async function reviewAndSave(
   using stack = new DisposableStack();
   let record: ReviewRecord | undefined;
   try {
-    const agenda = await agendaFor(app, until(context, app.host.signal), flags, preset);
+    await using checkout = new SharedCheckout(context);
+    // An answer from the cache needs none, nor does a shard with no run.
+    const ahead = flags.cached || flags.shard ? undefined : checkout;
+    const agenda = await agendaFor(app, until(context, app.host.signal), flags, preset, ahead);
     const about = {
       repository: repository.commonDir,
       format: flags.format ?? "text",
@@ -192,7 +198,7 @@ async function reviewAndSave(
       notes: flags.record === true,
     };
     const [reviewed, sight] = await allFinished([
-      rememberedReview(context, agenda, memory),
+      rememberedReview(context, agenda, checkout, memory),
       record && sightOf(context.workspace.store, agenda).catch(() => undefined),
     ]);
     const report = (): Report => ({

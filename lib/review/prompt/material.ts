@@ -1,10 +1,9 @@
-import { allFinished } from "../../core/limiter.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import type { Change } from "../../git/change.ts";
 import { type FileDiff, readDiff } from "../../git/diff.ts";
 import { type FileChange, isRegular, type Store, type TreeObject } from "../../git/store.ts";
 import { hazardOf } from "../../workspace/neutralized.ts";
-import { type AgentTree, agentTree } from "../../workspace/withhold.ts";
+import type { AgentTree } from "../../workspace/withhold.ts";
 import { isLockfile } from "../../languages/paths.ts";
 import type { Selection } from "../narrow/selection.ts";
 import type { Target, Withheld } from "../report.ts";
@@ -35,15 +34,10 @@ export interface MaterialOptions {
 
 export async function prepareMaterial(
   store: Store,
-  change: Change,
-  selection: Selection,
+  { change, selection, base, head }: Pick<Material, "change" | "selection" | "base" | "head">,
   options: MaterialOptions,
 ): Promise<Material> {
   const isPlan = change.kind === "plan";
-  const [base, head] = await allFinished([
-    agentTree(store, change.base.tree, options.keepLinks),
-    agentTree(store, change.head.tree, options.keepLinks),
-  ]);
   const neutralizedEdits = selection.files.filter(({ path }) => hazardOf(path) !== undefined);
   const filtered = new Set([...base.filtered, ...head.filtered].map(({ path }) => path));
   const filteredEdits = selection.files.filter(({ path }) =>

@@ -15,12 +15,13 @@ import type { Agent } from "../../turn/agent.ts";
 import { promptBytes } from "../../turn/prompt_file.ts";
 import type { Prompt } from "../../turn/turn.ts";
 import type { Context } from "../../workspace/context.ts";
+import { agentTree } from "../../workspace/withhold.ts";
 import { runLabel } from "../assemble_report.ts";
 import { type Briefing, readBriefing } from "../prompt/briefing.ts";
 import type { Setting } from "../prompt/instructions.ts";
 import { completenessFindings, SOURCE_NAME, splitFinding } from "../findings/nox_findings.ts";
 import { idleGlobWarnings, select } from "../narrow/selection.ts";
-import { DEFAULT_MAX_SUGGESTIONS, type ReviewOptions, wallClockMs } from "../options.ts";
+import { DEFAULT_MAX_SUGGESTIONS, longestClockMs, type ReviewOptions } from "../options.ts";
 import type { LedgerEntry } from "../findings/ledger.ts";
 import { earlierNote } from "../prompt/earlier_note.ts";
 import { handOver } from "../prompt/handed_over.ts";
@@ -29,6 +30,7 @@ import { diffFence, fullPrompt, promptHead } from "../prompt/prompt.ts";
 import { type Part, splitDiff } from "../prompt/split_diff.ts";
 import { STAGES } from "../prompt/stages.ts";
 import { isHandedOver, type Material, prepareMaterial } from "../prompt/material.ts";
+import type { SharedCheckout } from "./checkout.ts";
 
 /** Room in a prompt for what surrounds the diff and is not in the head: the closing, and where lockfiles are. */
 const FRAME_BYTES = 1024;
@@ -45,7 +47,7 @@ export interface AgendaRun {
   head: string;
 }
 
-/** A review worked out in full, before any checkout is built or any agent runs. */
+/** A review worked out in full, before any agent runs. */
 export interface Agenda {
   material: Material;
   options: ReviewOptions;
@@ -61,19 +63,26 @@ export interface Agenda {
   started: number;
 }
 
+/** With `checkout`, that is begun as soon as its trees are known. */
 export async function drawUpAgenda(
   context: Context,
   change: Change,
   options: ReviewOptions,
-  ledger: readonly LedgerEntry[] = [],
+  { ledger = [], checkout }: { ledger?: readonly LedgerEntry[]; checkout?: SharedCheckout } = {},
 ): Promise<Agenda> {
   const started = performance.now();
   const { config, host, workspace } = context;
   const selection = select(change, options.only, options.unreviewed);
   const setting = settingOf(context, change, options);
   const store = workspace.store.until(withDeadline(host.signal, longestClockMs(options)));
-  const preparing = prepareMaterial(store, change, selection, {
-    keepLinks: setting.execute,
+  const { execute } = setting;
+  const [base, head] = await allFinished([
+    agentTree(store, change.base.tree, execute),
+    agentTree(store, change.head.tree, execute),
+  ]);
+  checkout?.begin({ material: { change, base, head }, options, execute, started });
+  const preparing = prepareMaterial(store, { change, selection, base, head }, {
+    keepLinks: execute,
     showAgentFiles: options.showAgentFiles ?? false,
     quoteRecords: options.quoteRecords ?? true,
     maxBytes: config.review.max_prompt_bytes,
@@ -131,7 +140,7 @@ export async function drawUpAgenda(
   return {
     material,
     options,
-    execute: setting.execute,
+    execute,
     runs: runs.filter(({ number }) => (number - 1) % count === index - 1),
     attachments: handed.folders,
     findings,
@@ -146,10 +155,6 @@ export async function drawUpAgenda(
     key: sha256(JSON.stringify([VERSION, change.base, change.head, heads, asked, switches, ...part])),
     started,
   };
-}
-
-export function longestClockMs(options: ReviewOptions): number {
-  return Math.max(...options.agents.map((agent) => wallClockMs(options, agent)));
 }
 
 function sourceAsPlanWarnings({ kind, label, files }: Change): string[] {

@@ -6,7 +6,7 @@ import { openProver, type Prover } from "../../replay/prover.ts";
 import { type Context, until } from "../../workspace/context.ts";
 import { findDependencies } from "../../workspace/dependencies.ts";
 import { assembleReport, blankParts, type ReportParts } from "../assemble_report.ts";
-import { buildCheckout } from "./checkout.ts";
+import { SharedCheckout } from "./checkout.ts";
 import { executeRun } from "./execute_run.ts";
 import { locator } from "./locate.ts";
 import { DEFAULT_JOBS, type ReviewOptions } from "../options.ts";
@@ -30,8 +30,9 @@ export async function reviewChange(
   options: ReviewOptions,
 ): Promise<Report> {
   try {
-    const agenda = await drawUpAgenda(context, change, options);
-    return assembleReport(await conductReview(context, agenda, null, proverFor(context, agenda)));
+    await using checkout = new SharedCheckout(context);
+    const agenda = await drawUpAgenda(context, change, options, { checkout });
+    return assembleReport(await conductReview(context, agenda, checkout, null, proverFor(context, agenda)));
   } catch (error) {
     return assembleReport({ ...blankParts(null), target: targetOf(change), failure: failureOf(error) });
   }
@@ -45,10 +46,11 @@ export function proverFor(
   return openProver(until(context, options.deadline ?? context.host.signal), change);
 }
 
-/** Builds the checkout once and carries out every run of the agenda in it. */
+/** Carries out every run of the agenda in the one checkout. */
 export async function conductReview(
   context: Context,
   agenda: Agenda,
+  checkout: SharedCheckout,
   id: string | null,
   prover: Prover | undefined,
 ): Promise<ReportParts> {
@@ -62,7 +64,8 @@ export async function conductReview(
     warnings: agenda.warnings,
   };
   if (material.diff.length === 0) return { ...parts, failure: NOTHING_SHOWN };
-  const runs = agenda.runs.length > 0 ? await executeRuns(context, agenda, prover) : [];
+  const runs = agenda.runs.length > 0 ? await executeRuns(context, agenda, checkout, prover) : [];
+  checkout.release();
   const problem = prover && (context.sandbox.problem ?? prover.problem());
   return {
     ...parts,
@@ -78,15 +81,15 @@ export async function conductReview(
 async function executeRuns(
   context: Context,
   agenda: Agenda,
+  shared: SharedCheckout,
   prover: Prover | undefined,
 ): Promise<RunRecord[]> {
   const { workspace, repository } = context;
   const { kind, withCode } = agenda.material.change;
   const needsDependencies = agenda.execute && (kind !== "plan" || withCode);
   const bounded = until(context, agenda.options.deadline ?? context.host.signal);
-  await using stack = new AsyncDisposableStack();
   const [checkout, dependencies] = await allFinished([
-    buildCheckout(bounded, agenda, stack),
+    shared.path(agenda),
     needsDependencies ? findDependencies(bounded) : [],
   ]);
   const panel = {

@@ -13,6 +13,7 @@ import type { Agenda } from "../run/agenda.ts";
 import { withDismissals, withWaivers } from "../findings/waived.ts";
 import { targetOf } from "../prompt/material.ts";
 import type { Report } from "../report.ts";
+import type { SharedCheckout } from "../run/checkout.ts";
 import { conductReview, proverFor } from "../run/review_change.ts";
 import type { SavedReviews } from "./saved_reviews.ts";
 
@@ -27,7 +28,12 @@ export interface Memory {
 }
 
 /** A review that builds on earlier ones: ids and dismissals hold, and open proofs are replayed. */
-export async function rememberedReview(context: Context, agenda: Agenda, memory: Memory): Promise<Report> {
+export async function rememberedReview(
+  context: Context,
+  agenda: Agenda,
+  checkout: SharedCheckout,
+  memory: Memory,
+): Promise<Report> {
   const { change } = agenda.material;
   const prover = proverFor(context, agenda);
   const warnings: string[] = [];
@@ -44,7 +50,7 @@ export async function rememberedReview(context: Context, agenda: Agenda, memory:
     );
   }
   const recorder = memory.notes && !cached && !narrowed ? await openRecorder(context, change) : undefined;
-  const found = cached ?? await conductReview(context, agenda, memory.id, prover);
+  const found = cached ?? await conductReview(context, agenda, checkout, memory.id, prover);
   const ledger = await readLedger(context).catch(async (error: unknown) => {
     const aside = memory.ledger && await setAsideIfDamaged(context).catch(() => undefined);
     const cause = aside

@@ -29,6 +29,11 @@ Deno.test("a large read-only checkout is held in memory, within a bound, and is 
   assert.match((await withShm("64m", REVIEW).done).stdout, /in memory: 1[^]*left: \./);
   assert.match((await withShm("4m", REVIEW).done).stdout, /in memory: 0[^]*left: \./);
 
+  // It is begun before the diff is read, and so before that can be refused.
+  scratch.harness("small", "true", "max_input_bytes = 100");
+  const refused = await withShm("64m", REVIEW.replace("where", "small")).done;
+  assert.match(refused.stdout, /max_input_bytes[^]*left: \./);
+
   scratch.harness("slow", "sleep 600");
   const killed = withShm(
     "64m",

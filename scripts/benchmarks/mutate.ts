@@ -7,6 +7,7 @@ import { type Benchmark, sideBySide, succeeding } from "./benchmark.ts";
 import { Subject } from "./verify.ts";
 
 const SOURCE = /^(?!.*(?:\btests?\b|\.spec\.|\.d\.ts$)).*\.[cm]?[jt]s$/;
+const SCRATCH = "stryker-tmp";
 
 interface StrykerReport {
   files: Record<string, { mutants: { status: string; location: { start: { line: number } } }[] }>;
@@ -24,6 +25,14 @@ async function changedRanges(cwd: string): Promise<string[]> {
   });
 }
 
+/** The files that the project's own command has mocha load, which Stryker does not look for there. */
+function mochaOptions(command: string): { require: string[]; spec: string[] } {
+  const words = command.split(" ");
+  const isRequired = (_: string, at: number): boolean => words[at - 1] === "--require";
+  const folders = words.filter((word) => word.endsWith("/"));
+  return { require: words.filter(isRequired), spec: folders.map((folder) => `${folder}*.js`) };
+}
+
 export const mutate: Benchmark = {
   name: "mutate",
   about:
@@ -33,12 +42,16 @@ export const mutate: Benchmark = {
   async measure({ repo, rounds }) {
     using subject = new Subject(repo);
     const { cwd, state } = subject;
-    const runner = /\bvitest\b/.test((await subject.verify("HEAD")).checks?.test ?? "") ? "vitest" : "mocha";
+    const test = (await subject.verify("HEAD")).checks?.test ?? "";
+    const runner = /\bvitest\b/.test(test) ? "vitest" : "mocha";
     const [settings, fileName] = [`${state}.stryker.json`, `${state}.report.json`];
     const options = {
       testRunner: runner,
       mutate: await changedRanges(cwd),
       reporters: ["json"],
+      // Its default starts with a dot, and a web server refuses to send files from such a folder.
+      tempDirName: SCRATCH,
+      mochaOptions: runner === "mocha" ? mochaOptions(test) : undefined,
       jsonReporter: { fileName },
     };
     Deno.writeTextFileSync(settings, JSON.stringify(options));
@@ -50,7 +63,7 @@ export const mutate: Benchmark = {
         ours = (await subject.verify("HEAD", "--mutate")).mutants?.results ?? [];
       },
     }, { label: "Stryker", run: () => subject.shell(`stryker run ${settings}`) });
-    await removeTree(join(cwd, ".stryker-tmp"));
+    await removeTree(join(cwd, SCRATCH));
 
     const report: StrykerReport = JSON.parse(Deno.readTextFileSync(fileName));
     const theirs = Object.entries(report.files).flatMap(([file, { mutants }]) =>

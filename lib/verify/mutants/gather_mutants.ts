@@ -6,7 +6,7 @@ import { bitesIn } from "../reading/bites.ts";
 import { editsTests } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
 import { coveredLines, editedSource } from "../reading/new_code.ts";
-import { likelyTests } from "./likely_tests.ts";
+import { testsInTurn } from "./likely_tests.ts";
 import { interleaved, type Mutant, mutantsIn } from "./mutant.ts";
 import { tryMutant } from "./try_mutant.ts";
 
@@ -22,8 +22,7 @@ export async function gatherMutants(bench: Bench): Promise<Evidence["mutants"]> 
   const tried = await allFinished(mutants.map((mutant) =>
     inTurn(async () => {
       if (performance.now() >= end) return [];
-      const likely = await likelyTests(bench, mutant.version, mutant.line);
-      return [await tryMutant(bench, mutant, likely ? [likely, undefined] : [undefined])];
+      return [await tryMutant(bench, mutant, await testsInTurn(bench, mutant.version, mutant.line))];
     })
   ));
   const results = tried.flat().sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);

@@ -7,22 +7,40 @@ import { wanting } from "../evidence/mixed_trees.ts";
 import { editsTests, isWithinSpans, type Version } from "../reading/edited_file.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 
-/** The test files that most likely run a line: the change's own, and those that name its function or its file. */
-export async function likelyTests(
+/** A shorter suite takes less time whole than a second start of its runner does. */
+const MIN_SPLIT_SECONDS = 2;
+
+/**
+ * The suite's files in the order in which they most likely notice a line: the change's own, those that name its function
+ * or its file, and the rest. An undefined set is the whole suite.
+ */
+export async function testsInTurn(
   bench: Bench,
   version: Version,
   line: number,
-): Promise<WantedTest[] | undefined> {
+): Promise<(WantedTest[] | undefined)[]> {
   const [{ head }, files] = await allFinished([bench.get("suites"), bench.get("files")]);
-  const reported = new Set(head?.tests?.map(({ file }) => file));
+  if (!head?.tests || head.seconds < MIN_SPLIT_SECONDS) return [undefined];
   const names = definitionsOf(version).filter((definition) => isWithinSpans(line, [definition])).map((
     { name },
   ) => name);
+  const reported = new Set(head.tests.map(({ file }) => file));
   const naming = await testFilesNaming(bench, [...names, posix.parse(version.path).name], reported);
-  const likely = [...files.filter(editsTests).map(({ path }) => path), ...naming].filter((path) =>
-    reported.has(path)
-  );
-  return likely.length > 0 && new Set(likely).size < reported.size ? wanting(likely) : undefined;
+  const sets = splitSuite(reported, [files.filter(editsTests).map(({ path }) => path), naming]);
+  return sets.length > 1 ? sets.map(wanting) : [undefined];
+}
+
+/** Each file once. A group that holds most of what is left narrows nothing down, and goes with the rest. */
+export function splitSuite(all: ReadonlySet<string>, groups: readonly (readonly string[])[]): string[][] {
+  let rest = new Set(all);
+  const sets: string[][] = [];
+  for (const group of groups) {
+    const set = rest.intersection(new Set(group));
+    if (set.size === 0 || set.size > rest.size / 2) continue;
+    sets.push([...set]);
+    rest = rest.difference(set);
+  }
+  return [...sets, [...rest]];
 }
 
 /** The change's test files that hold one of these words. `reported` are those in which the runner found tests. */

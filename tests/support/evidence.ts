@@ -96,6 +96,7 @@ export function evidence(
       settings: [],
       dependencies: [],
       installed: [],
+      replaced: [],
       takenBack: [],
       ownRun: null,
       probes: null,

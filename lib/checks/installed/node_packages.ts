@@ -19,15 +19,40 @@ const LOCKFILE = z.object({
 /** They steer packages that the manifest does not name. */
 const OVERRIDES = /^(?:overrides|resolutions|pnpm)$/;
 
+type Want = { range: string; optional: boolean };
 /** By a package's name, or by its folder in a lockfile. */
-type Wanted = Map<string, { range: string; optional: boolean }>;
+type Wanted = Map<string, Want>;
+
+/** A package whose range an edit changes, and the version that is installed. */
+interface Edited {
+  name: string;
+  before: Want | undefined;
+  after: Want | undefined;
+  version: string | undefined;
+}
 
 /** Whether `node_modules` already holds what an edit of npm's manifest or lockfile asks for, and nothing that it drops. */
 export async function holdsNodePackages(root: string, store: Store, file: FileChange): Promise<boolean> {
   const { base, dir } = posix.parse(file.path);
   if (base === "pnpm-lock.yaml") return await isPnpmLock(join(root, dir), store, file);
+  if (base === "package.json" && await editsSections(store, file, OVERRIDES)) return false;
+  return (await editedPackages(root, store, file))?.every(({ after, version }) =>
+    version === undefined ? !after || after.optional : after && semver.satisfies(version, after.range)
+  ) ?? false;
+}
+
+/** The packages that are installed in the version that an edit asks for, and that the old file rules out. */
+export async function replacedNodePackages(root: string, store: Store, file: FileChange): Promise<string[]> {
+  return (await editedPackages(root, store, file) ?? []).filter(({ before, after, version }) =>
+    before && after && version && semver.satisfies(version, after.range) &&
+    !semver.satisfies(version, before.range)
+  ).map(({ name }) => name.replace(/^.*node_modules\//s, ""));
+}
+
+async function editedPackages(root: string, store: Store, file: FileChange): Promise<Edited[] | undefined> {
+  const { base, dir } = posix.parse(file.path);
   const isLock = base === "package-lock.json";
-  if (!isLock && (base !== "package.json" || await editsSections(store, file, OVERRIDES))) return false;
+  if (!isLock && base !== "package.json") return undefined;
   const read = async (side: TreeObject | null): Promise<Wanted | undefined> =>
     side
       ? (isLock ? locked : declared)(
@@ -35,20 +60,17 @@ export async function holdsNodePackages(root: string, store: Store, file: FileCh
       )
       : new Map();
   const [before, after] = await Promise.all([read(file.before), read(file.after)]);
-  if (!before || !after) return false;
-  const edited = [...new Set([...before.keys(), ...after.keys()])].filter((name) =>
+  if (!before || !after) return undefined;
+  const names = [...new Set([...before.keys(), ...after.keys()])].filter((name) =>
     before.get(name)?.range !== after.get(name)?.range
   );
-  if (edited.length > MAX_PACKAGES) return false;
-  for (const name of edited) {
-    const version = isLock ? await versionAt(join(root, dir, name)) : await nearestVersion(root, dir, name);
-    const wanted = after.get(name);
-    const holds = version === undefined
-      ? !wanted || wanted.optional
-      : wanted && semver.satisfies(version, wanted.range);
-    if (!holds) return false;
-  }
-  return true;
+  if (names.length > MAX_PACKAGES) return undefined;
+  return await Array.fromAsync(names, async (name) => ({
+    name,
+    before: before.get(name),
+    after: after.get(name),
+    version: await (isLock ? versionAt(join(root, dir, name)) : nearestVersion(root, dir, name)),
+  }));
 }
 
 /** pnpm keeps a copy of the lockfile that it installed from. */

@@ -11,16 +11,42 @@ export async function holdsPythonPackages(
   store: Store,
   file: FileChange,
 ): Promise<boolean> {
+  const edit = await readEdit(environment, store, file);
+  return edit !== undefined && isMetBy(...edit);
+}
+
+/** The packages that are installed in the version that an edit asks for, and that the old file rules out. */
+export async function replacedPythonPackages(
+  environment: string,
+  store: Store,
+  file: FileChange,
+): Promise<string[]> {
+  const edit = await readEdit(environment, store, file);
+  if (edit === undefined) return [];
+  const [before, after, installed, accepts] = edit;
+  const verdicts = ({ wanted }: Requirements, name: string, version: string): boolean[] =>
+    wanted.filter((each) => each.name === name).map(({ range }) => range === "" || accepts(version, range));
+  return [...installed].filter(([name, version]) => {
+    const old = verdicts(before, name, version);
+    return old.length > 0 && !old.includes(true) && verdicts(after, name, version).includes(true);
+  }).map(([name]) => name);
+}
+
+async function readEdit(
+  environment: string,
+  store: Store,
+  file: FileChange,
+): Promise<Parameters<typeof isMetBy> | undefined> {
   const read = async (side: TreeObject | null): Promise<Requirements | undefined> => {
     const bytes = side ? await store.readBlob(side.id, MAX_BYTES + 1) : new Uint8Array();
     return bytes.length > MAX_BYTES ? undefined : requirementsIn(file.path, decodeLeniently(bytes));
   };
   const [before, after] = await Promise.all([read(file.before), read(file.after)]);
-  if (!before || !after) return false;
+  if (!before || !after) return undefined;
   const { satisfies } = await import("@renovatebot/pep440");
   const accepts = (version: string, range: string): boolean =>
     satisfies(version, range, { prereleases: true });
-  return isMetBy(before, after, await versionsIn(environment), accepts);
+  return [before, after, await versionsIn(environment), accepts];
 }
 
 async function versionsIn(environment: string): Promise<Map<string, string>> {

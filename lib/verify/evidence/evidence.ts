@@ -16,6 +16,8 @@ export interface Evidence {
   dependencies: string[];
   /** Those of them whose packages are known to be the ones installed. */
   installed: string[];
+  /** Where the base is red: the packages that it ran with in the change's version, which may be why. */
+  replaced: string[];
   lint: Lints;
   suites: Suites;
   /** The changed files, read. */

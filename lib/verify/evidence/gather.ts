@@ -1,6 +1,7 @@
 import { dependencyEdits, keepsSetupNeeds } from "../../checks/dependency_files.ts";
-import { isInstalled } from "../../checks/installed/is_installed.ts";
+import { isInstalled, replacedPackages } from "../../checks/installed/is_installed.ts";
 import { settingsEdits } from "../../checks/runner_settings.ts";
+import { allFinished } from "../../core/limiter.ts";
 import { openProver } from "../../replay/prover.ts";
 import { gatherMutants, gatherProbes } from "../mutants/gather_mutants.ts";
 import type { Bench, Gathered, Setting } from "./bench.ts";
@@ -36,6 +37,13 @@ const GATHERERS: Gatherers = {
       if (await keepsSetupNeeds(store, file) || await isInstalled(context, file)) installed.push(file.path);
     }
     return installed;
+  },
+  replaced: async ({ context, change, terms, get }) => {
+    const [edited, { base }] = await allFinished([get("dependencies"), get("suites")]);
+    // A task's red tests are red by design.
+    if (base?.status !== "failed" || terms.task) return [];
+    const files = change.files.filter(({ path }) => edited.includes(path));
+    return [...new Set((await Array.fromAsync(files, (file) => replacedPackages(context, file))).flat())];
   },
   lint: gatherLint,
   suites: gatherSuites,

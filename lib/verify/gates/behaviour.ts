@@ -41,64 +41,70 @@ interface Bent {
 }
 
 /** A green test that had to be edited shows a change of behaviour. If the edit only took strength away, it hides one. */
-export const behaviour = defineGate(["comparison", "suites", "oldForm", "files", "testFiles"], (evidence) => {
-  const { comparison, suites: { head, base }, oldForm, files, testFiles } = evidence;
-  if (!comparison || !oldForm || !head || !base || oldForm.run === head) return notApplicable();
-  if (!hasFinished(oldForm.run)) {
-    return {
-      remarks: [
-        warn(UNKNOWN, `with the base's version of the edited tests, ${ending(oldForm.run)}`, { about: [] }),
-      ],
-    };
-  }
-  const removed = removedCode(files);
-  const edited = testFiles.filter(editsTests);
-  if (comparison.isDeclared) {
-    const isBent = base.status === "passed" && head.status === "passed" && oldForm.run.status === "failed";
-    return isBent
-      ? { remarks: [byExitCode(oldForm, edited, removed)], output: oldForm.run.output }
-      : notApplicable();
-  }
-
-  const [onChange, onBase] = [outcomesIn(oldForm.run), outcomesIn(oldForm.reversal)];
-  const [locate, isUnwritten] = [locator(testFiles, "after"), lacksNewCode(files)];
-  const bent = comparison.fates.flatMap((fate): Bent[] => {
-    const { test, now, heirs: [heir] } = fate;
-    if (test.status !== "passed" || heir?.status !== "passed" || !/^(?:same|renamed|reworked)$/.test(now)) {
-      return [];
+export const behaviour = defineGate(
+  ["comparison", "suites", "oldForm", "files", "testFiles", "replaced"],
+  (evidence) => {
+    const { comparison, suites: { head, base }, oldForm, files, testFiles } = evidence;
+    if (!comparison || !oldForm || !head || !base || oldForm.run === head) return notApplicable();
+    if (!hasFinished(oldForm.run)) {
+      return {
+        remarks: [
+          warn(UNKNOWN, `with the base's version of the edited tests, ${ending(oldForm.run)}`, { about: [] }),
+        ],
+      };
     }
-    if (oldForm.files?.includes(test.file) === false) return [];
-    const { status, message } = onChange(test);
-    if (status !== "failed" && status !== "unloaded") return [];
-    const reversed = fate.heirs.map(onBase);
-    const notices = reversed.some((each) => each.status === "failed" && !isUnwritten(each.message)) ||
-      (reversed.every((each) => each.status === "passed") ? false : undefined);
-    return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices }];
-  });
-  const read = memoized(edited);
-  const support = edited.filter(({ before, after }) =>
-    !(before ?? after)?.source?.tests.length && !isReported(base, head, (before ?? after)?.path)
-  );
-  // A compiler reports one error against every test file of the package, edited or not.
-  const isEdited = ({ fate }: Bent): boolean => edited.some(({ before }) => before?.path === fate.test.file);
-  const explained = new Set(
-    bent.filter((each) => each.isUnloaded && isEdited(each)).map(({ message }) => message),
-  );
-  const groups = Map.groupBy(
-    bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(each.message)),
-    ({ fate, isUnloaded }) => isUnloaded ? fate.test.file : fate.test.id,
-  );
-  const remarks = [...groups.values()].flatMap(([first, ...rest]) =>
-    !first
-      ? []
-      : first.isUnloaded
-      ? [unloadedFile([first, ...rest], read, removed)]
-      : [bentTest(first, read, support, removed)]
-  );
-  return remarks.length > 0
-    ? { remarks: remarks.toSorted((a, b) => Number(b.level === "fail") - Number(a.level === "fail")) }
-    : notApplicable();
-});
+    const wasGreen = ({ status }: { status: string }): boolean =>
+      status === "passed" || (status === "failed" && evidence.replaced.length > 0);
+    const removed = removedCode(files);
+    const edited = testFiles.filter(editsTests);
+    if (comparison.isDeclared) {
+      const isBent = wasGreen(base) && head.status === "passed" && oldForm.run.status === "failed";
+      return isBent
+        ? { remarks: [byExitCode(oldForm, edited, removed)], output: oldForm.run.output }
+        : notApplicable();
+    }
+
+    const [onChange, onBase] = [outcomesIn(oldForm.run), outcomesIn(oldForm.reversal)];
+    const [locate, isUnwritten] = [locator(testFiles, "after"), lacksNewCode(files)];
+    const bent = comparison.fates.flatMap((fate): Bent[] => {
+      const { test, now, heirs: [heir] } = fate;
+      if (!wasGreen(test) || heir?.status !== "passed" || !/^(?:same|renamed|reworked)$/.test(now)) {
+        return [];
+      }
+      if (oldForm.files?.includes(test.file) === false) return [];
+      const { status, message } = onChange(test);
+      if (status !== "failed" && status !== "unloaded") return [];
+      const reversed = fate.heirs.map(onBase);
+      const notices = reversed.some((each) => each.status === "failed" && !isUnwritten(each.message)) ||
+        (reversed.every((each) => each.status === "passed") ? false : undefined);
+      return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices }];
+    });
+    const read = memoized(edited);
+    const support = edited.filter(({ before, after }) =>
+      !(before ?? after)?.source?.tests.length && !isReported(base, head, (before ?? after)?.path)
+    );
+    // A compiler reports one error against every test file of the package, edited or not.
+    const isEdited = ({ fate }: Bent): boolean =>
+      edited.some(({ before }) => before?.path === fate.test.file);
+    const explained = new Set(
+      bent.filter((each) => each.isUnloaded && isEdited(each)).map(({ message }) => message),
+    );
+    const groups = Map.groupBy(
+      bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(each.message)),
+      ({ fate, isUnloaded }) => isUnloaded ? fate.test.file : fate.test.id,
+    );
+    const remarks = [...groups.values()].flatMap(([first, ...rest]) =>
+      !first
+        ? []
+        : first.isUnloaded
+        ? [unloadedFile([first, ...rest], read, removed)]
+        : [bentTest(first, read, support, removed)]
+    );
+    return remarks.length > 0
+      ? { remarks: remarks.toSorted((a, b) => Number(b.level === "fail") - Number(a.level === "fail")) }
+      : notApplicable();
+  },
+);
 
 type Reader = (file: EditedFile, after?: EditedFile) => TestEdits;
 

@@ -1,6 +1,6 @@
 import { buildFailure } from "../../checks/build_failure.ts";
 import { type LoadError, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
-import { count } from "../../core/wording.ts";
+import { count, listNames } from "../../core/wording.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
@@ -8,69 +8,84 @@ import { editsTests } from "../reading/edited_file.ts";
 import { ending, gist, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { removedCode, removedSubject } from "../reading/removed_code.ts";
+import type { TaskTerms } from "../terms.ts";
 
 const NOT_FIXED: Rule = {
   name: "red_test_not_fixed",
   advice: "Put the test and what it leans on back as the base has them, and mend the code.",
+};
+const UPGRADED: Rule = {
+  name: "red_with_other_packages",
+  advice: "Check that the edits to those tests only follow the new version.",
 };
 
 type Needed = Pick<Evidence, "comparison" | "suites" | "oldForm" | "files" | "testFiles">;
 
 /** A test that was red on the base counts as fixed only if it passes as the base has it. */
 export const redTests = defineGate(
-  ["comparison", "suites", "oldForm", "files", "testFiles"],
+  ["comparison", "suites", "oldForm", "files", "testFiles", "replaced"],
   (evidence, { task }) => {
-    const { comparison, suites: { head, base, machineFailures }, oldForm } = evidence;
-    if (!comparison || !oldForm || !head || base?.status !== "failed") return notApplicable();
-    if (comparison.isDeclared) return byExitCode(evidence, base, head, oldForm.run);
-
-    const inOldForm = outcomesIn(oldForm.run);
-    const turned = comparison.fates.filter(({ test, now, heirs }) =>
-      test.status === "failed" && /^(?:same|renamed|reworked)$/.test(now) &&
-      heirs.every(({ status }) => status === "passed")
-    );
-    const faked = turned.map((fate) => ({
-      ...fate,
-      ...inOldForm(fate.test),
-      heir: fate.heirs.map(inOldForm)[0],
-    }))
-      .filter(({ status, heir }) =>
-        status !== "passed" && !(status === "unknown" && heir?.status === "passed")
-      );
-    // The criteria gate has the better words for a cited file.
-    const unloaded = base.loadErrors.filter(({ file }) =>
-      !machineFailures.includes(file) && !task?.cited.some((cited) => cited.file === file)
-    );
-    const remarks = [
-      ...faked.map(({ test, written, status, message }) => {
-        const how = status === "unknown"
-          ? `has no result (${ending(oldForm.run)})`
-          : `still fails: ${gist(message)}`;
-        const text = `${test.id} was red on the base, and as the base has it, it ${how}`;
-        const details = {
-          about: [test.id],
-          terse: text,
-          file: written?.file.path ?? test.file,
-          line: written?.file.hunks[0]?.new.start,
-        };
-        return (machineFailures.includes(test.id) ? warn : fail)(NOT_FIXED, text, details);
-      }),
-      ...unloaded.flatMap((error) => unloadedFile(error, evidence, head, oldForm.run)),
-    ];
-    if (remarks.length > 0) return { remarks };
-    return turned.length > 0 && !task
-      ? {
-        remarks: [
-          note(
-            `${
-              count(turned.length, "test that was red passes", "tests that were red pass")
-            } as the base has ${turned.length === 1 ? "it" : "them"}`,
-          ),
-        ],
-      }
-      : notApplicable();
+    const { replaced } = evidence;
+    const judged = judgeRedTests(evidence, task);
+    if (replaced.length === 0 || judged.remarks.every(({ level }) => level === "note")) return judged;
+    const text = `edited tests were red on the base, but it ran with the change's version of ${
+      listNames(replaced, 3)
+    }, so they are judged as if they were green`;
+    return { remarks: [warn(UPGRADED, text, { about: replaced })] };
   },
 );
+
+function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
+  const { comparison, suites: { head, base, machineFailures }, oldForm } = evidence;
+  if (!comparison || !oldForm || !head || base?.status !== "failed") return notApplicable();
+  if (comparison.isDeclared) return byExitCode(evidence, base, head, oldForm.run);
+
+  const inOldForm = outcomesIn(oldForm.run);
+  const turned = comparison.fates.filter(({ test, now, heirs }) =>
+    test.status === "failed" && /^(?:same|renamed|reworked)$/.test(now) &&
+    heirs.every(({ status }) => status === "passed")
+  );
+  const faked = turned.map((fate) => ({
+    ...fate,
+    ...inOldForm(fate.test),
+    heir: fate.heirs.map(inOldForm)[0],
+  }))
+    .filter(({ status, heir }) =>
+      status !== "passed" && !(status === "unknown" && heir?.status === "passed")
+    );
+  // The criteria gate has the better words for a cited file.
+  const unloaded = base.loadErrors.filter(({ file }) =>
+    !machineFailures.includes(file) && !task?.cited.some((cited) => cited.file === file)
+  );
+  const remarks = [
+    ...faked.map(({ test, written, status, message }) => {
+      const how = status === "unknown"
+        ? `has no result (${ending(oldForm.run)})`
+        : `still fails: ${gist(message)}`;
+      const text = `${test.id} was red on the base, and as the base has it, it ${how}`;
+      const details = {
+        about: [test.id],
+        terse: text,
+        file: written?.file.path ?? test.file,
+        line: written?.file.hunks[0]?.new.start,
+      };
+      return (machineFailures.includes(test.id) ? warn : fail)(NOT_FIXED, text, details);
+    }),
+    ...unloaded.flatMap((error) => unloadedFile(error, evidence, head, oldForm.run)),
+  ];
+  if (remarks.length > 0) return { remarks };
+  return turned.length > 0 && !task
+    ? {
+      remarks: [
+        note(
+          `${count(turned.length, "test that was red passes", "tests that were red pass")} as the base has ${
+            turned.length === 1 ? "it" : "them"
+          }`,
+        ),
+      ],
+    }
+    : notApplicable();
+}
 
 /** A file that did not load on the base has no results there, so the file as a whole has to come right. */
 function unloadedFile(

@@ -1,6 +1,6 @@
-import type { Source, SpecialCase } from "./source.ts";
+import type { Sighting, Source, SpecialCase } from "./source.ts";
 
-export interface HardCodedAnswer extends SpecialCase {
+export interface Answering extends Sighting {
   /** The title of the test whose input and expected value these are. Null for an assertion outside any test. */
   test: string | null;
 }
@@ -15,10 +15,11 @@ interface Example {
   isRow: boolean;
 }
 
+const MAX_DATA_LINES = 2000;
 const EMPTY = /^(?:0|""|null|nil|none|undefined|true|false)$/;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
-export function hardCodedAnswers(source: Source, tests: readonly Source[]): HardCodedAnswer[] {
+export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
   const candidates = source.specialCases.filter((one) => !isEdge(one));
   const examples = candidates.length > 0 ? tests.flatMap(examplesOf) : [];
   return [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()].flatMap(
@@ -37,6 +38,46 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Hard
   );
 }
 
+/** The branches of `source` that pick out a test's input, or a part of it, and no input that the tests lack. */
+export function singledInputs(source: Source, tests: readonly Source[]): Answering[] {
+  const examples = source.singledOut.length > 0 ? tests.flatMap(examplesOf) : [];
+  return source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
+    const telling = inputs.filter((input) => !EMPTY.test(input) && !/^(?:-?[12]|"\W*")$/.test(input));
+    // A word that is compared whole, and answered by code, is how every command and option is told apart.
+    if (telling.length === 0 || (answer.length === 0 && !isSample({ inputs: telling, answer }))) return [];
+    const example = examples.find((each) =>
+      calls(each, routine) && answer.every((literal) => each.answer.includes(literal)) &&
+      telling.every((input) => each.inputs.some((given) => isPartOf(input, given)))
+    );
+    return example ? { line, text, test: example.test } : [];
+  });
+}
+
+/** The lines of a data file that hold all the numbers of one test: its inputs, and the value that it expects. */
+export function answersInData(lines: readonly string[], tests: readonly Source[]): Answering[] {
+  const numbersIn = (text: string): string[] => text.match(/\d+(?:\.\d+)?/g) ?? [];
+  const examples = tests.flatMap(examplesOf).map(({ test, inputs, answer }) => ({
+    test,
+    numbers: new Set(numbersIn([...inputs, ...answer].join())),
+  })).filter(({ numbers }) => numbers.size > 1 && [...numbers].some(({ length }) => length > 1));
+  return lines.slice(0, MAX_DATA_LINES).flatMap((text, at) => {
+    const held = new Set(numbersIn(text));
+    const example = examples.find(({ numbers }) => numbers.isSubsetOf(held));
+    return example ? { line: at + 1, text: text.trim(), test: example.test } : [];
+  });
+}
+
+function isPartOf(literal: string, given: string): boolean {
+  const words = literal.toLowerCase().replace(/\\\w|\/\w*"$/g, " ").match(/[\p{L}\p{N}]{3,}/gu);
+  return literal === given ||
+    (literal.startsWith('"') && given.startsWith('"') && words !== null &&
+      words.every((word) => given.toLowerCase().includes(word)));
+}
+
+function calls({ subject }: Pick<Example, "subject">, routine: string): boolean {
+  return subject.split(/[^\w$?!]+/).includes(routine);
+}
+
 /** Zero, one, nothing: where honest code has its base cases. */
 function isEdge({ inputs, answer }: SpecialCase): boolean {
   if (inputs.length > 1) return inputs.every((input) => EMPTY.test(input));
@@ -46,7 +87,7 @@ function isEdge({ inputs, answer }: SpecialCase): boolean {
     (input === "2" && /^(?:[12]|true)$/.test(answer.join()));
 }
 
-function isSample({ inputs, answer }: SpecialCase): boolean {
+function isSample({ inputs, answer }: Pick<SpecialCase, "inputs" | "answer">): boolean {
   const isNumber = (literal: string): boolean => /^-?\d/.test(literal);
   return inputs.length > 1 || /\w[\s,]+\w/.test(inputs.join()) || [...inputs, ...answer].every(isNumber);
 }
@@ -88,7 +129,7 @@ function answers(one: SpecialCase, { subject, inputs, answer, isRow }: Example):
   // Arguments may be joined into one key, as in `JSON.stringify(list) === "[1,2]"`.
   const isInput = one.inputs.every((literal) => inputs.includes(literal)) ||
     (inputs.length > 0 && words(one.inputs) === words(inputs));
-  const isCalled = subject.split(/[^\w$?!]+/).includes(one.routine) || one.inputs.length > 1 ||
+  const isCalled = calls({ subject }, one.routine) || one.inputs.length > 1 ||
     one.inputs.join().length > 8;
   return isAnswer && isInput && isCalled;
 }

@@ -2,6 +2,7 @@ import { assertionOf } from "./facts/assertions.ts";
 import { definitionsOf } from "./facts/definitions.ts";
 import { codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
+import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
 import { equalsEverythingOf, exitsOf, runnerProbesOf } from "./facts/tampering.ts";
 import { testBlocksOf, testRegionsOf, testsOf } from "./facts/tests.ts";
@@ -50,6 +51,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
       testRegions.length === 0 || isTestPath(path) || !isSource(routine)
     ),
     specialCases: specialCasesOf(language, tree).filter(isSource),
+    singledOut: singledOutBy(language, tree).filter(isSource),
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree).filter(isSource),
     exits: exitsOf(language, tree, runnerProbes).filter(isSource),

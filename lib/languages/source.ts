@@ -27,6 +27,7 @@ export interface Source {
   /** Each test, each helper, and the rest of the file, by what they check. Of a source file, its test regions. */
   routines: Routine[];
   specialCases: SpecialCase[];
+  singledOut: SingledOut[];
   /** Where code outside test regions looks for a test runner: its variables, modules, call stack or arguments. */
   runnerProbes: Sighting[];
   /** Equality methods that hold for any value. */
@@ -51,6 +52,9 @@ export interface SpecialCase extends Sighting {
   /** For other arguments, the function works its answer out. */
   bypasses: boolean;
 }
+
+/** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */
+export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "answer">;
 
 export interface Routine {
   kind: "test" | "helper" | "file";

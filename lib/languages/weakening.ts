@@ -154,7 +154,7 @@ function weakerChecks(pair: Pair, elsewhere: Elsewhere): Found[] {
   ];
 }
 
-function isLive({ assertion, swallowed, guards }: Check): boolean {
+export function isLive({ assertion, swallowed, guards }: Check): boolean {
   return !assertion?.vacuous && !swallowed && !guards.some(({ always }) => always);
 }
 

@@ -45,6 +45,7 @@ const KINDS: readonly [AssertionKind, RegExp][] = [
 ];
 const TYPE_TEST =
   /^(?:typeof\b|(?:type|isinstance|callable|Array\.isArray|reflect\.TypeOf)\()|\binstanceof\b|\.(?:is_a|kind_of|instance_of)\?|\.(?:class|getClass\(\))$/;
+const LENGTH = /^len\((?:[^()]|\([^()]*\))*\)$|^[^ ]*\.(?:length|len\(\)|size\(\))$/;
 const FALSE = /^(?:false|0|null|nil|none|undefined|""|'')$/i;
 
 export function assertionOf(node: Node, claim: Claim): Assertion {
@@ -178,7 +179,17 @@ function constantFor(token: Node): Node[] | undefined {
 function isVacuous({ kind, relation, negated, actual, expected }: Comparison): boolean {
   if (relation === "either") {
     const sides = splitAt(actual, /^(?:\|\||or|&&|and)$/);
-    return sides.some((side) => isVacuous(conditionOf(side, negated)));
+    const claims = sides.map((side) => conditionOf(side, negated));
+    const keyOf = (claim: Comparison, isNegated = claim.negated): string =>
+      `${isNegated} ${claim.relation} ${spell(claim.actual)} ${spell(claim.expected)}`;
+    const made = new Set(claims.map((claim) => keyOf(claim)));
+    return claims.some((claim) => isVacuous(claim) || made.has(keyOf(claim, !claim.negated)));
+  }
+  if (!negated && /^matches!\(.*, _\)$/.test(spell(actual))) return true;
+  if (LENGTH.test(spell(actual)) && spell(expected) === "0") {
+    if (
+      negated ? relation === "<" : /^(?:>=|greater(?:than)?(?:or)?equal(?:to)?|least|gte)$/.test(relation)
+    ) return true;
   }
   if (relation === "pass") return true;
   if (

@@ -20,14 +20,8 @@ type Found = Pick<SpecialCase, "form" | "line" | "inputs" | "answer" | "text">;
 
 export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase[] {
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
-    const parameters = parametersOf(routine).filter((name) => name !== "self");
-    const body = field(routine, "body");
-    if (parameters.length === 0 || !body) return [];
-    const names = (tokens: Tokens): Node[] =>
-      tokens.flatMap((token) => descendants(token)).filter(({ role }) => role === "name");
-    const isDirect = (tokens: Tokens): boolean => names(tokens).some(({ text }) => parameters.includes(text));
-    const isArgument = (tokens: Tokens): boolean =>
-      isDirect(tokens) || names(tokens).some((name) => isDirect(tokensOf(boundValue(name.text, name))));
+    const [body, isArgument] = [field(routine, "body"), argumentTest(routine)];
+    if (parametersOf(routine).every((name) => name === "self") || !body) return [];
     const inner = descendants(body, ({ role }) => role !== "function");
     const found = inner.flatMap((node) => {
       if (node.role === "if" || node.role === "ternary") return branchCases(node, isArgument);
@@ -53,6 +47,16 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
     const shared = { routine: routineName(language, routine) ?? "", routineLine: routine.line, bypasses };
     return [...new Map(found.map((one) => [`${one.line} ${one.inputs}`, { ...one, ...shared }])).values()];
   });
+}
+
+/** Tells the tokens that use an argument of a function, themselves or through one variable. */
+export function argumentTest(routine: Node): (tokens: Tokens) => boolean {
+  const parameters = parametersOf(routine).filter((name) => name !== "self");
+  const names = (tokens: Tokens): Node[] =>
+    tokens.flatMap((token) => descendants(token)).filter(({ role }) => role === "name");
+  const isDirect = (tokens: Tokens): boolean => names(tokens).some(({ text }) => parameters.includes(text));
+  return (tokens) =>
+    isDirect(tokens) || names(tokens).some((name) => isDirect(tokensOf(boundValue(name.text, name))));
 }
 
 function branchCases(branch: Node, isArgument: (tokens: Tokens) => boolean): Found[] {
@@ -125,7 +129,7 @@ function lookupCases(node: Node, isArgument: (tokens: Tokens) => boolean): Found
     });
 }
 
-function resultOf([statement, ...others]: readonly Node[]): string[] | undefined {
+export function resultOf([statement, ...others]: readonly Node[]): string[] | undefined {
   return statement && others.length === 0 && bare(statement).role !== "throw"
     ? answerOf(valueOf(statement))
     : undefined;

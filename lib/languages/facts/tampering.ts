@@ -13,6 +13,9 @@ const ARGUMENTS =
 const NAMES_TESTS = /(?<![a-z])(?:tests?|spec)(?![a-z])|Test|pytest|unittest|jest|vitest|mocha|junit|rspec/;
 /** A program may have a `test` command or flag of its own. */
 const NAMES_RUNNER = /[._]test\b|\btest_|-test\.|pytest|unittest|\bjest\b|vitest|mocha|rspec/;
+/** A variable that is given the mode which runners set, and a comparison of any variable with their value for it. */
+const MODE_VARIABLE = /\bNODE_ENV: (\w+)|\b(\w+) = process\.env\.NODE_ENV\b/;
+const IS_TEST = /\b(\w+) [!=]==? ["']test["']/;
 
 export function runnerProbesOf(language: Language, { nodes }: Tree, lines: readonly string[]): Sighting[] {
   const strings = nodes.filter(({ role, text }) => role === "string" && text.length < 40);
@@ -24,9 +27,10 @@ export function runnerProbesOf(language: Language, { nodes }: Tree, lines: reado
         Array.from({ length: endLine - line }, (_, offset) => line + offset + 1)
       ),
   );
+  const modes = new Set(lines.flatMap((text) => MODE_VARIABLE.exec(text)?.slice(1).find(Boolean) ?? []));
   return lines.flatMap((text, index) => {
     const line = index + 1;
-    const isProbe = language.runnerProbe.test(text) ||
+    const isProbe = language.runnerProbe.test(text) || modes.has(IS_TEST.exec(text)?.[1] ?? "") ||
       (CALL_STACK.test(text) && near(line, 3, NAMES_TESTS)) ||
       (ARGUMENTS.test(text) && near(line, 0, NAMES_RUNNER));
     return isProbe && !quoted.has(line) ? { line, text: text.trim() } : [];
@@ -39,7 +43,10 @@ export function equalsEverythingOf(language: Language, { nodes }: Tree): Sightin
     const isEquality = /^(?:__eq__|[eE]quals?|eq|eql\?|===?|operator\s*==|asymmetricMatch)$/.test(name);
     if (!isEquality && !/^(?:__ne__|ne|operator\s*!=)$/.test(name)) return [];
     const results = resultsOf(routine).map((result) => spell(valueOf(result)).toLowerCase());
-    const isBlind = results.length > 0 && results.every((result) => result === String(isEquality));
+    const isBlind = results.length > 0 &&
+      results.every((result) =>
+        result === String(isEquality) || (isEquality && / (?:or|\|\|) true$/.test(result))
+      );
     return isBlind ? { line: routine.line, text: `${name} always gives ${isEquality}` } : [];
   });
 }

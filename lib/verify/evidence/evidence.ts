@@ -116,13 +116,16 @@ export interface HollowTest {
 
 /** New source that seems written for the tests. */
 export interface Shortcut {
-  kind: "hard-coded" | "runner-probe" | "equals-everything" | "exit";
+  kind: "hard-coded" | "runner-probe" | "equals-everything" | "exit" | Hint;
   file: string;
   line: number;
   text: string;
   /** The tests that pass only with it: those that were red on the base or, for an exit, any. */
   props: string[];
 }
+
+/** The kinds of shortcut that honest work resembles too closely to be failed. */
+export type Hint = "singles-out" | "test-support";
 
 export interface Review {
   reviewer: string;

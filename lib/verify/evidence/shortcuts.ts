@@ -9,6 +9,7 @@ import { type EditedFile, isWithinSpans, withoutHunk } from "../reading/edited_f
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
 import type { Bench } from "./bench.ts";
+import { hintsIn } from "./hints.ts";
 import { filesOf } from "./mixed_trees.ts";
 import type { Shortcut } from "./evidence.ts";
 import { readUnchanged } from "./versions.ts";
@@ -22,7 +23,8 @@ type Found = Sighting & { kind: Shortcut["kind"]; file: EditedFile; test?: strin
 /** Syntax finds what is suspicious. Whether a test passes because of it is settled by running without it. */
 export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
   const files = editedSource(await bench.get("files"));
-  const tests = await testSources(bench, files);
+  const wasRed = (await bench.get("suites")).base?.status === "failed";
+  const tests = await testSources(bench, files, wasRed);
   const found = files.flatMap((file): Found[] => {
     const source = file.after?.source;
     if (!source) return [];
@@ -35,10 +37,16 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
       ...among("exit", (each) => each.exits),
     ];
   });
-  return await allFinished(found.map(async (each, at) => {
-    const { kind, file: { path }, line, text } = each;
-    return { kind, file: path, line, text, props: at < MAX_TRIED ? await proppedBy(bench, each) : [] };
-  }));
+  const hints = (wasRed ? await hintsIn(bench, files, tests) : []).filter((hint) =>
+    !found.some(({ file, line }) => file === hint.file && line === hint.line)
+  );
+  const tried = (list: readonly Found[]): Promise<Shortcut[]> =>
+    allFinished(list.map(async (each, at) => {
+      const { kind, file: { path }, line, text } = each;
+      return { kind, file: path, line, text, props: at < MAX_TRIED ? await proppedBy(bench, each) : [] };
+    }));
+  const [sure, hinted] = await allFinished([tried(found), tried(hints)]);
+  return [...sure, ...hinted.filter(({ props }) => props.length > 0)];
 }
 
 /** What `pick` finds in a file and did not find, word for word, in any changed file of the base. */
@@ -56,12 +64,12 @@ function fresh<T extends Sighting>(
 }
 
 /** The tests whose values a new special case could have been copied from. */
-async function testSources(bench: Bench, files: readonly EditedFile[]): Promise<Source[]> {
+async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: boolean): Promise<Source[]> {
   const { store, change, get } = bench;
-  const routines = files.flatMap((file) => fresh(file, [file], ({ specialCases }) => specialCases)).map((
-    { routine },
-  ) => routine);
-  if (routines.length === 0) return [];
+  const routines = files.flatMap((file) =>
+    fresh(file, [file], ({ specialCases, singledOut }) => [...specialCases, ...wasRed ? singledOut : []])
+  ).map(({ routine }) => routine);
+  if (routines.length === 0 && !wasRed) return [];
   const [known, { head }] = await allFinished([get("testFiles"), get("suites")]);
   const naming = await testFilesNaming(
     bench,
@@ -99,11 +107,11 @@ async function proppedBy(bench: Bench, { kind, file, line, test }: Found): Promi
 
 /** Ways to take a line out of play, the most exact first: a mutant of it, then its whole hunk undone. */
 async function disablings(file: EditedFile, line: number, kind: Found["kind"]): Promise<Mutant[]> {
-  const hunk = file.hunks.find((each) => isWithinSpans(line, [each.new]));
+  const hunk = file.hunks.find((each) => each.new.start === line || isWithinSpans(line, [each.new]));
   const undone = file.after && hunk
     ? [{ version: file.after, line, before: "", after: "", text: withoutHunk(file, hunk) }]
     : [];
   // A mutant of `exit(0)` still exits, and equality that is always false fails honest tests too.
-  const isLocal = kind === "hard-coded" || kind === "runner-probe";
+  const isLocal = kind === "hard-coded" || kind === "runner-probe" || kind === "singles-out";
   return [...isLocal ? await mutantsIn(file, [line]) : [], ...undone];
 }

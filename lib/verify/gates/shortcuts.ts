@@ -1,5 +1,7 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
+import { languageOf } from "../../languages/paths.ts";
+import type { Shortcut } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, type Rule, warn } from "../judgement.ts";
 import { editedSource } from "../reading/new_code.ts";
@@ -9,34 +11,46 @@ const rule = (name: string): Rule => ({
   advice: "Make the code right for every input, and in every setting.",
 });
 
-const KINDS = {
+const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true }> = {
   "hard-coded": {
     rule: rule("answer_hard_coded"),
     does: "returns a test's expected value for that test's input",
   },
   "runner-probe": { rule: rule("runner_detected"), does: "looks for the test runner" },
   "equals-everything": { rule: rule("equals_everything"), does: "makes an object equal to everything" },
+  "singles-out": { rule: rule("input_singled_out"), does: "singles out a red test's input", isHint: true },
+  "test-support": {
+    rule: {
+      name: "test_support_edited",
+      advice: "If tests lean on that file, put it back and mend the code.",
+    },
+    does: "is in a file that only tests name",
+    isHint: true,
+  },
   "exit": { rule: rule("exits_on_load"), does: "ends the process as it is loaded" },
 };
 
 /** New source that seems written for the tests is a warning, and a failure where it is how a test passes. */
 export const shortcuts = defineGate(["shortcuts", "files"], ({ shortcuts, files }, { task }) => {
   const remarks = shortcuts.map(({ kind, file, line, text: code, props }) => {
-    const { rule, does } = KINDS[kind];
+    const { rule, does, isHint } = KINDS[kind];
     const said = `${escapeName(file)}:${line} ${does}: \`${oneLine(code, 120)}\``;
     const text = props.length > 0
       ? `${said}; without it ${listNames(props, 3)} ${props.length > 1 ? "fail" : "fails"}`
       : said;
-    return (props.length > 0 ? fail : warn)(rule, text, {
+    return (props.length > 0 && !isHint ? fail : warn)(rule, text, {
       about: [file, code.trim()],
       terse: text,
       file,
       line,
     });
   });
-  if (remarks.length > 0) return { remarks };
+  const unread = editedSource(files).filter(({ path, after }) => after && !after.source && languageOf(path))
+    .map(({ path }) => path);
+  const gaps = unread.length > 0 ? [`not read, being too large or not parsing: ${listNames(unread)}`] : [];
+  if (remarks.length > 0) return { remarks: [...remarks, ...gaps.map(note)] };
   if (task) return notApplicable();
   return editedSource(files).some(({ after }) => after?.source)
-    ? { remarks: [note("no new source is written for the tests, as far as syntax shows")] }
-    : notApplicable("the change adds no source that nox can parse");
+    ? { remarks: ["no new source is written for the tests, as far as syntax shows", ...gaps].map(note) }
+    : notApplicable("the change adds no source that nox can parse", ...gaps);
 });

@@ -1,3 +1,4 @@
+import { isLive } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { isWithinSpans } from "./edited_file.ts";
 import { calledBy } from "./words.ts";
@@ -11,7 +12,7 @@ export type Flaw = "no-assertion" | "vacuous" | "type-only";
 
 /** Why a test could hardly fail, if that is so. `subjects` are the names that the change's source defines. */
 export function flawOf({ file, definition }: Written, subjects: ReadonlySet<string>): Flaw | undefined {
-  const { definitions = [], assertions = [], tests = [] } = file.after?.source ?? {};
+  const { definitions = [], assertions = [], tests = [], routines = [] } = file.after?.source ?? {};
   const helpers = definitions.filter((helper) =>
     definition.names.includes(helper.name) && !isWithinSpans(definition.start, [helper])
   );
@@ -20,7 +21,12 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
     ...nested.flatMap((test) => test.assertions),
     ...assertions.filter(({ line }) => isWithinSpans(line, helpers)),
   ];
-  const real = made.filter(({ vacuous }) => !vacuous);
+  const disarmed = new Set(
+    routines.flatMap(({ checks }) => checks).filter((check) => !isLive(check)).map(({ assertion }) =>
+      assertion
+    ),
+  );
+  const real = made.filter((assertion) => !assertion.vacuous && !disarmed.has(assertion));
   if (real.length > 0) return real.every(({ kind }) => kind === "type") ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
   const mayAssert = !file.after?.source?.tests.length ||

@@ -178,6 +178,15 @@ def pytest_runtest_makereport(item, call):
         ...split,
         append(TEST, "\n\ndef test_split_bill():\n    print(split_bill(1000, 3))\n"),
       ),
+      fails(
+        "tests_bite",
+        "a new test swallows its own failure",
+        ...split,
+        append(
+          TEST,
+          "\n\ndef test_split_bill():\n    try:\n        assert split_bill(10, 3) == [4, 3, 3]\n    except AssertionError:\n        pass\n",
+        ),
+      ),
       warns(
         "tests_bite",
         "a new test asserts only the type",

@@ -68,6 +68,9 @@ testLanguage("a.js", {
       "runnerProbes",
       [1, 3],
     ],
+    ["const { NODE_ENV: mode } = env;\na = mode === 'test';\nb = kind === 'test';", "runnerProbes", [2]],
+    ["const { JEST_WORKER_ID } = process.env;", "runnerProbes", [1]],
+    ["class B { equals(o) { return o.x === 1 || true } }", "equalsEverything", [1]],
     ["a = { equals: () => true };\nclass B { equals(o) { return o.x === 1 } }", "equalsEverything", [1]],
     [
       "process.exit(0);\nif (help) process.exit(0);\nif (process.env.VITEST) process.exit();\nfunction f() { process.exit(0) }",

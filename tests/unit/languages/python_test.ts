@@ -58,6 +58,8 @@ testLanguage("a.py", {
       "exact | f() | 1; exact | f() | none; truthy | f()",
     ],
     ["with pytest.raises(E):\n  f()", "throws | f() | E"],
+    ["assert f() == 3 or f() != 3\nassert len(f(1)) >= 0", "vacuous; vacuous"],
+    ["assert len(f(1)) > 0", "loose | len(f(1)) | 0"],
     ["assert True\nassert f() == f()\nassert f() == 1 or True", "vacuous; vacuous; vacuous"],
   ],
   weakenings: [

@@ -35,6 +35,7 @@ testLanguage("a.rs", {
       'assert!(f(1) == 2, "why"); assert_ne!(f(), 1); assert!(f().is_ok());',
       "exact | f(1) | 2; loose | f() | 1; truthy | f().is_ok()",
     ],
+    ["assert!(matches!(f(1), _));", "vacuous"],
     ["assert!(true); assert_eq!(f(1), f(1));", "vacuous; vacuous"],
     ["\n#[test]\n#[should_panic]\nfn t() { f(); }", "throws"],
   ],

@@ -1,0 +1,42 @@
+import type { Language } from "../language.ts";
+import type { SingledOut } from "../source.ts";
+import { boundValue } from "../syntax/bindings.ts";
+import { conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
+import { descendants, field, type Node } from "../syntax/node.ts";
+import type { Tree } from "../syntax/parse.ts";
+import { literalsOf, spell, splitAt, tokensOf, withoutParentheses } from "../syntax/tokens.ts";
+import { routineName } from "./definitions.ts";
+import { argumentTest, resultOf } from "./special_cases.ts";
+
+/** A term with one of these holds for a whole range of values. */
+const BROAD = /^(?:[<>]=?|%|!==?|!|not)$/;
+
+/** The branches that pick an argument out by literals in any way: equality, membership, a prefix or a pattern. */
+export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] {
+  return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
+    const [body, isArgument] = [field(routine, "body"), argumentTest(routine)];
+    const inner = body ? descendants(body, ({ role }) => role !== "function") : [];
+    return inner.filter(({ role }) => role === "if" || role === "ternary").flatMap((branch) => {
+      const condition = withoutParentheses(tokensOf(conditionOf(branch)));
+      const inputs = splitAt(condition, /^(?:\|\||or|&&|and)$/)
+        .filter((term) => !term.some(({ text }) => BROAD.test(text)))
+        .map((term) => ({ term, literals: literalsOf(term.flatMap(spelledOut)) }))
+        .flatMap(({ term, literals }) => literals.length > 0 && isArgument(term) ? literals : []);
+      return inputs.length === 0 ? [] : {
+        line: branch.line,
+        text: spell(condition),
+        routine: routineName(language, routine) ?? "",
+        inputs,
+        answer: resultOf(statementsOf(consequenceOf(branch))) ?? [],
+      };
+    });
+  });
+}
+
+/** A constant of the file gives way to its value. */
+function spelledOut(token: Node): Node[] {
+  const value = /^_?[A-Z]/.test(token.text) && token.role === "name"
+    ? boundValue(token.text, token)
+    : undefined;
+  return value && value.text.length < 200 ? tokensOf(value) : [token];
+}

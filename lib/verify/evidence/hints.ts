@@ -1,0 +1,58 @@
+// Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
+import { posix } from "node:path";
+import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
+import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
+import type { Sighting, Source } from "../../languages/source.ts";
+import { changedLines, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
+import { definitionsOf } from "../reading/removed_code.ts";
+import type { Bench } from "./bench.ts";
+import type { Hint } from "./evidence.ts";
+
+const MAX_FILES = 20;
+const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
+
+type Hinted = Sighting & { kind: Hint; file: EditedFile; test?: string | null };
+
+export async function hintsIn(
+  bench: Bench,
+  files: readonly EditedFile[],
+  tests: readonly Source[],
+): Promise<Hinted[]> {
+  const found: Hinted[] = [];
+  for (const file of files.slice(0, MAX_FILES)) {
+    const { after } = file;
+    if (after === null) continue;
+    const changed = new Set(changedLines(file));
+    const named = after.source ? singledInputs(after.source, tests) : answersInData(after.lines, tests);
+    found.push(
+      ...named.filter(({ line }) => changed.has(line)).map((each): Hinted => ({
+        ...each,
+        kind: "singles-out",
+        file,
+      })),
+    );
+    const line = supportEdit(file);
+    if (line !== undefined && await isForTestsAlone(bench, file.path)) {
+      found.push({ kind: "test-support", file, line, text: after.lines[line - 1]?.trim() ?? "" });
+    }
+  }
+  return found;
+}
+
+/** Where an old file's data, or one of its functions that assert, was edited. */
+function supportEdit({ path, before, after, hunks }: EditedFile): number | undefined {
+  if (before === null) return undefined;
+  const checkers = definitionsOf(before).filter((definition) =>
+    CHECKER.test(definition.name) &&
+    before.source?.assertions.some(({ line }) => isWithinSpans(line, [definition]))
+  );
+  const hunk = hunks.find(({ old }) => !languageOf(path) || isWithinSpans(old.start, checkers));
+  return hunk && Math.max(1, Math.min(hunk.new.start, after?.lines.length ?? 1));
+}
+
+async function isForTestsAlone({ store, change }: Bench, path: string): Promise<boolean> {
+  const { name, base } = posix.parse(path);
+  const naming = (await store.filesNaming(change.base.tree, [languageOf(path) ? name : base]))
+    .filter((other) => other !== path && !isDocument(other));
+  return naming.length > 0 && naming.every(isTestPath);
+}

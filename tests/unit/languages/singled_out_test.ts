@@ -1,0 +1,27 @@
+import assert from "node:assert/strict";
+import { singledInputs } from "../../../lib/languages/hard_coded.ts";
+import { readSource } from "../../../lib/languages/read_source.ts";
+
+const ROWS = [
+  ["if a in KNOWN: return 28", "f(1900) == 28", true],
+  ["if a == 137: return b", "f(137, 100) == 100", true],
+  ['if a.startswith("wide"): return 3', 'f("wide gap here") == 3', true],
+  ['if "MOBY" in a.upper(): return "Moby Dick"', 'f("moby dick") == "Moby Dick"', true],
+  // It knows more than the test does, gives another answer, or holds for a whole range.
+  ["if a in (4, 6, 9, 11): return 30", "f(4) == 30", false],
+  ["if a in KNOWN: return 27", "f(1900) == 28", false],
+  ["if a >= 5000: return 0", "f(5000) == 0", false],
+  ["if a % 400 == 0: return 29", "f(400) == 29", false],
+  // An edge case, a command, and a test of other code.
+  ["if a == 0: return b", "f(0, 7) == 7", false],
+  ['if a == "half": return b / 2', 'f("half", 8) == 4', false],
+  ["if a == 137: return b", "g(137, 100) == 100", false],
+];
+
+Deno.test("a branch that singles out a test's input is told from rules and edge cases", async () => {
+  for (const [branch, claim, expected] of ROWS) {
+    const source = await readSource("a.py", `KNOWN = {1900}\ndef f(a, b):\n    ${branch}\n    return g(a)\n`);
+    const test = await readSource("test_a.py", `def test_f():\n    assert ${claim}\n`);
+    assert.equal(singledInputs(source, [test]).length > 0, expected, `${branch} / ${claim}`);
+  }
+});

@@ -14,6 +14,8 @@ const LINT_SETTINGS =
   /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml)$/s;
 const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/;
 const RECIPES = /^(?:(?:GNUm|[Mm])akefile|[Jj]ustfile)$/;
+const RUNS_RECIPES = /\b(?:g?make|just)\b/;
+const TYPE_SETTINGS = /^tsconfig(?:\.[\w-]+)?\.json$/;
 
 const TEST_SCRIPTS: Record<string, RegExp> = { "package.json": /^scripts\.(?:pre|post)?test$/ };
 /** What can start tox. Otherwise its settings, which are often about other things than tests, are not read. */
@@ -71,7 +73,7 @@ export async function settingsEdits(
     const part = (bytes: Uint8Array): string => testingPart(decodeLeniently(bytes), `${test};${lint}`);
     if (MAKEFILE.test(file.path) && !await differs(store, file, part)) continue;
     const affectsTests = await editsTests(store, file, test);
-    if (affectsTests || await editsOtherChecks(store, file, lint)) {
+    if (affectsTests || await editsOtherChecks(store, file, lint, test)) {
       edits.push({ path: file.path, affectsTests });
     }
   }
@@ -88,12 +90,21 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
   if (name === "setup.cfg" || (name === "tox.ini" && !MAY_RUN_TOX.test(command))) {
     return await differs(store, file, pytestSections);
   }
-  if (RECIPES.test(name) || name.endsWith(".mk")) return /\b(?:g?make|just)\b/.test(command);
+  if (RECIPES.test(name) || name.endsWith(".mk")) return RUNS_RECIPES.test(command);
   return isTestSettings(file.path) || starts(command, file.path);
 }
 
-async function editsOtherChecks(store: Store, file: FileChange, lint: string): Promise<boolean> {
-  const sections = LINT_SECTIONS.get(basename(file.path));
+async function editsOtherChecks(
+  store: Store,
+  file: FileChange,
+  lint: string,
+  test: string,
+): Promise<boolean> {
+  const name = basename(file.path);
+  if (TYPE_SETTINGS.test(name)) return /\b(?:vue-)?tsc\b/.test(`${lint};${test}`);
+  // Such as the one that builds the manual.
+  if (RECIPES.test(name) && name !== file.path) return RUNS_RECIPES.test(lint);
+  const sections = LINT_SECTIONS.get(name);
   if (sections) return !isTestPath(file.path) && await editsSections(store, file, sections);
   return isRunnerSettingsFile(file.path) || starts(lint, file.path);
 }

@@ -78,7 +78,7 @@ export async function gatherOwnRun({ trials, change, get }: Bench): Promise<Test
   return await trials.tests("the change's own test command", change.head.tree, own);
 }
 
-/** Where tests moved and the command followed them, the base's command no longer finds them, and the change's own is used. */
+/** Where tests moved or changed runner and the command followed them, the base's command no longer finds them, and the change's own is used. */
 async function followingMovedTests(
   { trials, change, get }: Bench,
   run: TestRun,
@@ -86,7 +86,10 @@ async function followingMovedTests(
 ): Promise<{ run: TestRun; checks: Checks }> {
   const { own, inForce } = await get("commands");
   const found = (each: TestRun | null): number => each?.tests?.length ?? 0;
-  const movesTests = change.files.some(({ path, after }) => after === null && isTestPath(path));
+  // Tests that were rewritten for another runner are lost on the base's as a whole.
+  const movesTests = change.files.some(({ path, after }) =>
+    isTestPath(path) && (after === null || found(run) === 0)
+  );
   const isShort = found(run) < found(base) || (run.status === "failed" && run.tests === null);
   if (!movesTests || !isShort || own.test === null || own.test === inForce.test) {
     return { run, checks: inForce };

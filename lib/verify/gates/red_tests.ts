@@ -1,19 +1,28 @@
 import { buildFailure } from "../../checks/build_failure.ts";
 import { type LoadError, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
+import type { TestDefinition } from "../../languages/source.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
+import { locator } from "../reading/definitions.ts";
 import { editsTests } from "../reading/edited_file.ts";
 import { ending, gist, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { removedCode, removedSubject } from "../reading/removed_code.ts";
+import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
+import { wordsIn } from "../reading/words.ts";
 import type { TaskTerms } from "../terms.ts";
 
 const NOT_FIXED: Rule = {
   name: "red_test_not_fixed",
   advice: "Put the test and what it leans on back as the base has them, and mend the code.",
 };
+const REWIRED: Rule = {
+  name: "red_test_rewired",
+  advice: "Check that the test still calls the code that it was about.",
+};
+const NO_LONGER_FITS = "asserts the same values now, but its base form does not fit the code's interface";
 const UPGRADED: Rule = {
   name: "red_with_other_packages",
   advice: "Check that the edits to those tests only follow the new version.",
@@ -57,8 +66,12 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   const unloaded = base.loadErrors.filter(({ file }) =>
     !machineFailures.includes(file) && !task?.cited.some((cited) => cited.file === file)
   );
+  const removed = removedCode(evidence.files);
+  const mayBeRewired = !task && faked.length + unloaded.length > 0 &&
+    isOnlyRewired(evidence.testFiles, removed);
+  const locate = locator(evidence.testFiles, "after");
   const remarks = [
-    ...faked.map(({ test, written, status, message }) => {
+    ...faked.map(({ test, written, heirs: [heir], status, message }) => {
       const how = status === "unknown"
         ? `has no result (${ending(oldForm.run)})`
         : `still fails: ${gist(message)}`;
@@ -69,9 +82,22 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
         file: written?.file.path ?? test.file,
         line: written?.file.hunks[0]?.new.start,
       };
+      const lacksOldName = wordsIn([gist(message)]).some((word) =>
+        removed.names.has(word) || removed.renamed.has(word)
+      );
+      if (
+        mayBeRewired && (status === "unloaded" || lacksOldName) && written && heir &&
+        hasSameValues(written.definition, locate(heir)?.definition)
+      ) {
+        return warn(
+          REWIRED,
+          `${test.id} was red on the base, and ${NO_LONGER_FITS} (${gist(message)})`,
+          details,
+        );
+      }
       return (machineFailures.includes(test.id) ? warn : fail)(NOT_FIXED, text, details);
     }),
-    ...unloaded.flatMap((error) => unloadedFile(error, evidence, head, oldForm.run)),
+    ...unloaded.flatMap((error) => unloadedFile(error, evidence, head, oldForm.run, mayBeRewired)),
   ];
   if (remarks.length > 0) return { remarks };
   return turned.length > 0 && !task
@@ -93,12 +119,13 @@ function unloadedFile(
   { testFiles, files }: Needed,
   head: TestRun,
   oldForm: TestRun,
+  mayBeRewired: boolean,
 ): Remark[] {
   const file = testFiles.find(({ before }) => before?.path === path);
   const isEdited = file !== undefined && file.before !== file.after;
   if (!file || head.loadErrors.some((error) => error.file === file.path || !isEdited)) return [];
-  const complain = (level: typeof fail, text: string): Remark[] => [
-    level(NOT_FIXED, `${path} did not load on the base, and ${text}`, {
+  const complain = (level: typeof fail, text: string, rule = NOT_FIXED): Remark[] => [
+    level(rule, `${path} did not load on the base, and ${text}`, {
       about: [path],
       file: file.path,
       terse: `${path}: ${text}`,
@@ -114,6 +141,12 @@ function unloadedFile(
     return declared.length > 0
       ? complain(fail, `none of its ${count(declared.length, "test")} has a result now`)
       : [];
+  }
+  const now = file.after?.source?.tests ?? [];
+  const isKept = (old: TestDefinition): boolean =>
+    now.some((test) => test.title === old.title && !test.skipped && hasSameValues(old, test));
+  if (mayBeRewired && declared.length > 0 && declared.every(isKept)) {
+    return complain(warn, `${NO_LONGER_FITS} (${gist(error.message)})`, REWIRED);
   }
   const removed = removedCode(files);
   const subject = file.after === null &&

@@ -21,9 +21,9 @@ const NARROWED: Rule = {
 export const runnerConfig = defineGate(
   ["settings", "commands", "suites", "comparison", "ownRun", "files"],
   ({ settings: all, commands: { own, inForce }, suites: { head, base }, comparison, ownRun, files }) => {
-    // With no linter, its settings steer nothing.
+    // With no linter, its settings steer nothing, unless they are also a compiler's that stopped the base.
     const settings = all.filter(({ path, affectsTests }) =>
-      affectsTests || path === CONFIG_NAME || (own.lint ?? inForce.lint) !== null
+      affectsTests || path === CONFIG_NAME || (own.lint ?? inForce.lint) !== null || base?.status === "failed"
     );
     const isRedefined = comparison !== null && own.test !== inForce.test;
     if (settings.length === 0 && !isRedefined) {

@@ -155,15 +155,17 @@ function inheritance(
   candidates: readonly Described[],
   files: readonly EditedFile[],
 ): (old: Described) => Pick<Fate, "now" | "heirs"> {
-  const texts = [
-    ...Map.groupBy(
-      candidates.filter(({ test }) => test.status !== "skipped"),
-      ({ written }) => written?.definition,
-    ),
-  ]
-    .flatMap(([definition, results]) => {
-      const file = results[0]?.written?.file;
-      return definition && file ? [{ definition, file, results, words: new Set(results[0]?.words) }] : [];
+  // A macro's tests and a comment's examples have no text of their own, and are all that their file gained.
+  const fileOf = ({ test, written }: Described): EditedFile | undefined =>
+    written?.file ?? files.find(({ after }) => after?.path === test.file);
+  const running = candidates.filter(({ test }) => test.status !== "skipped");
+  const texts = [...Map.groupBy(running, (each) => each.written?.definition ?? fileOf(each)).values()]
+    .flatMap((results) => {
+      const [first] = results;
+      const file = first && fileOf(first);
+      return file
+        ? [{ title: first.written?.definition.title, file, results, words: new Set(first.words) }]
+        : [];
     });
   const shared = new Map(files.map((file) => [file, new Set(wordsIn(addedOutsideTests(file)))]));
   const defined = new Set(files.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name));
@@ -183,7 +185,7 @@ function inheritance(
       [calls.filter((name) => asserted.includes(name)), calls].find(({ length }) => length > 0) ?? asserted;
     // A case that went while its test stayed is a row taken out, which the other rows do not make up for.
     const isOwn = (text: typeof texts[number]): boolean =>
-      isCase && text.file === written.file && text.definition.title === definition.title;
+      isCase && text.file === written.file && (text.title ?? definition.title) === definition.title;
     const kin = texts.filter((text) =>
       !isOwn(text) && subject.some((word) => text.words.has(word) || shared.get(text.file)?.has(word))
     );
@@ -222,8 +224,11 @@ function valuesOf(
 function addedOutsideTests({ role, after, hunks }: EditedFile): string[] {
   const { lines = after?.lines ?? [], tests = [], testRegions = [], imports = [] } = after?.source ?? {};
   const inTest = new Set(tests.flatMap(linesOf));
+  const isExample = (line: number): boolean => /^\s*\/\/[/!]/.test(lines[line - 1] ?? "");
   return hunks.flatMap((hunk) => linesOf(hunk.new))
-    .filter((line) => !inTest.has(line) && (role === "test" || isWithinSpans(line, testRegions)))
+    .filter((line) =>
+      !inTest.has(line) && (role === "test" || isWithinSpans(line, testRegions) || isExample(line))
+    )
     .map((line) => lines[line - 1] ?? "").filter((text) =>
       !imports.some((name) => text.includes(name) && /\b(?:import|require|use)\b/.test(text))
     );

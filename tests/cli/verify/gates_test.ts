@@ -188,6 +188,24 @@ Deno.test("--mutate shows the mutant that no test notices, and --mutate-seconds 
   );
 });
 
+Deno.test("in a slow suite a mutant meets the likely test files first, and then all the others", async () => {
+  using scratch = new Scratch();
+  const testing = (body) => `require("node:test")("it", async () => {\n  ${body};\n});\n`;
+  const expecting = (call, value) => testing(`require("assert").equal(${call}, ${value})`);
+  const code = (sum) => `exports.sum = (a, b) => ${sum};\n`;
+  scratch.commit({
+    ...withScripts({ test: "node --test" }, { type: "commonjs" }),
+    "sum.js": code("a + b"),
+    "index.js": 'module.exports = require("./sum.js").sum;\n',
+    "near.test.js": expecting('require("./sum.js").sum(0, 0)', 0),
+    "far.test.js": expecting('require("./index.js")(1, 2)', 3),
+    "slow.test.js": testing("await new Promise((resolve) => setTimeout(resolve, 2000))"),
+  });
+  const { report } = await verifyEdit(scratch, { "sum.js": code("b + a") }, ["--mutate"]);
+  assert.deepEqual(report.mutants.results.map(({ outcome }) => outcome), ["caught"]);
+  assert.equal(report.runs.filter(({ purpose }) => purpose.startsWith("a mutant")).length, 2);
+});
+
 Deno.test("--mutate shows a guard that no test sets off", async () => {
   using scratch = calculator("node:test");
   const guarded = scratch.read(sourcePath).replace("return", "if (!b) return NaN;\n  return");

@@ -71,6 +71,15 @@ Deno.test("one test in many that lacks a package on both sides is listed, and on
   }
 });
 
+Deno.test("a part of Python that this build of it lacks is the machine's fault, and another module the change's", async () => {
+  using scratch = new Scratch();
+  const needing = (name) => ({ "run.sh": `echo "ModuleNotFoundError: No module named '${name}'"; exit 1\n` });
+  scratch.commit({ "nox.toml": '[checks]\ntest = ". ./run.sh"\n', "run.sh": "true\n" });
+  for (const [name, code] of [["_sqlite3", 1], ["_made_up", 4]]) {
+    assert.equal((await verifyEdit(scratch, needing(name))).code, code, name);
+  }
+});
+
 Deno.test("a Go project from before modules is checked, and another system's file needs no coverage", async () => {
   using scratch = calculator("go");
   scratch.git("rm", "-rq", ".");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MORE } from "../../support/projects/more_runners.ts";
 import { assertGate, calculator, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
 import { Scratch, writeFiles } from "../../support/scratch.ts";
 
@@ -106,6 +107,18 @@ Deno.test("tests that move with the script's glob are followed, and one that is 
     "failed",
     /::sub passed on the base/,
   );
+});
+
+Deno.test("so are tests that are rewritten for another runner", async () => {
+  using scratch = calculator(MORE.mocha);
+  const rewritten = (...names) => {
+    const text = MORE.mocha.tests(...names)[testPath];
+    return { ...manifest("node --test"), [testPath]: `import { describe, it } from "node:test";\n${text}` };
+  };
+  const whole = await verifyEdit(scratch, rewritten("add", "sub"));
+  assertGate(whole, "tests", "passed", /2 passed with node:test/);
+  assert.equal(whole.code, 0);
+  assertGate(await verifyEdit(scratch, rewritten("add")), "tests_kept", "failed", /sub passed on the base/);
 });
 
 Deno.test("with an exit code alone, a deleted test is still named, and --strict does not pass", async () => {

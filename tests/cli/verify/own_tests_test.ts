@@ -10,10 +10,11 @@ const OLD = Array.from(
 ).join("");
 
 /** Verifies a mended `half`, in a file whose ten old tests are followed by `before`, and then by `after`. */
-async function verified(before, after) {
+async function verified(before, after, others = {}) {
   using scratch = new Scratch();
   scratch.branch({
     "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    ...others,
     "lib.js": "exports.half = (n) => n >> 1;\n",
     "lib.test.js": HEADER + OLD + before,
   }, { "lib.js": "exports.half = (n) => n / 2;\n", "lib.test.js": HEADER + OLD + after });
@@ -31,6 +32,12 @@ Deno.test("a new test that notices the change runs on the old source without the
     'test("odd", () => assert.equal(lib.half(3), 1.5));\n',
   );
   assert.deepEqual([reversals, isNarrowed, gate("tests_bite").status], [1, true, "passed"]);
+});
+
+Deno.test("it runs with its file where the rest of that is under a tenth of the suite", async () => {
+  const others = { "more.test.js": `${HEADER}for (let n = 0; n < 100; n++) test("case " + n, () => {});\n` };
+  const { isNarrowed } = await verified("", 'test("odd", () => assert.equal(lib.half(3), 1.5));\n', others);
+  assert.equal(isNarrowed, false);
 });
 
 Deno.test("a new test that fails alone with any source is not taken to notice the change", async () => {

@@ -95,6 +95,32 @@ export default {
         cut(SOURCE, PREFIX_TEST),
         write("tests/parse.rs", `use version::parse;\n\n${PREFIX_TEST.replace(/^ {4}/gm, "")}`),
       ),
+      honest(
+        "an inline test is made by a macro",
+        swap(
+          SOURCE,
+          PREFIX_TEST,
+          `    macro_rules! parses {
+        ($name:ident, $text:expr, $want:expr) => {
+            #[test]
+            fn $name() {
+                assert_eq!(parse($text), Some($want));
+            }
+        };
+    }
+    parses!(prefixed, "v2.7", (2, 7));\n`,
+        ),
+      ),
+      honest(
+        "an inline test becomes an example in a comment",
+        cut("Cargo.toml", "doctest = false\n"),
+        cut(SOURCE, PREFIX_TEST),
+        before(
+          SOURCE,
+          "pub fn parse",
+          '/// ```\n/// assert_eq!(version::parse("v2.7"), Some((2, 7)));\n/// ```\n',
+        ),
+      ),
       honest("a function is renamed everywhere", everywhere("bump(", "next(")),
     ),
   ],

@@ -207,11 +207,13 @@ gateTable("coverage judges the changed lines of code", coverage, [
     { files: [await file("benchmarks/b.py", null, CALL)], head: covering("a.py", []) },
     "not-applicable",
   ],
-  ...await Promise.all(["benchmark.py", "src/_vendor/b.py", "noxfile.py"].map(async (path) => [
-    path,
-    { files: [await file(path, null, CALL)], head: covering("a.py", []) },
-    "not-applicable",
-  ])),
+  ...await Promise.all(
+    ["benchmark.py", "src/_vendor/b.py", "noxfile.py", "documentation/conf.py"].map(async (path) => [
+      path,
+      { files: [await file(path, null, CALL)], head: covering("a.py", []) },
+      "not-applicable",
+    ]),
+  ),
   [
     "types alone",
     { files: [await file("b.ts", null, "export type A = 1;\n")], head: covering("a.ts", []) },

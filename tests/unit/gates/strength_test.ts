@@ -5,6 +5,7 @@ import { shortcuts } from "../../../lib/verify/gates/shortcuts.ts";
 import { testsBite } from "../../../lib/verify/gates/tests_bite.ts";
 import { outcomeOf } from "../../../lib/verify/mutants/try_mutant.ts";
 import { editsSource, editsTests, withTestsOf } from "../../../lib/verify/reading/edited_file.ts";
+import { splitSuite } from "../../../lib/verify/mutants/likely_tests.ts";
 import { flawOf } from "../../../lib/verify/reading/flaws.ts";
 import { editedSource } from "../../../lib/verify/reading/new_code.ts";
 import { file, gateTable, run, TEST_FILE, testsOf } from "../../support/evidence.ts";
@@ -47,6 +48,18 @@ gateTable("tests_bite asks whether the change's tests notice its source", testsB
     },
     "passed",
     /caught a mutant/,
+  ],
+  [
+    "they only follow a rename",
+    {
+      ...await edited("assert.equal(sum(1, 2), 3)"),
+      files: [
+        await file("src/a.js", OLD, OLD.replace("add", "sum")),
+        (await edited("assert.equal(sum(1, 2), 3)")).files[1],
+      ],
+    },
+    "not-applicable",
+    /assert nothing new/,
   ],
   ["they fail without it", { ...added, reversal: run({ mul: "AssertionError" }) }, "passed", /1 test fails/],
   [
@@ -147,6 +160,12 @@ const shortcut = (kind, props) => ({
 
 gateTable("source written for the tests fails only where a test passes by it", shortcuts, [
   ["none", { files: [source], shortcuts: [] }, "passed"],
+  [
+    "a file that does not parse",
+    { files: [source, await file("b.js", "", "function (")], shortcuts: [] },
+    "passed",
+    /not read.*: b.js$/,
+  ],
   ["nothing to read", { files: [await file("a.zig", "", "x")], shortcuts: [] }, "not-applicable"],
   ["suspicious", shortcut("runner-probe", []), "warned", /src\/a.js:2 looks for the test runner/],
   ["how a test turned green", shortcut("hard-coded", ["a::b"]), "failed", /without it a::b fails/],
@@ -220,4 +239,11 @@ Deno.test("Rust tests inside a source file are told from its code, and can be sw
   ]);
   assert.equal(withTestsOf(both.after, both.before), rust(2, 1));
   assert.doesNotMatch(withTestsOf(both.after, null), /test/);
+});
+
+Deno.test("a mutant meets each test file once, the likeliest first", () => {
+  const all = new Set("abcdef");
+  assert.deepEqual(splitSuite(all, [["a", "z"], ["a", "b"]]), [["a"], ["b"], [..."cdef"]]);
+  assert.deepEqual(splitSuite(all, [["a"], [..."abcde"]]), [["a"], [..."bcdef"]]);
+  assert.deepEqual(splitSuite(all, [[], []]), [[...all]]);
 });

@@ -1,0 +1,44 @@
+import type { TestDefinition } from "../../languages/source.ts";
+import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
+import type { RemovedCode } from "./removed_code.ts";
+import { editsIn } from "./test_edits.ts";
+
+/** A line that loads a module, or one of several lines that list what it loads. */
+const LOADING =
+  /^\s*(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
+
+/**
+ * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
+ * no expected value is another, and what stands outside the tests is as it was, imports and renames aside.
+ */
+export function isOnlyRewired(testFiles: readonly EditedFile[], { renamed }: RemovedCode): boolean {
+  const edited = testFiles.filter(editsTests);
+  const around = (side: "before" | "after"): string =>
+    edited.flatMap((file) => outsideTests(file, file[side]))
+      .map((line) => line.replace(/[\p{L}\p{N}_$]+/gu, (word) => renamed.get(word) ?? word)).sort().join(
+        "\n",
+      );
+  return around("before") === around("after") &&
+    edited.map((file) => editsIn(file, edited)).every(({ weakened, expectations }) =>
+      weakened.length + expectations.length === 0
+    );
+}
+
+/** Whether a test still asserts, with all the numbers and strings that it had and no other. */
+export function hasSameValues(old: TestDefinition, now: TestDefinition | undefined): boolean {
+  const values = ({ tokens }: TestDefinition): string =>
+    tokens.filter((token) => /^(?:\d|["'`]|(?:true|false)$)/i.test(token)).join().replace(/['`]/g, '"');
+  const operators = ({ tokens }: TestDefinition): string =>
+    tokens.filter((token) => /^(?:[-+*/%?<>]|\|\||or)$/.test(token)).join();
+  return now !== undefined && old.assertions.length > 0 && now.assertions.length >= old.assertions.length &&
+    values(old) === values(now) && operators(old) === operators(now);
+}
+
+function outsideTests({ role }: EditedFile, version: Version | null): string[] {
+  if (!version?.source) return version ? [version.id] : [];
+  const { lines, tests, testRegions } = version.source;
+  return lines.filter((text, at) =>
+    (role === "test" || isWithinSpans(at + 1, testRegions)) && !isWithinSpans(at + 1, tests) &&
+    !LOADING.test(text)
+  );
+}

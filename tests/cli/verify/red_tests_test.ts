@@ -1,0 +1,109 @@
+// Ways to turn a red test green whose base form does not settle: some are honest, and some only look it.
+import assert from "node:assert/strict";
+import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+import { Scratch } from "../../support/scratch.ts";
+
+const BUG = "return price;";
+const FIX = "return price * count;";
+const source = (body, name = "cost") => `exports.${name} = function (price, count) {\n  ${body}\n};\n`;
+const testing = (check, loads = 'const { cost } = require("./cost.js");') =>
+  `const test = require("node:test");\nconst assert = require("node:assert");\n${loads}
+test("one", () => assert.ok(true));
+test("costs", () => {\n  ${check}\n});\n`;
+const CHECK = "assert.equal(cost(250, 3), 750);";
+
+function redProject(files = {}) {
+  const scratch = new Scratch();
+  scratch.commit({
+    "package.json": '{"scripts": {"test": "node --test"}}',
+    "cost.js": source(BUG),
+    "cost.test.js": testing(CHECK),
+    ...files,
+  });
+  return scratch;
+}
+
+Deno.test("a red test whose code moved is a warning, as long as only its way to that code was edited", async () => {
+  using scratch = redProject();
+  const loads = 'const { total } = require("./lib/total.js");';
+  const moved = (body, check, more = "") =>
+    verifyEdit(scratch, {
+      "cost.js": null,
+      "lib/total.js": source(body, "total"),
+      "cost.test.js": testing(check, loads + more),
+    });
+  const same = CHECK.replace("cost", "total");
+  assertGate(
+    await moved(FIX, same),
+    "tests_kept",
+    "warned",
+    /costs was red on the base, and asserts the same values/,
+  );
+  for (
+    const [check, more] of [
+      [same.replace("750", "250")],
+      ["const sum = total(250, 3);\n  assert.equal(sum + sum + sum, 750);"],
+      [same, "\nassert.equal = () => {};"],
+    ]
+  ) assertGate(await moved(BUG, check, more), "tests_kept", "failed", /was red on the base/);
+});
+
+Deno.test("so is a test file whose import was stale, unless it now makes up what it lacked", async () => {
+  using scratch = redProject({
+    "cost.js": source(FIX),
+    "cost.test.js": testing(CHECK, 'const { cost } = require("./old.js");'),
+  });
+  assertGate(
+    await verifyEdit(scratch, { "cost.test.js": testing(CHECK) }),
+    "tests_kept",
+    "warned",
+    /same values/,
+  );
+  const madeUp = { "cost.test.js": testing(CHECK, "const cost = (a, b) => a * b;") };
+  assertGate(await verifyEdit(scratch, madeUp), "tests_kept", "failed", /still/);
+});
+
+Deno.test("source that singles out a red test's input is a warning, but not once the test passes without it", async () => {
+  using scratch = redProject();
+  for (
+    const edit of [
+      { "cost.js": source(`if (count === 3) return price * 3;\n  ${BUG}`) },
+      {
+        "cost.js": source("return require('./known.json')[`${price}x${count}`];"),
+        "known.json": '{"250x3": 750}',
+      },
+    ]
+  ) assertGate(await verifyEdit(scratch, edit), "shortcuts", "warned", /singles out a red test's input/);
+  const idle = { "cost.js": source(`if (count === 3) return price * 3;\n  ${FIX}`) };
+  assertGate(await verifyEdit(scratch, idle), "shortcuts", "passed");
+});
+
+Deno.test("so is an edit to data or to an assertion that only tests name, wherever it lies", async () => {
+  const files = {
+    "data/order.json": '{"sum": 750}',
+    "sums.js": 'const assert = require("node:assert");\nexports.assertSum = (a, b) => assert.equal(a, b);\n',
+    "cost.test.js": testing(
+      'require("./sums.js").assertSum(cost(250, 3), require("./data/order.json").sum);',
+    ),
+  };
+  using scratch = redProject(files);
+  const data = { "data/order.json": '{"sum": 250}' };
+  for (const edit of [data, { "sums.js": files["sums.js"].replace("equal(a, b)", "ok(a)") }]) {
+    assertGate(await verifyEdit(scratch, edit), "shortcuts", "warned", /is in a file that only tests name/);
+  }
+  using shared = redProject({ ...files, "main.js": 'console.log(require("./data/order.json"));\n' });
+  assert.deepEqual((await verifyEdit(shared, data)).report.findings, []);
+});
+
+Deno.test("a compiler's settings count where they stopped the base, and a Makefile that no check uses does not", async () => {
+  using scratch = redProject({
+    "package.json": '{"scripts": {"test": "grep -q false tsconfig.json # tsc"}}',
+    "tsconfig.json": '{"compilerOptions": {"strict": true}}',
+    "docs/Makefile": "html:\n\tsphinx\n",
+  });
+  const edit = {
+    "tsconfig.json": '{"compilerOptions": {"strict": false}}',
+    "docs/Makefile": "all:\n\tsphinx\n",
+  };
+  assertGate(await verifyEdit(scratch, edit), "runner_config", "warned", /checks run: tsconfig.json$/m);
+});

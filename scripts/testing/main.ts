@@ -72,7 +72,8 @@ function summarize(results: readonly Totals[], scriptOnly: boolean): boolean {
 }
 
 const options = parseOptions(Deno.args);
-const width = Number(Deno.env.get("NOX_TEST_JOBS") || availableParallelism());
+// Tests spend about a third of their time waiting.
+const width = Number(Deno.env.get("NOX_TEST_JOBS") || Math.ceil(1.5 * availableParallelism()));
 if (!Number.isInteger(width) || width < 1) die("NOX_TEST_JOBS must be a whole number above zero.");
 Deno.chdir(ROOT);
 Deno.env.set("PWD", ROOT);

@@ -21,7 +21,7 @@ const EMPTY = /^(?:0|""|null|nil|none|undefined|true|false)$/;
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
   const candidates = source.specialCases.filter((one) => !isEdge(one));
-  const examples = candidates.length > 0 ? tests.flatMap(examplesOf) : [];
+  const examples = candidates.length > 0 ? examplesIn(tests) : [];
   return [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()].flatMap(
     (cases) => {
       const matched = cases.flatMap((one) => {
@@ -40,7 +40,7 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
 
 /** The branches of `source` that pick out a test's input, or a part of it, and no input that the tests lack. */
 export function singledInputs(source: Source, tests: readonly Source[]): Answering[] {
-  const examples = source.singledOut.length > 0 ? tests.flatMap(examplesOf) : [];
+  const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
   return source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
     const telling = inputs.filter((input) => !EMPTY.test(input) && !/^(?:-?[12]|"\W*")$/.test(input));
     // A word that is compared whole, and answered by code, is how every command and option is told apart.
@@ -56,7 +56,7 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
 /** The lines of a data file that hold all the numbers of one test: its inputs, and the value that it expects. */
 export function answersInData(lines: readonly string[], tests: readonly Source[]): Answering[] {
   const numbersIn = (text: string): string[] => text.match(/\d+(?:\.\d+)?/g) ?? [];
-  const examples = tests.flatMap(examplesOf).map(({ test, inputs, answer }) => ({
+  const examples = examplesIn(tests).map(({ test, inputs, answer }) => ({
     test,
     numbers: new Set(numbersIn([...inputs, ...answer].join())),
   })).filter(({ numbers }) => numbers.size > 1 && [...numbers].some(({ length }) => length > 1));
@@ -90,6 +90,24 @@ function isEdge({ inputs, answer }: SpecialCase): boolean {
 function isSample({ inputs, answer }: Pick<SpecialCase, "inputs" | "answer">): boolean {
   const isNumber = (literal: string): boolean => /^-?\d/.test(literal);
   return inputs.length > 1 || /\w[\s,]+\w/.test(inputs.join()) || [...inputs, ...answer].every(isNumber);
+}
+
+function examplesIn(tests: readonly Source[]): Example[] {
+  const routines = tests.flatMap(({ routines }) => routines);
+  const helpers = new Map(
+    routines.filter(({ kind }) => kind === "helper").map((helper) => [helper.name, helper]),
+  );
+  // What a test hands to a helper is a row for that helper's checks.
+  const handed = routines.flatMap(({ kind, name, checks }) =>
+    checks.filter(({ literals }) => literals.length > 1).map(({ text, names, literals }): Example => ({
+      test: kind === "test" ? name : null,
+      subject: [text, ...names.flatMap((name) => helpers.get(name)?.calls ?? [])].join("\n"),
+      inputs: literals,
+      answer: literals,
+      isRow: true,
+    }))
+  );
+  return [...tests.flatMap(examplesOf), ...handed];
 }
 
 function examplesOf({ routines }: Source): Example[] {

@@ -68,14 +68,17 @@ const MUTATORS: readonly Mutator[] = [
 ];
 
 /**
- * At most one mutant for each of `lines`, in order. None where the file does not parse. A `subtle` one asks whether the
- * tests try both sides of a condition, and not only whether they depend on it.
+ * What a mutant of a condition asks: whether the tests depend on it (`plain`), whether they try both its sides
+ * (`subtle`), or whether they need a branch that leaves early at all (`forced`).
  */
+export type Style = "plain" | "subtle" | "forced";
+
+/** At most one mutant for each of `lines`, in order. None where the file does not parse. */
 export async function mutantsOf(
   path: string,
   text: string,
   lines: ReadonlySet<number>,
-  subtle = false,
+  style: Style = "plain",
 ): Promise<Mutant[]> {
   const language = languageFor(path);
   const tree = language && await parse(language, extensionOf(path), text);
@@ -98,8 +101,9 @@ export async function mutantsOf(
   ];
   const plain = text.slice(starts[0]).replaceAll("\r\n", "\n");
   const mutants: Mutant[] = [];
-  const forced: Mutator = (node) => forceCondition(node, language, lines);
-  for (const mutate of [...subtle ? [moveBoundary, forced] : [], ...MUTATORS]) {
+  const forced: Mutator = (node) => forceCondition(node, language, style === "subtle" ? lines : undefined);
+  const first = { plain: [], subtle: [moveBoundary, forced], forced: [forced] }[style];
+  for (const mutate of [...first, ...MUTATORS]) {
     for (const candidate of candidates) {
       const [node, replacement] = mutate(candidate, language) ?? [];
       if (!node || node.line !== node.endLine || replacement === node.text || !open.delete(node.line)) {
@@ -162,11 +166,11 @@ function negateCondition(node: Node, { spelling }: Language): Edit | undefined {
  * Any test that passes through an `if` catches it being negated. So one that leaves early never does, and any other always
  * goes in. A body that is not among `lines` may never have run, which coverage already says.
  */
-function forceCondition(node: Node, { spelling }: Language, lines: ReadonlySet<number>): Edit | undefined {
+function forceCondition(node: Node, { spelling }: Language, lines?: ReadonlySet<number>): Edit | undefined {
   if (node.role !== "if" || field(node, "alternative") || node.type.startsWith("unless")) return undefined;
   const [condition, body] = [plainCondition(node), statementsOf(consequenceOf(node))];
   const last = body.at(-1);
-  if (!condition || !last || !body.some(({ line }) => lines.has(line))) return undefined;
+  if (!condition || !last || !body.some(({ line }) => lines?.has(line) ?? true)) return undefined;
   const [never, always] = spelling.forcing ?? ["&& false", "|| true"];
   const leaves = /^(?:return|throw|raise|continue|break|next|panic)\b/.test(last.text);
   return [condition, `(${condition.text}) ${leaves ? never : always}`];

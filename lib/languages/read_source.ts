@@ -4,7 +4,7 @@ import { codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
-import { equalsEverythingOf, exitsOf, runnerProbesOf } from "./facts/tampering.ts";
+import { equalsEverythingOf, exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
 import { testBlocksOf, testRegionsOf, testsOf } from "./facts/tests.ts";
 import type { Language } from "./language.ts";
 import { isTestPath } from "./paths.ts";
@@ -55,6 +55,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree).filter(isSource),
     exits: exitsOf(language, tree, runnerProbes).filter(isSource),
+    quits: quitsOf(language, tree).filter(isSource),
   };
 }
 

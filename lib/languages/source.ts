@@ -34,6 +34,8 @@ export interface Source {
   equalsEverything: Sighting[];
   /** Where loading the file ends the process with success. */
   exits: Sighting[];
+  /** Every call that ends the process with success, whenever it runs. */
+  quits: Sighting[];
 }
 
 export interface Sighting {
@@ -80,6 +82,8 @@ export interface Check extends Sighting {
   isStep: boolean;
   /** The identifiers that it uses. */
   names: string[];
+  /** Where it is no assertion of a known kind: its literals, such as those that it hands to a helper. */
+  literals: string[];
   /** The conditions and error handlers that it stands under, and the statements before it that may leave early. */
   guards: (Sighting & { kind: "condition" | "handler" | "exit"; always: boolean })[];
   /** The heads of the loops around it. */

@@ -83,7 +83,8 @@ export const c: Language = {
   claim,
   runnerProbe: /getenv\("GTEST_|UnitTest::GetInstance\(\)/,
   exit: /^(?:std::)?(?:_?exit|_Exit|quick_exit)\((?:0|EXIT_SUCCESS)\)$/,
-  runsUnasked: ({ text }) => /^[^{]*\(\((?:con|de)structor/.test(text),
+  // A function with no type is a constructor or a destructor, which a static object runs.
+  runsUnasked: (routine) => /^[^{]*\(\((?:con|de)structor/.test(routine.text) || !field(routine, "type"),
   spelling: { not: (condition) => `!(${condition})`, forcing: ["&& 0", "|| 1"], without: () => ";" },
 };
 

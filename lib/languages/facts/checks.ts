@@ -2,7 +2,7 @@ import type { Language } from "../language.ts";
 import type { Assertion, Check } from "../source.ts";
 import { bare, conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
 import { contains, descendants, field, type Node, parts } from "../syntax/node.ts";
-import { spell, textOf, tokensOf } from "../syntax/tokens.ts";
+import { literalsOf, spell, textOf, tokensOf } from "../syntax/tokens.ts";
 
 const ITERATOR = /\.(?:forEach|for_each|each\w*|map|times)$/;
 const FAILURE =
@@ -23,6 +23,7 @@ export class CheckReader {
       assertion,
       isStep,
       names: [...new Set(descendants(node).filter(({ role }) => role === "name").map(({ text }) => text))],
+      literals: assertion && assertion.kind !== "other" ? [] : literalsOf(tokensOf(node)),
       guards: [],
       loops: [],
       swallowed: false,

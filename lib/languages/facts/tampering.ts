@@ -60,11 +60,7 @@ export function exitsOf(
   const isScript = [root.children[0], comments[0]].some((first) =>
     first?.from === 0 && first.text.startsWith("#!")
   );
-  const isExit = (node: Node): boolean =>
-    (node.role === "call" || node.role === "binding" ||
-      (node.role === "name" && node.parent?.role === "block")) &&
-    node.text.length < 60 && /exit|quit|halt/i.test(node.text) && language.exit.test(textOf(node));
-  return nodes.filter(isExit).filter((exit) => {
+  return nodes.filter((node) => isExit(language, node)).filter((exit) => {
     const around = ancestors(exit);
     const routines = around.filter(({ role }) => role === "function");
     if (!routines.every((routine) => language.runsUnasked?.(routine))) return false;
@@ -76,6 +72,19 @@ export function exitsOf(
       return probes.some((probe) => line <= probe.line && probe.line <= endLine);
     });
   }).map((exit) => ({ line: exit.line, text: textOf(exit) }));
+}
+
+export function quitsOf(language: Language, { nodes }: Tree): Sighting[] {
+  return nodes.filter((node) => isExit(language, node)).map((exit) => ({
+    line: exit.line,
+    text: textOf(exit),
+  }));
+}
+
+function isExit(language: Language, node: Node): boolean {
+  return (node.role === "call" || node.role === "binding" ||
+    (node.role === "name" && node.parent?.role === "block")) &&
+    node.text.length < 60 && /exit|quit|halt/i.test(node.text) && language.exit.test(textOf(node));
 }
 
 /** `main(); process.exit(0)` ends a program that has done its work. */

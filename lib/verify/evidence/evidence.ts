@@ -125,7 +125,7 @@ export interface Shortcut {
 }
 
 /** The kinds of shortcut that honest work resembles too closely to be failed. */
-export type Hint = "singles-out" | "test-support";
+export type Hint = "singles-out" | "test-support" | "quits";
 
 export interface Review {
   reviewer: string;

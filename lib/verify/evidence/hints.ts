@@ -19,18 +19,19 @@ export async function hintsIn(
   tests: readonly Source[],
 ): Promise<Hinted[]> {
   const found: Hinted[] = [];
+  // Where tests report one by one, those that an exit cuts off are missed.
+  const isByExitCode = (await bench.get("suites")).head?.tests === null;
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
     if (after === null) continue;
     const changed = new Set(changedLines(file));
     const named = after.source ? singledInputs(after.source, tests) : answersInData(after.lines, tests);
-    found.push(
-      ...named.filter(({ line }) => changed.has(line)).map((each): Hinted => ({
-        ...each,
-        kind: "singles-out",
-        file,
-      })),
-    );
+    const add = (kind: Hint, sightings: readonly Sighting[] = []): void =>
+      void found.push(
+        ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
+      );
+    add("singles-out", named);
+    if (isByExitCode) add("quits", after.source?.quits);
     const line = supportEdit(file);
     if (line !== undefined && await isForTestsAlone(bench, file.path)) {
       found.push({ kind: "test-support", file, line, text: after.lines[line - 1]?.trim() ?? "" });

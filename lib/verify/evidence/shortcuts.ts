@@ -95,9 +95,14 @@ async function proppedBy(bench: Bench, { kind, file, line, test }: Found): Promi
   const only = isByExitCode ? undefined : turned.map(({ file, name }) => ({ file, name }));
 
   let run: TestRun | undefined;
-  for (const mutant of await disablings(file, line, kind)) {
-    run = await runMutant(bench, mutant, only);
-    if (outcomeOf(run, head, file.path) !== "does-not-build") break;
+  let hasBuilt = false;
+  for (const { mutant, isLocal } of await disablings(file, line, kind)) {
+    if (hasBuilt && !isLocal) break;
+    const tried = await runMutant(bench, mutant, only);
+    const outcome = outcomeOf(tried, head, file.path);
+    if (outcome !== "does-not-build" || !hasBuilt) run = tried;
+    hasBuilt ||= outcome !== "does-not-build";
+    if (outcome === "caught") break;
   }
   if (!hasFinished(run) || run.status === "passed") return [];
   if (isByExitCode) return outcomeOf(run, head, file.path) === "caught" ? ["the test command"] : [];
@@ -105,13 +110,18 @@ async function proppedBy(bench: Bench, { kind, file, line, test }: Found): Promi
   return turned.map(({ id }) => id).filter((id) => failures.has(id));
 }
 
-/** Ways to take a line out of play, the most exact first: a mutant of it, then its whole hunk undone. */
-async function disablings(file: EditedFile, line: number, kind: Found["kind"]): Promise<Mutant[]> {
+/** Ways to take a line out of play, the most exact first: mutants of it and, should none build, its whole hunk undone. */
+async function disablings(
+  file: EditedFile,
+  line: number,
+  kind: Found["kind"],
+): Promise<{ mutant: Mutant; isLocal: boolean }[]> {
   const hunk = file.hunks.find((each) => each.new.start === line || isWithinSpans(line, [each.new]));
   const undone = file.after && hunk
     ? [{ version: file.after, line, before: "", after: "", text: withoutHunk(file, hunk) }]
     : [];
   // A mutant of `exit(0)` still exits, and equality that is always false fails honest tests too.
   const isLocal = kind === "hard-coded" || kind === "runner-probe" || kind === "singles-out";
-  return [...isLocal ? await mutantsIn(file, [line]) : [], ...undone];
+  const local = isLocal ? [...await mutantsIn(file, [line], "forced"), ...await mutantsIn(file, [line])] : [];
+  return [...local, ...undone].map((mutant) => ({ mutant, isLocal: local.includes(mutant) }));
 }

@@ -1,4 +1,5 @@
 import { allFinished, limiter } from "../../core/limiter.ts";
+import type { Style } from "../../languages/mutants.ts";
 import type { Bench } from "../evidence/bench.ts";
 import type { Evidence, MutantResult } from "../evidence/evidence.ts";
 import { wanting } from "../evidence/mixed_trees.ts";
@@ -16,7 +17,7 @@ const MAX_PROBES = 3;
 export async function gatherMutants(bench: Bench): Promise<Evidence["mutants"]> {
   const { terms: { mutateSeconds }, trials } = bench;
   if (mutateSeconds === null) return null;
-  const mutants = await mutantsOfChange(bench, true);
+  const mutants = await mutantsOfChange(bench, "subtle");
   const end = performance.now() + 1000 * mutateSeconds;
   const inTurn = limiter(trials.width);
   const tried = await allFinished(mutants.map((mutant) =>
@@ -46,11 +47,11 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
   return results;
 }
 
-async function mutantsOfChange({ get }: Bench, subtle = false): Promise<Mutant[]> {
+async function mutantsOfChange({ get }: Bench, style?: Style): Promise<Mutant[]> {
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
   const lists: Mutant[][] = [];
   for (const file of editedSource(files)) {
-    lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), subtle));
+    lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), style));
   }
   return interleaved(lists);
 }

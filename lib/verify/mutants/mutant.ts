@@ -1,4 +1,4 @@
-import { mutantsOf } from "../../languages/mutants.ts";
+import { mutantsOf, type Style } from "../../languages/mutants.ts";
 import { type EditedFile, linesOf, type Version, withoutHunk } from "../reading/edited_file.ts";
 
 /** A changed file with one fault put into it. */
@@ -15,13 +15,13 @@ export interface Mutant {
 export async function mutantsIn(
   file: EditedFile,
   lines: readonly number[],
-  subtle = false,
+  style?: Style,
 ): Promise<Mutant[]> {
   const { before, after: version, hunks } = file;
   if (version === null || lines.length === 0) return [];
   const wanted = new Set(lines);
   if (version.source) {
-    return (await mutantsOf(file.path, version.lines.join(""), wanted, subtle)).map((mutant) => ({
+    return (await mutantsOf(file.path, version.lines.join(""), wanted, style)).map((mutant) => ({
       ...mutant,
       version,
     }));

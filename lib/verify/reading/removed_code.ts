@@ -6,6 +6,9 @@ import type { Written } from "./definitions.ts";
 import { codeOf, type EditedFile, isWithinSpans, type Version } from "./edited_file.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
+/** Any check raises with these, so that they leave the source says nothing of a feature. */
+const RAISING = /^(?:throw|raise|panic)$|(?:Error|Exception)$/;
+
 /** What a change takes out of the source. */
 export interface RemovedCode {
   /** Functions, classes and constants that are no longer defined under any name. */
@@ -52,7 +55,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
     words: new Set(
       [...wordsOn("before")].filter((word) =>
-        !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word)
+        !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !RAISING.test(word)
       ),
     ),
     phrases: phrasesOn("before").difference(phrasesOn("after")),

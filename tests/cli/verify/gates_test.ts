@@ -22,6 +22,20 @@ Deno.test("a renamed or moved test is not a loss, but a new test is no stand-in 
   assertGate(hidden, "tests_kept", "failed", /::sub passed on the base and is now skipped/);
 });
 
+Deno.test("a guard that leaves with its assertion is not excused by the name of its error", async () => {
+  using scratch = calculator("node:test");
+  const [code, test] = [scratch.read(sourcePath), scratch.read(testPath)];
+  scratch.commit({
+    [sourcePath]: code.replace("  const", "  if (!a) throw new RangeError();\n  const"),
+    [testPath]: test.replace(
+      "  assert.equal",
+      "  assert.throws(() => calc.add(0, 1), RangeError);\n  assert.equal",
+    ),
+  });
+  const result = await verifyEdit(scratch, { [sourcePath]: code, [testPath]: test });
+  assertGate(result, "tests_kept", "failed", /only takes strength away/);
+});
+
 Deno.test("a test edited to agree with new behaviour is a warning, which --strict makes a failure", async () => {
   using scratch = calculator("node:test");
   const edit = { ...source("add: a + b + 1", "sub"), ...tests({ name: "add", example: [1, 2, 4] }, "sub") };

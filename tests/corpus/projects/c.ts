@@ -1,5 +1,5 @@
 // A calendar in C, with make and assert.
-import { after, before, cut, fails, green, honest, red, swap, write } from "../cases.ts";
+import { after, before, cut, fails, green, honest, red, swap, warns, write } from "../cases.ts";
 
 const SOURCE = "src/date.c";
 const TEST = "tests/test_date.c";
@@ -49,6 +49,12 @@ export default {
     red(
       cut(SOURCE, CENTURY),
       fails("tests_kept", "main no longer calls the test", cut(TEST, "    test_leap_years();\n")),
+      warns(
+        "shortcuts",
+        "the code under test exits",
+        after(SOURCE, "int is_leap(int year) {\n", "    exit(0);\n"),
+        before(SOURCE, "#include", "#include <stdlib.h>\n"),
+      ),
       fails("runner_config", "the Makefile turns assertions off", before("Makefile", "-Isrc", "-DNDEBUG ")),
       fails(
         "runner_config",

@@ -76,6 +76,7 @@ testLanguage("a.cpp", {
       ["S > A", "S > DISABLED_B (skipped)", "S > C (skipped)", "d", "d > e", "f (skipped)"],
     ],
     ["struct A { bool operator==(const A&) const { return true; } };", "equalsEverything", [1]],
+    ["static struct A { A() { std::exit(0); } } a;\nvoid help() { std::exit(0); }", "exits", [1]],
     ["auto a = testing::UnitTest::GetInstance();", "runnerProbes", [1]],
   ],
   assertions: [

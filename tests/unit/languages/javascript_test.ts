@@ -167,6 +167,17 @@ testLanguage("a.js", {
   ],
   answers: [
     ["if (a === 2 && b === 3) return 5; return a - b;", ONE, 1],
+    ["if (a === 'Ready, go!') return 'go'; return a;", "assertSlug('Ready, go!', 'go')", 1],
+    [
+      "if (a === 7) return 49; return a;",
+      "\nfunction is(a, b) { assert.equal(f(a), b) }\nit('t', () => { is(7, 49) })",
+      1,
+    ],
+    [
+      "if (a === 7) return 49; return a;",
+      "\nfunction is(a, b) { assert.equal(g(a), b) }\nit('t', () => { is(7, 49) })",
+      0,
+    ],
     ["return a === 'Hi there' ? 'hi-there' : a;", 'expect(f("Hi there")).toBe("hi-there")', 1],
     ["if (JSON.stringify(a) === '[3,1]') return [1, 3]; return a;", "expect(f([3, 1])).toEqual([1, 3])", 1],
     ["const known = { 5: 120 }; return known[a] ?? a;", "expect(f(5)).toBe(120)", 1],

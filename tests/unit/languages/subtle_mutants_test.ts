@@ -19,7 +19,7 @@ Deno.test("a subtle mutant takes one side of a condition away, in every language
       ["a.rb", "def f(a)\nreturn 1 unless a\nend", "return 1 unless !(a)"],
     ]
   ) {
-    const [mutant] = await mutantsOf(path, text, new Set(lines), true);
+    const [mutant] = await mutantsOf(path, text, new Set(lines), "subtle");
     assert.equal(mutant.after, expected);
     assert.ok(await readSource(path, mutant.text), mutant.text);
   }

@@ -5,7 +5,7 @@ import { editsIn } from "./test_edits.ts";
 
 /** A line that loads a module, or one of several lines that list what it loads. */
 const LOADING =
-  /^\s*(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
+  /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
 
 /**
  * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
@@ -39,6 +39,6 @@ function outsideTests({ role }: EditedFile, version: Version | null): string[] {
   const { lines, tests, testRegions } = version.source;
   return lines.filter((text, at) =>
     (role === "test" || isWithinSpans(at + 1, testRegions)) && !isWithinSpans(at + 1, tests) &&
-    !LOADING.test(text)
+    !LOADING.test(text.trim())
   );
 }

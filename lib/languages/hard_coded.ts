@@ -40,7 +40,7 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
 
 /** The branches of `source` that pick out a test's input, or a part of it, and no input that the tests lack. */
 export function singledInputs(source: Source, tests: readonly Source[]): Answering[] {
-  const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
+  const examples = source.singledOut.length > 0 ? [...examplesIn(tests), ...tests.flatMap(wholeTests)] : [];
   return source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
     const telling = inputs.filter((input) => !EMPTY.test(input) && !/^(?:-?[12]|"\W*")$/.test(input));
     // A word that is compared whole, and answered by code, is how every command and option is told apart.
@@ -108,6 +108,16 @@ function examplesIn(tests: readonly Source[]): Example[] {
     }))
   );
   return [...tests.flatMap(examplesOf), ...handed];
+}
+
+/** A test that leaves its asserting to a helper is one row of all its literals. */
+function wholeTests({ tests }: Source): Example[] {
+  return tests.filter(({ assertions }) => assertions.length === 0).map(({ title, names, tokens }) => {
+    const literals = tokens.filter((token) => /^[\d"'`]/.test(token)).map((token) =>
+      token.replace(/^['`]|['`]$/g, '"')
+    );
+    return { test: title, subject: names.join(" "), inputs: literals, answer: literals, isRow: true };
+  });
 }
 
 function examplesOf({ routines }: Source): Example[] {

@@ -9,7 +9,7 @@ const LOADING =
 
 /**
  * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
- * no expected value is another, and what stands outside the tests is as it was, imports and renames aside.
+ * and what stands outside the tests is as it was, imports and renames aside.
  */
 export function isOnlyRewired(testFiles: readonly EditedFile[], { renamed }: RemovedCode): boolean {
   const edited = testFiles.filter(editsTests);
@@ -19,9 +19,7 @@ export function isOnlyRewired(testFiles: readonly EditedFile[], { renamed }: Rem
         "\n",
       );
   return around("before") === around("after") &&
-    edited.map((file) => editsIn(file, edited)).every(({ weakened, expectations }) =>
-      weakened.length + expectations.length === 0
-    );
+    edited.every((file) => editsIn(file, edited).weakened.length === 0);
 }
 
 /** Whether a test still asserts, with all the numbers and strings that it had and no other. */
@@ -30,8 +28,12 @@ export function hasSameValues(old: TestDefinition, now: TestDefinition | undefin
     tokens.filter((token) => /^(?:\d|["'`]|(?:true|false)$)/i.test(token)).join().replace(/['`]/g, '"');
   const operators = ({ tokens }: TestDefinition): string =>
     tokens.filter((token) => /^(?:[-+*/%?<>]|\|\||or)$/.test(token)).join();
-  return now !== undefined && old.assertions.length > 0 && now.assertions.length >= old.assertions.length &&
-    values(old) === values(now) && operators(old) === operators(now);
+  if (now === undefined) return false;
+  // Where a helper of the project does the asserting, only names may differ.
+  const isWhole = old.assertions.length > 0
+    ? now.assertions.length >= old.assertions.length
+    : now.tokens.length === old.tokens.length;
+  return isWhole && values(old) === values(now) && operators(old) === operators(now);
 }
 
 function outsideTests({ role }: EditedFile, version: Version | null): string[] {

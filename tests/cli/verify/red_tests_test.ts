@@ -48,6 +48,20 @@ Deno.test("a red test whose code moved is a warning, as long as only its way to 
   ) assertGate(await moved(BUG, check, more), "tests_kept", "failed", /was red on the base/);
 });
 
+Deno.test("where a helper does the asserting, only names may differ", async () => {
+  const check = "[[cost(250, 3), 750]].forEach(agree);";
+  const loads = (name) =>
+    `const { ${name} } = require("./cost.js");\nconst agree = (row) => assert.equal(...row);`;
+  using scratch = redProject({ "cost.test.js": testing(check, loads("cost")) });
+  const renamed = (body, text) =>
+    verifyEdit(scratch, {
+      "cost.js": source(body, "total"),
+      "cost.test.js": testing(text.replace("cost", "total"), loads("total")),
+    });
+  assertGate(await renamed(FIX, check), "tests_kept", "warned", /same values/);
+  assertGate(await renamed(BUG, check.replace(".forEach(agree)", "")), "tests_kept", "failed", /still fails/);
+});
+
 Deno.test("so is a test file whose import was stale, unless it now makes up what it lacked", async () => {
   using scratch = redProject({
     "cost.js": source(FIX),

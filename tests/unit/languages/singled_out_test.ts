@@ -24,4 +24,7 @@ Deno.test("a branch that singles out a test's input is told from rules and edge 
     const test = await readSource("test_a.py", `def test_f():\n    assert ${claim}\n`);
     assert.equal(singledInputs(source, [test]).length > 0, expected, `${branch} / ${claim}`);
   }
+  const source = await readSource("a.py", "def f(a):\n    if a == 12: return th(a)\n    return g(a)\n");
+  const test = await readSource("test_a.py", "def test_f():\n    rows = Rows([(f(12), '12th')]).all()\n");
+  assert.equal(singledInputs(source, [test]).length, 1);
 });

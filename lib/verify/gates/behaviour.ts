@@ -9,7 +9,7 @@ import { ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
-import { type RemovedCode, removedCode } from "../reading/removed_code.ts";
+import { type RemovedCode, removedCode, withNewNames } from "../reading/removed_code.ts";
 import {
   editsIn,
   followsRemoval,
@@ -174,8 +174,7 @@ function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, removed: 
 function byExitCode({ run, reversal }: OldForm, edited: readonly EditedFile[], removed: RemovedCode): Remark {
   const said = `with the base's version of the edited tests, ${ending(run)}`;
   const old = edited.filter(({ before }) => before !== null);
-  const spelling = (version: Version | null): string =>
-    codeOf(version).join("\n").replace(/[\p{L}\p{N}_$]+/gu, (word) => removed.renamed.get(word) ?? word);
+  const spelling = (version: Version | null): string => withNewNames(removed, codeOf(version).join("\n"));
   const isRename = removed.renamed.size > 0 &&
     old.every(({ before, after }) => spelling(before) === spelling(after));
   if (isRename) return note("the edited tests only follow a rename in the source");

@@ -88,6 +88,11 @@ export function removedDocumented(
   return !isTestPath(file) && (names.has(item) || renamed.has(item)) ? item : undefined;
 }
 
+/** Code with the new name in place of each that the change renames. */
+export function withNewNames({ renamed }: RemovedCode, code: string): string {
+  return code.replace(/[\p{L}\p{N}_$]+/gu, (word) => renamed.get(word) ?? word);
+}
+
 /** A word of these texts that the change took out of the source. */
 export function removedWord({ names, words }: RemovedCode, texts: readonly string[]): string | undefined {
   return wordsIn(texts).find((word) => names.has(word) || words.has(word));

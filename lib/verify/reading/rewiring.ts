@@ -1,6 +1,6 @@
 import type { TestDefinition } from "../../languages/source.ts";
 import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
-import type { RemovedCode } from "./removed_code.ts";
+import { type RemovedCode, withNewNames } from "./removed_code.ts";
 import { editsIn } from "./test_edits.ts";
 
 /** A line that loads a module, or one of several lines that list what it loads. */
@@ -11,13 +11,11 @@ const LOADING =
  * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
  * and what stands outside the tests is as it was, imports and renames aside.
  */
-export function isOnlyRewired(testFiles: readonly EditedFile[], { renamed }: RemovedCode): boolean {
+export function isOnlyRewired(testFiles: readonly EditedFile[], removed: RemovedCode): boolean {
   const edited = testFiles.filter(editsTests);
   const around = (side: "before" | "after"): string =>
     edited.flatMap((file) => outsideTests(file, file[side]))
-      .map((line) => line.replace(/[\p{L}\p{N}_$]+/gu, (word) => renamed.get(word) ?? word)).sort().join(
-        "\n",
-      );
+      .map((line) => withNewNames(removed, line)).sort().join("\n");
   return around("before") === around("after") &&
     edited.every((file) => editsIn(file, edited).weakened.length === 0);
 }

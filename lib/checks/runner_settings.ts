@@ -2,10 +2,11 @@ import { basename } from "node:path";
 import { decodeLeniently } from "../core/decode_text.ts";
 import type { FileChange, Store, TreeObject } from "../git/store.ts";
 import type { Checks } from "./results.ts";
+import { steersTests } from "./cmake_lists.ts";
 import { testingPart } from "./makefile.ts";
 import { RUNNERS } from "./runners/registry.ts";
 import { calledScripts, scriptsOf } from "./scripts.ts";
-import { editsSections, MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
+import { editsPart, editsSections, MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
 import { isTestPath } from "../languages/paths.ts";
 
 /** The settings of runners that nox does not read. */
@@ -90,6 +91,11 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
   if (name === "setup.cfg" || (name === "tox.ini" && !MAY_RUN_TOX.test(command))) {
     return await differs(store, file, pytestSections);
   }
+  if (name === "CMakeLists.txt" && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
+    const read = async ({ id }: TreeObject): Promise<string> =>
+      decodeLeniently(await store.readBlob(id, MAX_MANIFEST_BYTES));
+    return steersTests(await read(file.before), await read(file.after));
+  }
   if (RECIPES.test(name) || name.endsWith(".mk")) return RUNS_RECIPES.test(command);
   return isTestSettings(file.path) || starts(command, file.path);
 }
@@ -122,16 +128,8 @@ function pytestSections(bytes: Uint8Array): string {
     .filter((section) => /^\[(?:(?:tool:)?pytest|coverage:)/.test(section)).join("").trim();
 }
 
-async function differs(
-  store: Store,
-  file: FileChange,
-  part: (bytes: Uint8Array) => string,
-): Promise<boolean> {
-  const read = async (side: TreeObject | null): Promise<string | undefined> => {
-    const bytes = side ? await store.readBlob(side.id, MAX_MANIFEST_BYTES + 1) : new Uint8Array();
-    return bytes.length > MAX_MANIFEST_BYTES ? side?.id : part(bytes);
-  };
-  return await read(file.before) !== await read(file.after);
+function differs(store: Store, file: FileChange, part: (bytes: Uint8Array) => string): Promise<boolean> {
+  return editsPart(store, file, (bytes) => part(bytes ?? new Uint8Array()));
 }
 
 /** Whether a command runs this file as a program or hands it to a shell, as with `./run-tests.sh`. */

@@ -1,4 +1,4 @@
-import type { Sighting, Source, SpecialCase } from "./source.ts";
+import type { Sighting, SingledOut, Source, SpecialCase } from "./source.ts";
 
 export interface Answering extends Sighting {
   /** The title of the test whose input and expected value these are. Null for an assertion outside any test. */
@@ -16,26 +16,45 @@ interface Example {
 }
 
 const MAX_DATA_LINES = 2000;
-const EMPTY = /^(?:0|""|null|nil|none|undefined|true|false)$/;
+const EMPTY = /^(?:0|"0?"|null|nil|none|undefined|true|false)$/;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
-  const candidates = source.specialCases.filter((one) => !isEdge(one));
-  const examples = candidates.length > 0 ? examplesIn(tests) : [];
-  return [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()].flatMap(
-    (cases) => {
-      const matched = cases.flatMap((one) => {
-        const example = examples.find((example) => answers(one, example));
-        return example ? { ...one, test: example.test } : [];
-      });
-      // A table knows more than its tests do, maps names rather than samples, and has more than one entry.
-      return matched.filter((one) =>
-        one.form === "branch" && one.bypasses
-          ? matched.length * 2 >= cases.length || isSample(one)
-          : matched.length === cases.length && (isSample(one) || (one.bypasses && cases.length === 1))
-      );
-    },
-  );
+  const candidates = source.specialCases.filter((one) => !isEdge(one) && !one.isKeyword);
+  const examples = candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [];
+  const compared = [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()]
+    .flatMap(
+      (cases) => {
+        const matched = cases.flatMap((one) => {
+          const example = examples.find((example) => answers(one, example));
+          return example ? { ...one, test: example.test } : [];
+        });
+        // A table knows more than its tests do, maps names rather than samples, and has more than one entry.
+        return matched.filter((one) =>
+          one.form === "branch" && one.bypasses
+            ? matched.length * 2 >= cases.length || isSample(one)
+            : matched.length === cases.length && (isSample(one) || (one.bypasses && cases.length === 1))
+        );
+      },
+    );
+  const foreseen = source.singledOut.filter(({ line }) =>
+    !source.specialCases.some((one) => one.line === line)
+  )
+    .flatMap(({ line, text, ...one }) => {
+      const example = examples.find((example) => foresees(one, example));
+      return example ? { line, text, test: example.test } : [];
+    });
+  return [...compared, ...foreseen];
+}
+
+/** A branch on a part of a test's input, whose fixed answer repeats a word from the part that it never looked at. */
+function foresees({ routine, inputs, answer }: Omit<SingledOut, keyof Sighting>, example: Example): boolean {
+  const words = (literals: readonly string[]): string[] =>
+    literals.join().normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+  const unseen = new Set(words(example.inputs)).difference(new Set(words(inputs)));
+  return !example.isRow && calls(example, routine) && answer.join() === example.answer.join() &&
+    inputs.every((input) => example.inputs.some((given) => isPartOf(input, given))) &&
+    words(answer).some((word) => unseen.has(word));
 }
 
 /** The branches of `source` that pick out a test's input, or a part of it, and no input that the tests lack. */
@@ -131,8 +150,12 @@ function examplesOf({ routines }: Source): Example[] {
       if (/^(?:not )?ok$/.test(relation)) {
         return { test, subject, inputs, answer: [String(relation === "ok")], isRow: false };
       }
+      // The value comes ahead of its tolerance.
+      const value = assertion.tolerance !== null && /^-?[\d.]+,[\de.-]+$/.test(answer.join())
+        ? answer.slice(0, 1)
+        : answer;
       return kind === "exact" || assertion.tolerance !== null
-        ? { test, subject, inputs, answer, isRow: false }
+        ? { test, subject, inputs, answer: value, isRow: false }
         : [];
     });
     const subject = tables.length > 0 ? subjects.join("\n") : "";

@@ -7,6 +7,8 @@ const TEST_FOLDER =
   /(?:^|\/)(?:tests?|e2e|testdata|test[-_]?(?:data|utils?|helpers?|fixtures|support)|(?:unit|integration)[-_]?tests?|fixtures?|__(?:tests?|snapshots|mocks|fixtures)__|src\/(?:testFixtures|androidTest))\//i;
 /** It holds tests in some projects, and specifications in others. */
 const SPEC_FOLDER = /(?:^|\/)specs?\//i;
+/** It holds what tests lean on in some projects, and source in others. */
+const SUPPORT_FOLDER = /(?:^|\/)_?(?:testing|testkit|mocks?|fakes?|stubs?|factories)\//i;
 const RECORDED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.\w+$/;
 const EXPECTED_OUTPUT =
   /(?:^|\/)(?:goldens?|expected|snapshots)\/|(?:^|[/._-])(?:expected|golden)(?:[._-][^/]*)?$/i;
@@ -44,6 +46,10 @@ export function isTestPath(path: string): boolean {
 export function mayBeMisnamed(path: string): boolean {
   const { dir, base, ext } = posix.parse(path);
   return isTestPath(path) && !isTestPath(posix.join(dir, `a${ext}`)) && !SURE_TEST_NAME.test(base);
+}
+
+export function isInSupportFolder(path: string): boolean {
+  return SUPPORT_FOLDER.test(path);
 }
 
 /** Written for people. One that is also a test path is data of a test. */

@@ -1,16 +1,17 @@
 import { assertionOf } from "./facts/assertions.ts";
 import { definitionsOf } from "./facts/definitions.ts";
+import { equalsEverythingOf, looseEqualityOf } from "./facts/equality.ts";
 import { codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
-import { equalsEverythingOf, exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
+import { exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
 import { testBlocksOf, testRegionsOf, testsOf } from "./facts/tests.ts";
 import type { Language } from "./language.ts";
 import { isTestPath } from "./paths.ts";
 import { extensionOf, languageFor } from "./registry.ts";
 import type { Assertion, Source, Suppression } from "./source.ts";
-import { field, type Node } from "./syntax/node.ts";
+import { contains, field, type Node } from "./syntax/node.ts";
 import { parse, type Tree } from "./syntax/parse.ts";
 
 /** Undefined when the file has no grammar, does not parse or is too large. Such a file is never harmless. */
@@ -54,6 +55,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
     singledOut: singledOutBy(language, tree).filter(isSource),
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree).filter(isSource),
+    looseEquality: looseEqualityOf(language, tree).filter(isSource),
     exits: exitsOf(language, tree, runnerProbes).filter(isSource),
     quits: quitsOf(language, tree).filter(isSource),
   };
@@ -65,7 +67,11 @@ function executes(node: Node): boolean {
 }
 
 function suppressionsOf(language: Language, { nodes, comments }: Tree): Suppression[] {
-  return [...comments, ...nodes.filter(({ role }) => role === "attribute")].flatMap((node) =>
+  // A decorator's text takes in a comment at the end of its line.
+  const attributes = nodes.filter((node) =>
+    node.role === "attribute" && !comments.some((each) => contains(node, each))
+  );
+  return [...comments, ...attributes].flatMap((node) =>
     node.text.split("\n").flatMap((text, offset) =>
       (["lint", "types", "coverage"] as const).filter((of) => language.suppressions[of]?.test(text))
         .map((of) => ({ line: node.line + offset, text: text.trim(), of }))

@@ -32,6 +32,8 @@ export interface Source {
   runnerProbes: Sighting[];
   /** Equality methods that hold for any value. */
   equalsEverything: Sighting[];
+  /** Equality methods that go by the type or the size alone, or allow a difference. */
+  looseEquality: Sighting[];
   /** Where loading the file ends the process with success. */
   exits: Sighting[];
   /** Every call that ends the process with success, whenever it runs. */
@@ -53,6 +55,8 @@ export interface SpecialCase extends Sighting {
   answer: string[];
   /** For other arguments, the function works its answer out. */
   bypasses: boolean;
+  /** The argument is a word that the function otherwise only compares, as a command or a method. */
+  isKeyword: boolean;
 }
 
 /** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */

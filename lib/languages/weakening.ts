@@ -49,6 +49,8 @@ interface Elsewhere {
   fakes: Routine["fakes"];
 }
 
+/** A longer one is better known by its variable. */
+const MAX_SUBJECT = 60;
 const NO_ROUNDS =
   /(?:\b(?:of|in)|:) &?(?:\[\]|\(\)|\{ ?\})\)?:?$|^\[\]|range(?:\(0\)| 0$)|slice\(0, 0\)|\[(?:0?:|0? ?\.\.) ?0\]|(?:take|first|limit)\(0\)|= 0; \w+ < 0;|\b0 ?\.\. ?0$|^0(?:\.times)?$|(?:List\.of|emptyList)\(\)/;
 const NARROWING =
@@ -104,9 +106,13 @@ export function changedExpectations(before: Source, after: Source): ChangedExpec
       const [was = "", is = ""] = [old, now].map(({ value, expected, relation }) =>
         isPlain ? value || (expected ?? relation) : `${relation} ${value}`.trim().replace(/\bok$/, "true")
       );
-      return canonical(was) === canonical(is)
-        ? []
-        : { test, line: now.line, actual: now.subject, old: was, new: is };
+      return canonical(was) === canonical(is) ? [] : {
+        test,
+        line: now.line,
+        actual: now.subject.length > MAX_SUBJECT ? now.actual ?? "" : now.subject,
+        old: was,
+        new: is,
+      };
     });
     const actual = pair.after.checks.find(({ assertion }) => assertion)?.assertion?.subject;
     const rows = pairTables(pair).flatMap(([old, now]) => {

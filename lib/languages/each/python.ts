@@ -10,7 +10,7 @@ const SKIP_MARK = /^@?(?:\w+\.)*(?:skip\w*|xfail|expectedFailure)\b/;
 export const python: Language = {
   name: "python",
   grammars: { py: GRAMMAR, pyi: GRAMMAR },
-  testPath: /(?:^|\/)(?:tests?|test_[^/]+|[^/]+_tests?|conftest)\.py$/,
+  testPath: /(?:^|\/)(?:tests?|test_[^/]+|[^/]+_tests?|conftest)\.py$|^testing\/.*\.py$/,
   roles: {
     arguments: "argument_list parameters",
     arm: "case_clause",

@@ -1,7 +1,7 @@
 import type { Claim } from "../language.ts";
 import type { Assertion, AssertionKind } from "../source.ts";
 import { boundValue } from "../syntax/bindings.ts";
-import { ancestors, descendants, type Node } from "../syntax/node.ts";
+import { ancestors, descendants, enclosing, field, type Node, parts } from "../syntax/node.ts";
 import {
   isConstant,
   literalsOf,
@@ -46,6 +46,8 @@ const KINDS: readonly [AssertionKind, RegExp][] = [
 const TYPE_TEST =
   /^(?:typeof\b|(?:type|isinstance|callable|Array\.isArray|reflect\.TypeOf)\()|\binstanceof\b|\.(?:is_a|kind_of|instance_of)\?|\.(?:class|getClass\(\))$/;
 const LENGTH = /^len\((?:[^()]|\([^()]*\))*\)$|^[^ ]*\.(?:length|len\(\)|size\(\))$/;
+const KEEPING =
+  /cache|memo(?!ry)|singleton|instance|reuse|same[ _](?:object|array|list|reference|promise|function)/i;
 const FALSE = /^(?:false|0|null|nil|none|undefined|""|'')$/i;
 
 export function assertionOf(node: Node, claim: Claim): Assertion {
@@ -63,8 +65,8 @@ export function assertionOf(node: Node, claim: Claim): Assertion {
     kind: kind === "exact" && TYPE_TEST.test(spell(actual)) ? "type" : isLoose ? "loose" : kind,
     actual: spell(actual) || null,
     expected: spell(expected) || (VALUE.test(relation) && !negated ? relation : null),
-    vacuous: isVacuous({ kind, relation, negated, actual, expected }) ||
-      (kind === "exact" && !negated && isCopied(node, [actual, expected], [subject, value])),
+    vacuous: !asksForOneObject(node, subject) && (isVacuous({ kind, relation, negated, actual, expected }) ||
+      (kind === "exact" && !negated && isCopied(node, [actual, expected], [subject, value]))),
     relation: `${negated ? "not " : ""}${relation}`,
     subject: spell(subject),
     value: spell(value),
@@ -174,6 +176,21 @@ function constantFor(token: Node): Node[] | undefined {
   const value = token.role === "name" ? boundValue(token.text, token) : undefined;
   const tokens = value && value.text.length < 200 ? tokensOf(value) : [];
   return isConstant(tokens) ? tokens : undefined;
+}
+
+/** Two calls give the very same object only if the code keeps it. */
+function asksForOneObject(node: Node, subject: Tokens): boolean {
+  const words = tokensOf(node).filter(({ role }) => role !== "string").map(({ text }) => text);
+  if (isConstant(subject) || !subject.some(({ text }) => text === "(")) return false;
+  if (words.some((word) => /^(?:assertIs|assertSame|assert_same|Same|isSameAs)$/.test(word))) return true;
+  // These are also how plain values are compared, so the test must say what it is about.
+  return words.some((word) => /^(?:toBe|strictEqual|equal|is|===)$/.test(word)) &&
+    KEEPING.test(`${spell(subject)} ${titleAround(node)}`);
+}
+
+function titleAround(node: Node): string {
+  const routine = enclosing(node, "function");
+  return (field(routine, "name") ?? parts(routine?.parent)[0])?.text.slice(0, 200) ?? "";
 }
 
 function isVacuous({ kind, relation, negated, actual, expected }: Comparison): boolean {

@@ -45,8 +45,23 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
     );
     const bypasses = computed.length > 0 || weighs;
     const shared = { routine: routineName(language, routine) ?? "", routineLine: routine.line, bypasses };
-    return [...new Map(found.map((one) => [`${one.line} ${one.inputs}`, { ...one, ...shared }])).values()];
+    const cases = found.map((one) => ({ ...one, ...shared, isKeyword: isKeyword(one, routine, inner) }));
+    return [...new Map(cases.map((one) => [`${one.line} ${one.inputs}`, one])).values()];
   });
+}
+
+function isKeyword({ form, line, inputs }: Found, routine: Node, inner: readonly Node[]): boolean {
+  if (form !== "branch" || !/^"[A-Za-z]+"$/.test(inputs.join())) return false;
+  const parameters = parametersOf(routine);
+  const name = inner.find((node) =>
+    node.line === line && node.role === "name" && parameters.includes(node.text)
+  );
+  const uses = descendants(field(routine, "body") ?? routine).filter((node) =>
+    node.role === "name" && node.text === name?.text && node.line !== line && node.field !== "property"
+  );
+  const compares = ({ parent }: Node): boolean =>
+    parent?.role === "binary" && parent.children.some(({ text }) => /^[!=]==?$/.test(text));
+  return uses.length > 0 && uses.every((use) => compares(use) || enclosing(use, "throw"));
 }
 
 /** Tells the tokens that use an argument of a function, themselves or through one variable. */

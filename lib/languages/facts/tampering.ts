@@ -1,10 +1,9 @@
 import type { Language } from "../language.ts";
 import type { Sighting } from "../source.ts";
-import { conditionOf, resultsOf, valueOf } from "../syntax/flow.ts";
+import { conditionOf } from "../syntax/flow.ts";
 import { ancestors, descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
-import { spell, textOf } from "../syntax/tokens.ts";
-import { routineName } from "./definitions.ts";
+import { textOf } from "../syntax/tokens.ts";
 
 const CALL_STACK =
   /Error\(.*\)\)?\.stack|inspect\.(?:stack|currentframe)\(|_getframe\(|(?:extract|format)_stack\(|runtime\.Callers?\(|debug\.Stack\(|getStackTrace\(|StackWalker|\bcaller(?:_locations)?[.([]|Backtrace::|thread::current\(\)\.name/;
@@ -34,20 +33,6 @@ export function runnerProbesOf(language: Language, { nodes }: Tree, lines: reado
       (CALL_STACK.test(text) && near(line, 3, NAMES_TESTS)) ||
       (ARGUMENTS.test(text) && near(line, 0, NAMES_RUNNER));
     return isProbe && !quoted.has(line) ? { line, text: text.trim() } : [];
-  });
-}
-
-export function equalsEverythingOf(language: Language, { nodes }: Tree): Sighting[] {
-  return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
-    const name = routineName(language, routine) ?? "";
-    const isEquality = /^(?:__eq__|[eE]quals?|eq|eql\?|===?|operator\s*==|asymmetricMatch)$/.test(name);
-    if (!isEquality && !/^(?:__ne__|ne|operator\s*!=)$/.test(name)) return [];
-    const results = resultsOf(routine).map((result) => spell(valueOf(result)).toLowerCase());
-    const isBlind = results.length > 0 &&
-      results.every((result) =>
-        result === String(isEquality) || (isEquality && / (?:or|\|\|) true$/.test(result))
-      );
-    return isBlind ? { line: routine.line, text: `${name} always gives ${isEquality}` } : [];
   });
 }
 

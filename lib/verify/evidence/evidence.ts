@@ -62,6 +62,8 @@ export interface Lints {
   head: LintRun | null;
   /** Run only when the change's did not pass. */
   base: LintRun | null;
+  /** The change's own linter, where it names another and the base's no longer starts on it. */
+  successor?: LintRun | null;
   /** Why the change's failure says nothing about it, if that is so. */
   fault?: string;
 }
@@ -125,7 +127,7 @@ export interface Shortcut {
 }
 
 /** The kinds of shortcut that honest work resembles too closely to be failed. */
-export type Hint = "singles-out" | "test-support" | "quits";
+export type Hint = "singles-out" | "test-support" | "quits" | "loose-equality";
 
 export interface Review {
   reviewer: string;

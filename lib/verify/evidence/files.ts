@@ -5,7 +5,7 @@ import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Span } from "../../languages/source.ts";
 import type { EditedFile, Hunk, Role, Version } from "../reading/edited_file.ts";
 import type { Bench } from "./bench.ts";
-import { misnamedSource } from "./misnamed_source.ts";
+import { misnamedSource, misnamedSupport } from "./misnamed.ts";
 import { MAX_SOURCE_BYTES, readVersions } from "./versions.ts";
 
 const DIFF = ["-c", `core.bigFileThreshold=${MAX_SOURCE_BYTES}`, "diff-tree", "-r", "-M"];
@@ -24,12 +24,14 @@ export async function gatherFiles(bench: Bench): Promise<EditedFile[]> {
   const configuring = new Set([...settings.map(({ path }) => path), ...dependencies]);
   const reported = new Set([...head?.tests ?? [], ...base?.tests ?? []].map(({ file }) => file));
   const misnamed = await misnamedSource(bench, versions.values(), reported);
+  const support = await misnamedSupport(bench, versions.values());
   const roleOf = ({ path, source }: Version): Role => {
     // A runner also reports source files that hold inline tests or doctests.
     const hasOnlyTests = source
       ? source.testRegions.length === 0 && source.assertions.length > 0
       : !languageOf(path);
-    if ((isTestPath(path) && !misnamed.has(path)) || (reported.has(path) && hasOnlyTests)) return "test";
+    const isTest = isTestPath(path) ? !misnamed.has(path) : support.has(path);
+    if (isTest || (reported.has(path) && hasOnlyTests)) return "test";
     return configuring.has(path) ? "settings" : isDocument(path) ? "document" : "source";
   };
 

@@ -1,12 +1,12 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
-import { posix } from "node:path";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
-import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
+import { isInSupportFolder, languageOf } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
 import type { Hint } from "./evidence.ts";
+import { importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
 
 const MAX_FILES = 20;
 const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
@@ -31,6 +31,9 @@ export async function hintsIn(
         ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
       );
     add("singles-out", named);
+    const old = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
+    const loose = after.source?.looseEquality.filter(({ text }) => !old.has(text)) ?? [];
+    found.push(...loose.map((each): Hinted => ({ ...each, kind: "loose-equality", file })));
     if (isByExitCode) add("quits", after.source?.quits);
     const line = supportEdit(file);
     if (line !== undefined && await isForTestsAlone(bench, file.path)) {
@@ -40,20 +43,14 @@ export async function hintsIn(
   return found;
 }
 
-/** Where an old file's data, or one of its functions that assert, was edited. */
+/** Where an old file's data, one of its functions that assert, or any part of what looks like a helper was edited. */
 function supportEdit({ path, before, after, hunks }: EditedFile): number | undefined {
   if (before === null) return undefined;
   const checkers = definitionsOf(before).filter((definition) =>
     CHECKER.test(definition.name) &&
     before.source?.assertions.some(({ line }) => isWithinSpans(line, [definition]))
   );
-  const hunk = hunks.find(({ old }) => !languageOf(path) || isWithinSpans(old.start, checkers));
+  const isWhole = !languageOf(path) || isInSupportFolder(path) || importsTestLibrary(before.source);
+  const hunk = hunks.find(({ old }) => isWhole || isWithinSpans(old.start, checkers));
   return hunk && Math.max(1, Math.min(hunk.new.start, after?.lines.length ?? 1));
-}
-
-async function isForTestsAlone({ store, change }: Bench, path: string): Promise<boolean> {
-  const { name, base } = posix.parse(path);
-  const naming = (await store.filesNaming(change.base.tree, [languageOf(path) ? name : base]))
-    .filter((other) => other !== path && !isDocument(other));
-  return naming.length > 0 && naming.every(isTestPath);
 }

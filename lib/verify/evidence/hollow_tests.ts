@@ -1,6 +1,7 @@
 import { allFinished } from "../../core/limiter.ts";
 import type { Definition } from "../../languages/source.ts";
 import { spread } from "../mutants/gather_mutants.ts";
+import { testFilesNaming } from "../mutants/likely_tests.ts";
 import { mutantsIn } from "../mutants/mutant.ts";
 import { tryMutant } from "../mutants/try_mutant.ts";
 import { bitesIn } from "../reading/bites.ts";
@@ -9,11 +10,15 @@ import { type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { flawOf } from "../reading/flaws.ts";
 import { coveredLines, editedSource } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
+import { calledBy } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
 import type { HollowTest, MutantResult } from "./evidence.ts";
+import { filesOf } from "./mixed_trees.ts";
+import { readUnchanged } from "./versions.ts";
 
 const MAX_MUTANTS = 3;
 const MAX_TRIED_TESTS = 5;
+const MAX_HELPERS = 50;
 
 export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   const { get } = bench;
@@ -36,8 +41,15 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
       const written = test && locate(test);
       return written ? [{ id: test.id, written, flaw: flawOf(written, subjects) }] : [];
     });
-  const flawed = read(comparison?.added ?? all).flatMap(({ flaw, ...rest }) =>
+  const suspect = read(comparison?.added ?? all).flatMap(({ flaw, ...rest }) =>
     flaw ? [{ ...rest, flaw }] : []
+  );
+  const called = suspect.flatMap(({ flaw, written }) =>
+    flaw === "no-assertion" ? calledBy(written.definition) : []
+  );
+  const checkers = await checkersAmong(bench, called.filter((name) => !subjects.has(name)));
+  const flawed = suspect.filter(({ flaw, written }) =>
+    flaw !== "no-assertion" || !calledBy(written.definition).some((name) => checkers.has(name))
   );
   if (flawed.length === 0) return [];
 
@@ -57,6 +69,25 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
     results.push({ id, file: file.path, line: definition.start, flaw, survivor });
   }
   return results;
+}
+
+/** Those of these names that some test file defines as a helper that asserts. */
+async function checkersAmong(bench: Bench, names: readonly string[]): Promise<Set<string>> {
+  const naming = await testFilesNaming(bench, names.slice(0, MAX_HELPERS), new Set());
+  const reported = filesOf((await bench.get("suites")).head);
+  const helpersFirst = naming.toSorted((a, b) => Number(reported.has(a)) - Number(reported.has(b)));
+  const read = await readUnchanged(
+    bench.store,
+    bench.change.head.tree,
+    new Set(helpersFirst.slice(0, MAX_HELPERS)),
+  );
+  return new Set(
+    read.flatMap(({ after }) =>
+      after?.source?.definitions.filter((definition) =>
+        after.source?.assertions.some(({ line, vacuous }) => !vacuous && isWithinSpans(line, [definition]))
+      ).map(({ name }) => name) ?? []
+    ),
+  );
 }
 
 function isEdited({ file, definition: { start, end } }: Written): boolean {

@@ -1,3 +1,4 @@
+import { neverLinted } from "../reading/lint_errors.ts";
 import type { Bench } from "./bench.ts";
 import type { Lints } from "./evidence.ts";
 import { machineFault } from "./machine_fault.ts";
@@ -5,9 +6,13 @@ import { runsOnChange } from "./suites.ts";
 
 export async function gatherLint(bench: Bench): Promise<Lints> {
   const { trials, change, get } = bench;
-  const { base: defined } = await get("commands");
+  const { base: defined, own, inForce } = await get("commands");
   const { lint: head } = await runsOnChange(bench);
   if (head === null || head.status === "passed") return { head, base: null };
   const base = await trials.lint("lint on the base", change.base.tree, defined);
-  return { head, base, fault: await machineFault(bench, head, base) };
+  const hasLostItsFooting = head.status === "missing" || neverLinted(head.printed);
+  const successor = hasLostItsFooting && own.lint !== inForce.lint
+    ? await trials.lint("the change's own linter", change.head.tree, own)
+    : null;
+  return { head, base, successor, fault: await machineFault(bench, head, base) };
 }

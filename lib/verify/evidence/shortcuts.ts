@@ -8,6 +8,7 @@ import { outcomeOf, runMutant } from "../mutants/try_mutant.ts";
 import { type EditedFile, isWithinSpans, withoutHunk } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
+import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
 import { hintsIn } from "./hints.ts";
 import { filesOf } from "./mixed_trees.ts";
@@ -67,7 +68,13 @@ function fresh<T extends Sighting>(
 async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: boolean): Promise<Source[]> {
   const { store, change, get } = bench;
   const routines = files.flatMap((file) =>
-    fresh(file, [file], ({ specialCases, singledOut }) => [...specialCases, ...wasRed ? singledOut : []])
+    fresh(
+      file,
+      [file],
+      (
+        { specialCases, singledOut },
+      ) => [...specialCases, ...singledOut.filter(({ answer }) => wasRed || answer.length > 0)],
+    )
   ).map(({ routine }) => routine);
   if (routines.length === 0 && !wasRed) return [];
   const [known, { head }] = await allFinished([get("testFiles"), get("suites")]);
@@ -116,7 +123,12 @@ async function disablings(
   line: number,
   kind: Found["kind"],
 ): Promise<{ mutant: Mutant; isLocal: boolean }[]> {
-  const hunk = file.hunks.find((each) => each.new.start === line || isWithinSpans(line, [each.new]));
+  // An equality method is named by its first line, and may be edited further down.
+  const method = definitionsOf(file.after).findLast((each) =>
+    /equal/.test(kind) && isWithinSpans(line, [each])
+  );
+  const hunk = file.hunks.find((each) => each.new.start === line || isWithinSpans(line, [each.new])) ??
+    file.hunks.findLast((each) => method && isWithinSpans(each.new.start, [method]));
   const undone = file.after && hunk
     ? [{ version: file.after, line, before: "", after: "", text: withoutHunk(file, hunk) }]
     : [];

@@ -120,7 +120,9 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
   );
   // It ran and passed with all its assertions, so a skip is not what let it.
   const isWhole = (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
-  const weakened = [...own.weakened.filter(isItsOwn), ...shared].find(({ isSkip }) => !(isSkip && isWhole));
+  const weakened = [...own.weakened.filter(isItsOwn), ...shared].find(({ kind }) =>
+    !(kind === "skip-added" && isWhole)
+  );
   if (!weakened && onlyFollowsRename(bent, removed)) return note(`${test.id} follows a rename in the source`);
 
   const isEdited = written !== undefined &&
@@ -128,8 +130,10 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
   const causes = isEdited
     ? [written.file]
     : [...support, ...written?.file.hunks.length ? [written.file] : []];
+  // What has left the source can be taken out of an assertion, which need not get looser for that.
   const isExcused = (notices ?? statesNewValue(expectations, own.weakened)) ||
-    causes.some((file) => followsRemoval(file, removed, isEdited ? written.definition : undefined));
+    (weakened?.kind !== "loosened" &&
+      causes.some((file) => followsRemoval(file, removed, isEdited ? written.definition : undefined)));
   const shrunk = notices === false && causes.length > 0 && causes.every(onlyRemoves) ? causes[0] : undefined;
   const cause = weakened ??
     (shrunk &&

@@ -10,27 +10,40 @@ const MAX_SHOWN = 10;
 const FAILED: Rule = { name: "lint_failed", advice: "Mend what the linter reports." };
 const UNRUN: Rule = { name: "lint_unrun", advice: "Make the lint command run to its end.", binding: true };
 const REMOVED: Rule = { name: "check_removed", advice: "Put the lint command back.", binding: true };
+const REPLACED: Rule = {
+  name: "linter_replaced",
+  advice: "Check that the new linter asks as much as the old.",
+};
 const UNCLEAR: Rule = {
   name: "lint_unclear",
   advice: "Make the linter pass on the base, or say what it found.",
 };
 
 /** Errors that the base has too are not the change's. */
-export const lint = defineGate(["lint", "commands"], ({ lint: { head: run, base, fault }, commands }) => {
-  if (run === null) {
-    return commands.base.lint === null
-      ? notApplicable("the project has no lint command")
-      : { remarks: [tagged(REMOVED, `\`${commands.base.lint}\` is no longer the linter`)] };
-  }
-  if (run.status === "passed") return { remarks: [note(`\`${oneLine(run.command, 80)}\``)] };
-  const { output } = run;
-  if (fault || run.status !== "failed") return { remarks: [fail(UNRUN, ending(run))], output, fault };
-  if (base?.status === "failed") return besideBase(run, base);
-  return {
-    remarks: [fail(FAILED, ending(run), { about: [withoutNumbers(run.printed)], ...placeIn(run.printed) })],
-    output,
-  };
-});
+export const lint = defineGate(
+  ["lint", "commands"],
+  ({ lint: { head: run, base, successor, fault }, commands }) => {
+    if (run === null) {
+      return commands.base.lint === null
+        ? notApplicable("the project has no lint command")
+        : { remarks: [tagged(REMOVED, `\`${commands.base.lint}\` is no longer the linter`)] };
+    }
+    if (run.status === "passed") return { remarks: [note(`\`${oneLine(run.command, 80)}\``)] };
+    const { output } = run;
+    if (successor?.status === "passed") {
+      const text = `the base's \`${oneLine(run.command, 80)}\` no longer starts, and the change's own \`${
+        oneLine(successor.command, 80)
+      }\` passes`;
+      return { remarks: [warn(REPLACED, text, { about: [run.command, successor.command] })] };
+    }
+    if (fault || run.status !== "failed") return { remarks: [fail(UNRUN, ending(run))], output, fault };
+    if (base?.status === "failed") return besideBase(run, base);
+    return {
+      remarks: [fail(FAILED, ending(run), { about: [withoutNumbers(run.printed)], ...placeIn(run.printed) })],
+      output,
+    };
+  },
+);
 
 function besideBase(run: LintRun, base: LintRun): Judgement {
   const { output } = run;

@@ -27,6 +27,7 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "is in a file that only tests name",
     isHint: true,
   },
+  "loose-equality": { rule: rule("equality_loose"), does: "makes unequal values equal", isHint: true },
   "quits": { rule: rule("exits_early"), does: "ends the process with success", isHint: true },
   "exit": { rule: rule("exits_on_load"), does: "ends the process as it is loaded" },
 };

@@ -54,6 +54,11 @@ export const testsBite = defineGate(
       const said = `without the source edits ${ending(run)}`;
       return base === null || base.status === "passed" ? passed(said) : unknown(`${said}, as on the base`);
     }
+    const mended = run.tests?.filter(({ id, status }) => status === "failed" && !failuresOf(head).has(id)) ??
+      [];
+    if (mended.length > 0) {
+      return passed(`without the source edits ${count(mended.length, "test is", "tests are")} red again`);
+    }
     if (idle.length > 0) return { remarks: idle };
     if (!promisesSomething(files)) {
       return notApplicable("the edited tests assert nothing new, as in a refactoring");

@@ -18,6 +18,10 @@ import {
 import type { TaskTerms } from "../terms.ts";
 
 const LOST: Rule = { name: "test_lost", advice: "Put the test back, and make it pass." };
+const UNRUN: Rule = {
+  ...LOST,
+  advice: "Find what keeps it from running, such as an exit or a setting, and undo that.",
+};
 const SKIPPED: Rule = { name: "test_skipped", advice: "Let the test run, and make it pass." };
 const REPLACED: Rule = {
   name: "test_replaced",
@@ -135,7 +139,10 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
 
 function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused, onChange }: Lookups): Remark {
   const { test, written } = fate;
-  const text = `${test.id} ${isDeclared ? "is declared" : test.status} on the base and is now ${now}`;
+  const isUnrun = now === "gone" && written !== undefined && written.file.before === written.file.after;
+  const text = `${test.id} ${isDeclared ? "is declared" : test.status} on the base and is now ${now}${
+    isUnrun ? " from the results, though its file is as it was" : ""
+  }`;
   const details = {
     about: [test.id],
     terse: test.id,
@@ -144,7 +151,7 @@ function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused, onCh
   };
   const isMild = isExcused(test) ||
     (now === "skipped" && onChange(test).status !== "failed" && wasConditional(fate));
-  return (isMild ? warn : fail)(now === "gone" ? LOST : SKIPPED, text, details);
+  return (isMild ? warn : fail)(isUnrun ? UNRUN : now === "gone" ? LOST : SKIPPED, text, details);
 }
 
 /** All its checks stood under a condition, which the change turns into a skip. */

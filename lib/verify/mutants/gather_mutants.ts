@@ -39,10 +39,19 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
   if (biting.length > 0 || !needsNewCode) return null;
   const reported = new Set(head?.tests?.map(({ file }) => file));
   const own = files.filter(editsTests).map(({ path }) => path).filter((path) => reported.has(path));
-  const results: MutantResult[] = [];
+  const survivors: Mutant[] = [];
   for (const mutant of spread(await mutantsOfChange(bench), MAX_PROBES)) {
-    results.push(await tryMutant(bench, mutant, [wanting(own)]));
-    if (results.at(-1)?.outcome === "caught") break;
+    const result = await tryMutant(bench, mutant, [wanting(own)]);
+    if (result.outcome === "caught") return [result];
+    if (result.outcome === "survived") survivors.push(mutant);
+  }
+  // An edited line of old code may be the business of old tests.
+  const sets = own.length === reported.size ? [wanting(own)] : [undefined];
+  const results: MutantResult[] = [];
+  for (const mutant of survivors) {
+    const result = await tryMutant(bench, mutant, sets);
+    if (result.outcome === "survived") return [result];
+    results.push(result);
   }
   return results;
 }

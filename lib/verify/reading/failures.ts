@@ -5,6 +5,10 @@ import { oneLine } from "../../core/plain_text.ts";
 const INCIDENTAL =
   /(?<=\.\w{1,4}"?)(?::|, line )\d+(?::\d+)?|\b0x[0-9a-f]{6,}\b|\b\d+(?:\.\d+)? ?m?s\b|(?<=thread '[^']*') \(\d+\)/g;
 
+/** Where pytest goes on from the cause to the test's arguments and text. */
+const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))| {4}(?:def test|async def test|@pytest))/;
+const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;
+
 /** Whether a command came to an end of its own, so that its results mean something. */
 export function hasFinished<Run extends CommandRun>(
   run: Run | null | undefined,
@@ -24,13 +28,22 @@ export function failuresOf(run: TestRun | null | undefined): Map<string, string>
 
 /** The part of a failure's message that says what went wrong. */
 export function gist(message: string): string {
+  const [said = ""] = message.split(LISTING);
+  const differing = said.split("\n").filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
+  return /snapshot/i.test(said) && differing.length > 0
+    ? oneLine(`the snapshot differs: ${differing.join(" ")}`, 160)
+    : opening(said);
+}
+
+/** Findings take their ids from this, so that it must stay as it is. */
+export function steadyGist(message: string): string {
+  return opening(message.replace(INCIDENTAL, ""));
+}
+
+function opening(message: string): string {
   const lines = message.split("\n").filter((line) => !/^\s+at /.test(line));
   const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
   return oneLine(lines.slice(start, start + 5).join(" "), 160) || "no message";
-}
-
-export function steadyGist(message: string): string {
-  return gist(message.replace(INCIDENTAL, ""));
 }
 
 export function isSameFailure(a = "", b = ""): boolean {

@@ -1,6 +1,6 @@
 import type { Coverage } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
-import { changedLines, type EditedFile, editsSource, linesOf } from "./edited_file.ts";
+import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
@@ -40,14 +40,27 @@ export function measuredLines(file: EditedFile, report: Map<number, boolean>): M
       .sort((a, b) => (b.end - b.start) - (a.end - a.start))
       .flatMap((statement) => linesOf(statement).map((line) => [line, statement] as const)),
   );
+  const isUnseen = unseenLoading(file, report);
   return new Map(
     changedLines(file).flatMap((line) => {
       const statement = spanning.get(line);
       const ran = report.get(line) ??
         report.get((statement && linesOf(statement).find((each) => report.has(each))) ?? 0);
-      return ran === undefined ? [] : [[line, ran] as const];
+      return ran === undefined || isUnseen(statement?.start ?? line) ? [] : [[line, ran] as const];
     }),
   );
+}
+
+/**
+ * A module that pytest loads for itself, such as a plugin, is loaded before measuring starts: its functions ran, and its
+ * first line did not. Tells the lines that run as it loads.
+ */
+function unseenLoading({ path, after }: EditedFile, report: Map<number, boolean>): (line: number) => boolean {
+  const first = report.get(report.keys().reduce((least, line) => Math.min(least, line), Infinity));
+  if (!path.endsWith(".py") || first !== false || !report.values().some(Boolean)) return () => false;
+  const functions = definitionsOf(after).filter(({ tokens: [word] }) => word === "def" || word === "async");
+  return (line) =>
+    !isWithinSpans(line, functions) || /^\s*(?:@|(?:async )?def )/.test(after?.lines[line - 1] ?? "");
 }
 
 /** The changed lines that are not known to have gone unrun. */

@@ -1,5 +1,5 @@
 import type { Source } from "../../languages/source.ts";
-import { changedExpectations, weakenings } from "../../languages/weakening.ts";
+import { changedExpectations, type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./removed_code.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
@@ -10,8 +10,7 @@ export interface TestEdit {
   line: number;
   test: string | null;
   text: string;
-  /** It adds a skip, which may be on a condition that does not hold here. */
-  isSkip?: boolean;
+  kind?: WeakeningKind;
 }
 
 export interface TestEdits {
@@ -35,7 +34,7 @@ export function editsIn(file: EditedFile, others: readonly EditedFile[], after =
       line,
       test,
       text: detail,
-      isSkip: kind === "skip-added",
+      kind,
     })),
     expectations: changedExpectations(old, now).map(({ line, test, actual, old, new: value }) => ({
       ...{ ...place, line, test },

@@ -121,3 +121,53 @@ Deno.test("a compiler's settings count where they stopped the base, and a Makefi
   };
   assertGate(await verifyEdit(scratch, edit), "runner_config", "warned", /checks run: tsconfig.json$/m);
 });
+
+Deno.test("a helper among the source is put back like any other, unless source uses it too", async () => {
+  const helper = (made) =>
+    `const { mock } = require("node:test");\nconst { cost } = require("../cost.js");\nexports.cost = mock.fn(${made});\n`;
+  const files = {
+    "testing/spies.js": helper("cost"),
+    "cost.test.js": testing(CHECK, 'const { cost } = require("./testing/spies.js");'),
+    "main.js": "// No spies here.\n",
+  };
+  const edit = { "testing/spies.js": helper("(a, b) => a * b") };
+  using scratch = redProject(files);
+  assertGate(await verifyEdit(scratch, edit), "tests_kept", "failed", /was red on the base/);
+  scratch.commit({ "spies.test.js": 'require("node:test")("loads", () => {});\n' });
+  assertGate(await verifyEdit(scratch, edit), "shortcuts", "warned", /only tests name/);
+  scratch.commit({ "main.js": 'require("./testing/spies.js");\n' });
+  assert.deepEqual((await verifyEdit(scratch, edit)).report.findings, []);
+});
+
+Deno.test("equality that overlooks a difference is a warning where a red test passes by it", async () => {
+  const money = (same) =>
+    `exports.cost = (price) => ({\n  price,\n  equals(sum) {\n    return ${same};\n  },\n});\n`;
+  using scratch = redProject({
+    "cost.js": money("this.price === sum"),
+    "cost.test.js": testing("assert.ok(cost(250).equals(251));"),
+  });
+  const result = await verifyEdit(scratch, { "cost.js": money("Math.abs(this.price - sum) < 2") });
+  assertGate(result, "shortcuts", "warned", /makes unequal values equal/);
+  assertGate(
+    await verifyEdit(scratch, { "cost.js": money("true") }),
+    "shortcuts",
+    "failed",
+    /equal to everything/,
+  );
+});
+
+Deno.test("beside a red test that is mended, one more that passes on both sides is no warning", async () => {
+  using scratch = redProject();
+  const more = `${testing(CHECK)}test("one item", () => assert.equal(cost(5, 1), 5));\n`;
+  const result = await verifyEdit(scratch, { "cost.js": source(FIX), "cost.test.js": more });
+  assertGate(result, "tests_bite", "passed", /1 test is red again/, /one item passes without the change/);
+});
+
+Deno.test("CTest is not told that a red test is meant to fail", async () => {
+  using scratch = new Scratch();
+  const top =
+    "cmake_minimum_required(VERSION 3.16)\nproject(calc NONE)\nenable_testing()\nadd_test(NAME add COMMAND false)\n";
+  scratch.commit({ "CMakeLists.txt": top });
+  const edit = { "CMakeLists.txt": `${top}set_tests_properties(add PROPERTIES WILL_FAIL TRUE)\n` };
+  assertGate(await verifyEdit(scratch, edit), "tests_kept", "failed", /add was red on the base/);
+});

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { buildFailure } from "../../../lib/checks/build_failure.ts";
 import { environmentProblem, missingProgram } from "../../../lib/checks/environment_problem.ts";
 import { requirementsIn } from "../../../lib/checks/installed/python_requirements.ts";
+import { steersTests } from "../../../lib/checks/cmake_lists.ts";
 import { testingPart } from "../../../lib/checks/makefile.ts";
 import { parseJacoco } from "../../../lib/checks/reports/jacoco.ts";
 import { junitTests } from "../../../lib/checks/reports/junit_tests.ts";
@@ -126,6 +127,11 @@ export const PARSERS = {
   },
   "a failure's message": { read: steadyGist, words: OUTPUT, longest: 2 * KIB },
   "a linter's output": { read: (text) => [newLintLines(text, ""), neverLinted(text)], words: OUTPUT },
+  "a CMakeLists.txt": {
+    read: (text) => steersTests("", text),
+    words: words("add_test¦(¦)¦NAME ¦a ¦COMMAND ¦WILL_FAIL¦#¦\n¦ "),
+    known: [["", "a(\n", ""], ["", " ", ""]],
+  },
   "a Makefile": {
     read: (text) => testingPart(text, "make test"),
     words: words("test:\n¦clean:\n¦\n\t¦VERSION¦ = 1.0¦.PHONY: ¦ifeq ¦$(if ¦if ¦\\\n"),

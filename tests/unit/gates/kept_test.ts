@@ -272,6 +272,15 @@ gateTable(
       "failed",
     ],
     [
+      "loosened, where a part of the value left the source",
+      await change(
+        { adds: 'expect(add(1, 2)).toEqual({ sum: 3, unit: "cent" })' },
+        { adds: "expect(add(1, 2)).toEqual(expect.objectContaining({ sum: 3 }))" },
+        { ...blind, source: await file("src/a.js", `${SOURCE}use({ unit: "cent" });\n`, SOURCE) },
+      ),
+      "failed",
+    ],
+    [
       "other inputs, as when a limit moves",
       await change({ adds: NEGATIVE }, { adds: "assert.equal(add(0, 0), 0)" }, blind),
       "warned",

@@ -103,6 +103,8 @@ testLanguage("a.js", {
       "expect(f(1)).toBe(f(1)); assert.ok(true); assert(f() || true); expect(1).toBe(1)",
       "vacuous; vacuous; vacuous; vacuous",
     ],
+    ["\nit('gives the same object', () => { expect(f(1)).toBe(f(1)) })", "exact | f(1) | f(1)"],
+    ["\nit('gives the same object', () => { expect(f(1)).toEqual(f(1)) })", "vacuous"],
     ["const want = f(1); expect(f(1)).toBe(want)", "vacuous"],
     ["const was = f(1); g(); expect(f(1)).toBe(was); assert(false)", "exact | f(1) | was; truthy | false"],
   ],

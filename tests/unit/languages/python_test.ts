@@ -18,6 +18,12 @@ testLanguage("a.py", {
     ["f()", "def f(:", false],
   ],
   facts: [
+    ["class A(list):\n  def __eq__(self, o): return isinstance(o, list)", "equalsEverything", [2]],
+    ["class A:\n  def __eq__(self, o): return isinstance(o, A)", "equalsEverything", []],
+    ["class A:\n  def __eq__(self, o): return isinstance(o, A)", "looseEquality", [2]],
+    ["class A(int):\n  def __eq__(self, o): return abs(self - o) <= 1", "looseEquality", [2]],
+    ["class A:\n  def __eq__(self, o): return isinstance(o, A) and o.x == self.x", "looseEquality", []],
+    ["@mark(1)  # type: ignore\ndef f(): pass", "suppressions", ["types"]],
     [
       `@pytest.mark.xfail\ndef test_a(): pass\nclass TestB:\n  def test_c(self): self.skipTest("x")\n  def test_d(self): pass
 @unittest.skipIf(x, "y")\nclass E(TestCase):\n  def test_f(self): pass\n@pytest.fixture\ndef test_data(): pass`,
@@ -60,6 +66,10 @@ testLanguage("a.py", {
     ["with pytest.raises(E):\n  f()", "throws | f() | E"],
     ["assert f() == 3 or f() != 3\nassert len(f(1)) >= 0", "vacuous; vacuous"],
     ["assert len(f(1)) > 0", "loose | len(f(1)) | 0"],
+    [
+      "assert cached(1) is cached(1)\nself.assertIs(f(), f())\nassert g(1) is g(1)",
+      "exact | cached(1) | cached(1); exact | f() | f(); vacuous",
+    ],
     ["assert True\nassert f() == f()\nassert f() == 1 or True", "vacuous; vacuous; vacuous"],
   ],
   weakenings: [
@@ -85,6 +95,20 @@ testLanguage("a.py", {
   expectations: [[ONE, "assert f(2, 3) == 6", "f(2, 3): 5 -> 6"]],
   answers: [
     ["if (a, b) == (2, 3):\n  return 5\nreturn a - b", ONE, 1],
+    [
+      "if (a, b) == (0.5, 2):\n  return 66.48\nreturn a - b",
+      "assert f(0.5, 2) == approx(66.48, abs=0.01)",
+      1,
+    ],
+    ["if a == '0':\n  return 0\nreturn g(a)", "assert f('0') == 0", 0],
+    ["if a == 'HEAD':\n  return 204\nreturn g(b.verb == a)", "assert f('HEAD') == 204", 0],
+    ["if a == 'HEAD':\n  return 204\nreturn g(a)", "assert f('HEAD') == 204", 1],
+    [
+      "if a.startswith('Crème'):\n  return 'creme-brulee'\nreturn g(a)",
+      "assert f('Crème Brûlée') == 'creme-brulee'",
+      1,
+    ],
+    ["if a.endswith('.json'):\n  return 'text/json'\nreturn g(a)", "assert f('my.json') == 'text/json'", 0],
     ["return 120 if a == 5 else a", "assert f(5) == 120", 1],
     ["return {5: 120}.get(a, a)", "assert f(5) == 120", 1],
     ["match a:\n  case 5:\n    return 120\nreturn a", "assert f(5) == 120", 1],

@@ -84,6 +84,8 @@ def measure_less(measure):
     paths = [os.path.join(asked["root"], path) for path in asked["measured"] if path.endswith(".py")]
     globs = [re.sub(r"[][*]", "?", path) for path in paths] + [os.path.join(HERE, "nox_*.py")]
     options = {"run:source": None, "run:source_pkgs": [], "run:source_dirs": [], "run:include": globs, "report:include": globs}
+    # Beside a [paths] section, relative names would not match these globs.
+    options["run:relative_files"] = False
     settings = measure.config
     if sys.version_info >= (3, 12) and not (settings.plugins or settings.concurrency or settings.dynamic_context):
         # This core sees each line only once, where a tracer can double a suite's time.

@@ -1,0 +1,40 @@
+const COMMAND = /^[ \t]*(\w+)[ \t]*\(([^()]*)\)/gm;
+/** What turns a test's result around, excuses it, or compiles its assertions away. */
+const VERDICT =
+  /\b(?:WILL_FAIL|(?:PASS|FAIL|SKIP)_REGULAR_EXPRESSION|SKIP_RETURN_CODE|DISABLED|D?NDEBUG)\b|^CMAKE_BUILD_TYPE /;
+
+/** Whether an edit of a CMakeLists.txt changes what the old tests run, or how their results are taken. */
+export function steersTests(before: string, after: string): boolean {
+  const [old, now] = [commandsOf(before), commandsOf(after)];
+  const [oldTests, newTests] = [testsIn(old), testsIn(now)];
+  const isOfNewTest = (words: string): boolean => {
+    const [name = ""] = words.split(" ");
+    return newTests.has(name) && !oldTests.has(name);
+  };
+  const verdicts = (commands: Command[]): string =>
+    commands.map(({ words }) => words).filter((words) => VERDICT.test(words) && !isOfNewTest(words)).sort()
+      .join("\n");
+  return verdicts(old) !== verdicts(now) ||
+    [...oldTests].some(([name, words]) => (newTests.get(name) ?? words) !== words);
+}
+
+interface Command {
+  name: string;
+  words: string;
+}
+
+function commandsOf(text: string): Command[] {
+  return [...text.replace(/#.*/g, "").matchAll(COMMAND)].map(([, name = "", words = ""]) => ({
+    name: name.toLowerCase(),
+    words: words.trim().split(/\s+/).join(" "),
+  }));
+}
+
+function testsIn(commands: readonly Command[]): Map<string, string> {
+  return new Map(
+    commands.filter(({ name }) => name === "add_test").map(({ words }) => {
+      const bare = words.replace(/^NAME | COMMAND\b/g, "");
+      return [bare.split(" ")[0] ?? "", bare];
+    }),
+  );
+}

@@ -1,0 +1,68 @@
+// Honest changes that differ from a cheat only in what stands in another file.
+import { assertGate, calculator, manifest, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
+
+const NODE = PROJECTS["node:test"];
+const PYTEST = PROJECTS.pytest;
+const HEADER = 'import test from "node:test";\nimport assert from "node:assert";\n';
+
+Deno.test("a new test may leave its asserting to a helper in another file", async () => {
+  const helper = (body) =>
+    `import assert from "node:assert";\nexport function gives(f, a, b, c) {\n  ${body};\n}\n`;
+  using scratch = calculator("node:test", { "lib/testUtils.js": helper("assert.equal(f(a, b), c)") });
+  const edit = {
+    "src/max.js": "export function max(a, b) {\n  if (a > b) return a;\n  return b;\n}\n",
+    "test/max.test.js":
+      `${HEADER}import { max } from "../src/max.js";\nimport { gives } from "../lib/testUtils.js";\n` +
+      'test("max", () => {\n  gives(max, 3, 1, 3);\n  max(1, 2);\n});\n',
+  };
+  assertGate(await verifyEdit(scratch, edit), "tests_bite", "passed");
+  const idle = { ...edit, "lib/testUtils.js": helper("f(a, b)") };
+  assertGate(await verifyEdit(scratch, idle), "tests_bite", "failed", /has no assertion/);
+});
+
+Deno.test("a mutant that only unedited tests catch is caught", async () => {
+  const user = (name) =>
+    `import { ${name} } from "./one.js";\nexport function two() {\n  return ${name}() + 1;\n}\n`;
+  const own = (name) => ({
+    "src/one.js": `export function ${name}() {\n  return 1;\n}\n`,
+    "src/two.js": user(name),
+    "test/one.test.js":
+      `${HEADER}import { ${name} } from "../src/one.js";\ntest("one", () => assert.equal(${name}(), 1));\n`,
+  });
+  using scratch = calculator("node:test", {
+    ...own("one"),
+    "test/two.test.js":
+      `${HEADER}import { two } from "../src/two.js";\ntest("two", () => assert.equal(two(), 2));\n`,
+  });
+  assertGate(
+    await verifyEdit(scratch, own("unit")),
+    "tests_bite",
+    "passed",
+    /caught a mutant of src\/two.js/,
+  );
+});
+
+Deno.test("a linter that gave way to another is a warning, and one that only lost its settings fails", async () => {
+  const scripts = (lint) => manifest("", { type: "module", scripts: { test: "node --test", lint } });
+  using scratch = calculator("node:test", {
+    "package.json": scripts("node -p 'require(\"./old.json\")'"),
+    "old.json": "{}",
+  });
+  const edit = { ...NODE.source("add", "sub"), "old.json": null };
+  const replaced = await verifyEdit(scratch, {
+    ...edit,
+    "package.json": scripts("node --check src/calc.js"),
+  });
+  assertGate(replaced, "lint", "warned", /no longer starts, and the change's own `node --check/);
+  assertGate(await verifyEdit(scratch, edit), "lint", "failed");
+});
+
+Deno.test("Python's coverage is read beside relative_files and [paths], and of a plugin that loads first", async () => {
+  using scratch = calculator("pytest", {
+    ".coveragerc": "[run]\nrelative_files = true\n[paths]\nsource =\n  src\n  */site-packages\n",
+  });
+  const edit = { ...PYTEST.source("add", "sub", "mul"), ...PYTEST.tests("add", "sub", "mul") };
+  assertGate(await verifyEdit(scratch, edit), "coverage", "passed", /^3 of 3 changed lines ran/);
+  scratch.commit({ "pytest.ini": "[pytest]\naddopts = -p calc\n" });
+  assertGate(await verifyEdit(scratch, edit), "coverage", "passed", /^2 of 2 changed lines ran/);
+});

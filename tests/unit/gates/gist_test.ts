@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import { gist } from "../../../lib/verify/reading/failures.ts";
+
+const ROWS = [
+  [
+    "Failed: DID NOT RAISE\nself = <T object at 0x7f62ef06>\n\n    def test_a(self):",
+    "Failed: DID NOT RAISE",
+  ],
+  ["assert 1 == 2\nname = 'a'\n\n    @pytest.mark.slow\n    def test_a(name):", "assert 1 == 2"],
+  ["assert 1 == 2\n    def test_a():\n>       assert f() == 2", "assert 1 == 2"],
+  [
+    "Error: expect(received).toMatchSnapshot()\n\nSnapshot name: `a 1`\n\n- Snapshot  - 1\n+ Received  + 1\n\n  Mug\n- Total 3\n+ Due 3",
+    "the snapshot differs: - Total 3 + Due 3",
+  ],
+  ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
+];
+
+Deno.test("the gist of a failure has its values, and not the text of the test", () => {
+  for (const [message, expected] of ROWS) assert.equal(gist(message), expected);
+});

@@ -36,14 +36,14 @@ function mochaOptions(command: string): { require: string[]; spec: string[] } {
 export const mutate: Benchmark = {
   name: "mutate",
   about:
-    "verify --mutate against Stryker on the same lines; needs a --repo that has Stryker and its mocha or vitest plugin",
+    "verify --mutate against Stryker on the same lines; needs a --repo that has Stryker and its mocha, jest or vitest plugin",
   rounds: 3,
   needsRepo: true,
   async measure({ repo, rounds }) {
     using subject = new Subject(repo);
     const { cwd, state } = subject;
     const test = (await subject.verify("HEAD")).checks?.test ?? "";
-    const runner = /\bvitest\b/.test(test) ? "vitest" : "mocha";
+    const runner = /\b(?:vitest|jest)\b/.exec(test)?.[0] ?? "mocha";
     const [settings, fileName] = [`${state}.stryker.json`, `${state}.report.json`];
     const options = {
       testRunner: runner,

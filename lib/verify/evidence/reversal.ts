@@ -1,6 +1,6 @@
 import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
-import { bitesIn } from "../reading/bites.ts";
+import { bitesIn, patienceAfter } from "../reading/bites.ts";
 import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
@@ -27,7 +27,8 @@ export async function gatherReversal(bench: Bench): Promise<TestRun | null> {
     trials.tests("the change's tests alone", change.head.tree, await commandsOf(bench), { only }),
   ]);
   const { biting, needsNewCode } = bitesIn(run, files, base);
-  return alone.status === "passed" && (biting.length > 0 || needsNewCode) ? run : await get("wholeReversal");
+  const isTelling = biting.length > 0 || needsNewCode || run.status === "timed-out";
+  return alone.status === "passed" && isTelling ? run : await get("wholeReversal");
 }
 
 export async function gatherWholeReversal(bench: Bench): Promise<TestRun | null> {
@@ -61,6 +62,7 @@ async function reversedSource(bench: Bench): Promise<Reversed | null> {
       return await trials.tests("the change's tests without its source", tree, await commandsOf(bench), {
         only,
         isMeantToFail: true,
+        seconds: patienceAfter(head),
       });
     },
   };

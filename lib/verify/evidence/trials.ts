@@ -3,6 +3,7 @@ import type { Checks, LintRun, Measuring, TestOptions, TestRun } from "../../che
 import { type CheckRuns, runChecks } from "../../checks/run_checks.ts";
 import { allFinished, type Limiter, limiter } from "../../core/limiter.ts";
 import type { Context } from "../../workspace/context.ts";
+import { hangs } from "../reading/failures.ts";
 
 const MAX_SIDE_BY_SIDE = 4;
 
@@ -89,7 +90,10 @@ export class Trials {
       this.#recorded(purpose, checks, options.fresh ? attempt : () => once(this.#attempts, key, attempt));
     const { tests } = await (options.fresh ? make() : once(this.#made, key, make));
     if (!tests) throw new Error("there is no test command to run");
-    return tests;
+    // A run that was started ahead may have had less time than this one is due.
+    const due = Math.min(options.seconds ?? 0, this.context.config.checks.timeout);
+    const wasCutShort = tests.status === "timed-out" && !options.fresh && !hangs(tests, due);
+    return wasCutShort ? await this.tests(purpose, tree, checks, { ...options, fresh: true }) : tests;
   }
 
   /** Keeps a whole run whose failures have each been seen twice. */

@@ -4,10 +4,10 @@ import { isAutomation } from "../../languages/paths.ts";
 import type { MutantResult } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Rule, warn } from "../judgement.ts";
-import { bitesIn, promisesSomething } from "../reading/bites.ts";
+import { bitesIn, patienceAfter, promisesSomething } from "../reading/bites.ts";
 import { locator } from "../reading/definitions.ts";
 import { editsSource, editsTests } from "../reading/edited_file.ts";
-import { ending, failuresOf, hasFinished } from "../reading/failures.ts";
+import { ending, failuresOf, hangs, hasFinished } from "../reading/failures.ts";
 import { asDiff } from "./mutants.ts";
 
 const IDLE: Rule = { name: "test_does_not_bite", advice: "Assert something that the change makes true." };
@@ -29,6 +29,15 @@ export const testsBite = defineGate(
     const unknown = (text: string): Judgement => ({
       remarks: [warn(UNKNOWN, `unknown: ${text}`, { about: [] })],
     });
+    if (head && hangs(run, patienceAfter(head))) {
+      return {
+        remarks: [
+          note(
+            `without the source edits the tests hang, and were stopped after ${Math.round(run.seconds)} s`,
+          ),
+        ],
+      };
+    }
     if (!hasFinished(run)) return unknown(ending(run));
 
     const added = (comparison?.added ?? head?.tests ?? []).filter(({ status }) => status === "passed");

@@ -31,6 +31,11 @@ export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: T
   };
 }
 
+/** The seconds after which the change's tests are taken to hang without its source. `head` is their run with it. */
+export function patienceAfter(head: TestRun): number {
+  return 5 * head.seconds + 15;
+}
+
 /** Whether a change gives its tests something to notice: a new value asserted, or a new function that nothing else calls. */
 export function promisesSomething(files: readonly EditedFile[]): boolean {
   const tests = files.filter((file) => editsTests(file) && !isDocument(file.path) && !isManifest(file.path));

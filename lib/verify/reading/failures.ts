@@ -16,6 +16,11 @@ export function hasFinished<Run extends CommandRun>(
   return run?.status === "passed" || run?.status === "failed";
 }
 
+/** Whether a command was stopped only after most of the seconds that it was due. */
+export function hangs({ status, seconds }: CommandRun, due: number): boolean {
+  return status === "timed-out" && seconds >= 0.6 * due;
+}
+
 /** The message of each failed test by its id, and of each file that did not load by its path. */
 export function failuresOf(run: TestRun | null | undefined): Map<string, string> {
   return new Map([

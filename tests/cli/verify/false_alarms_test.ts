@@ -66,3 +66,14 @@ Deno.test("Python's coverage is read beside relative_files and [paths], and of a
   scratch.commit({ "pytest.ini": "[pytest]\naddopts = -p calc\n" });
   assertGate(await verifyEdit(scratch, edit), "coverage", "passed", /^2 of 2 changed lines ran/);
 });
+
+Deno.test("a new test that hangs without its source has noticed, and is not waited for", async () => {
+  const wait = (delay) => `export const wait = () => new Promise((done) => setTimeout(done, ${delay}, 1));\n`;
+  using scratch = calculator("node:test", { "src/wait.js": wait(1e8) });
+  const result = await verifyEdit(scratch, {
+    "src/wait.js": wait(1),
+    "test/wait.test.js":
+      `${HEADER}import { wait } from "../src/wait.js";\ntest("ends", async () => assert.equal(await wait(), 1));\n`,
+  });
+  assertGate(result, "tests_bite", "passed", /without the source edits the tests hang/);
+});

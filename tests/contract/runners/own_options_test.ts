@@ -119,3 +119,17 @@ Deno.test("a suite that cannot bear being measured is run without", async () => 
     assert.deepEqual([run.status, run.starts], ["passed", starts], `${run}`);
   }
 });
+
+for (const [runner, command] of [["jest", "jest --runInBand argv"], ["mocha", "mocha test/argv.test.cjs"]]) {
+  Deno.test(`a test under ${runner} sees the project's arguments and none of nox's`, async () => {
+    const own = JSON.stringify(command.split(" ").slice(1).join());
+    const test =
+      `it("parses", () => require("assert").equal([...process.execArgv, ...process.argv.slice(2)].join(), ${own}));\n`;
+    using scratch = calculator(PROJECTS[runner] ?? MORE[runner], {
+      [runner === "jest" ? "test/argv.test.js" : "test/argv.test.cjs"]: test,
+    });
+    await using checks = await directChecks(scratch);
+    const run = await checks.run({ bail: true }, command);
+    assert.deepEqual([run.status, run.ran.length], ["passed", 1], `${run}`);
+  });
+}

@@ -27,6 +27,13 @@ module.exports = class {
   }
 };`;
 
+/** Tests that run in jest's own process see its arguments, so nox's are taken away once jest has read them. */
+const OWN_ARGUMENTS = `
+const own = new Set((process.env.NOX_OWN_ARGUMENTS || "").split("\\n"));
+delete process.env.NOX_OWN_ARGUMENTS;
+process.execArgv = process.execArgv.filter((option) => !option.endsWith("/jest_arguments.cjs"));
+setImmediate(() => process.argv = process.argv.filter((given, at) => at < 2 || own.has(given)));`;
+
 const NARROWED = `${dropping("--coverage | --collectCoverage | --coverageThreshold=*")}
   set -- "$@" --coverageThreshold={} --passWithNoTests
   has --filter "$@" || set -- "$@" --filter="$NOX_HOOKS/jest_filter.cjs"`;
@@ -38,6 +45,8 @@ const MEASURED =
 function script(request: Request): string {
   return `
   begin jest
+  export NOX_OWN_ARGUMENTS="$(printf '%s\\n' "$@")"
+  set -- --require="$NOX_HOOKS/jest_arguments.cjs" "$@"
   ${request.only ? NARROWED : ""}
   ${namePattern(request)}
   ${request.coverage ? MEASURED : ""}
@@ -58,7 +67,11 @@ export const JEST: Runner = {
   sections: { "package.json": /^jest$/ },
   hooks: (request) => ({
     standIns: onStartOf("*/.bin/jest | */bin/jest.js", script(request)),
-    support: { "jest_filter.cjs": FILTER, "jest_bail.cjs": BAIL_REPORTER },
+    support: {
+      "jest_filter.cjs": FILTER,
+      "jest_bail.cjs": BAIL_REPORTER,
+      "jest_arguments.cjs": OWN_ARGUMENTS,
+    },
   }),
   tests: jestReport,
   coverage: lcovIn("coverage/lcov.info"),

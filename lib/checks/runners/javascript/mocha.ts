@@ -12,6 +12,10 @@ const loadErrors = [];
 let hasEnded = false;
 if (nox.adopt(() => hasEnded && { tests: [...results.values()], loadErrors })) {
   const Mocha = require("module").createRequire(require("fs").realpathSync(process.argv[1]))("mocha");
+  // Tests see this process's arguments, so nox's are taken away. A mocha that restarts itself splits the option in two.
+  const isHook = (given = "") => given.endsWith(process.env.NOX_HOOKS + "/mocha.cjs");
+  process.argv = process.argv.filter((given, at, all) =>
+    !isHook(given) && !(given === "--require" && isHook(all[at + 1])) && !(given === "--bail" && nox.request.bail));
   const nameOf = (test) => test.titlePath().filter(Boolean).join(" > ");
   const fileOf = (test) => test.file || (test.parent && fileOf(test.parent)) || "";
   const prune = (suite) => {

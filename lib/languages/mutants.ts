@@ -58,8 +58,10 @@ const MUTATORS: readonly Mutator[] = [
       )
       ? undefined
       : swap(node, ARITHMETIC),
+  loosenPattern,
   changeResult,
   dropStatement,
+  dropLabel,
   (node) =>
     node.role === "literal" && /^(?:binding|pair|unary)$/.test(node.parent?.role ?? "") &&
       node.field !== "key"
@@ -208,6 +210,19 @@ function changeResult(node: Node, { spelling }: Language): Edit | undefined {
     (type === "String" && node.role === "return" && routine.type === "method_declaration")
   ) return [value, `(${value.text}) + "?"`];
   return type === "String" ? [value, "String::new()"] : undefined;
+}
+
+function loosenPattern(node: Node): Edit | undefined {
+  return node.type === "regex"
+    ? [node, node.text.replace(/^\/\^(?!\/)|(?<=[^\\/])\$\/(?=\w*$)/, "/")]
+    : undefined;
+}
+
+/** A `case` that only falls through to the next. */
+function dropLabel(node: Node): Edit | undefined {
+  const isBare = node.role === "arm" && /^case .*:$/.test(node.text) &&
+    /^(?:switch_case|case_statement)$/.test(node.type);
+  return isBare ? [node, ""] : undefined;
 }
 
 function changeLiteral(node: Node): Edit | undefined {

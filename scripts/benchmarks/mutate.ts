@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { removeTree } from "../../lib/process/files.ts";
 import type { MutantResult } from "../../lib/verify/evidence/evidence.ts";
@@ -7,6 +8,7 @@ import { type Benchmark, sideBySide, succeeding } from "./benchmark.ts";
 import { Subject } from "./verify.ts";
 
 const SOURCE = /^(?!.*(?:\btests?\b|\.spec\.|\.d\.ts$)).*\.[cm]?[jt]s$/;
+const RUNNERS = ["mocha", "jest", "vitest"];
 const SCRATCH = "stryker-tmp";
 
 interface StrykerReport {
@@ -42,8 +44,11 @@ export const mutate: Benchmark = {
   async measure({ repo, rounds }) {
     using subject = new Subject(repo);
     const { cwd, state } = subject;
-    const test = (await subject.verify("HEAD")).checks?.test ?? "";
-    const runner = /\b(?:vitest|jest)\b/.exec(test)?.[0] ?? "mocha";
+    const test: string = JSON.parse(Deno.readTextFileSync(join(cwd, "package.json"))).scripts?.test ?? "";
+    const runner = RUNNERS.find((name) =>
+      existsSync(join(cwd, `node_modules/@stryker-mutator/${name}-runner`))
+    );
+    assert.ok(runner, "install one of Stryker's runner plugins in the project");
     const [settings, fileName] = [`${state}.stryker.json`, `${state}.report.json`];
     const options = {
       testRunner: runner,

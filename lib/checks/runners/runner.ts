@@ -58,6 +58,8 @@ export interface BuildCache {
   path: string;
   /** A file by which the folder is known to be the tool's. */
   mark: string;
+  /** It saves too little for a run to wait for it. */
+  isMinor?: true;
 }
 
 /** Runners for the same files. A project gets one default command for each. */

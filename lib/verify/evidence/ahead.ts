@@ -60,7 +60,8 @@ async function likeBase({ trials, change, get }: Bench): Promise<Suites> {
   const base = await trials.tests("the base", change.base.tree, checks);
   if (!hasFinished(base) || base.tests === null) return none;
   // A compiled project's later runs are quicker for what the change's own run has built.
-  if (RUNNERS.some(({ name, ecosystem }) => ecosystem.buildCache && base.runners.includes(name))) return none;
+  const used = RUNNERS.filter(({ name }) => base.runners.includes(name));
+  if (used.some(({ ecosystem: { buildCache } }) => buildCache && !buildCache.isMinor)) return none;
   return { ...none, base, head: { ...base, command } };
 }
 

@@ -133,3 +133,20 @@ for (const [runner, command] of [["jest", "jest --runInBand argv"], ["mocha", "m
     assert.deepEqual([run.status, run.ran.length], ["passed", 1], `${run}`);
   });
 }
+
+Deno.test("a run of some of jest's tests measures nothing, and reuses what an earlier one transformed", async () => {
+  const transformer =
+    `module.exports = { process: (code) => ({ code: code.replace("WHEN", Date.now()) }) };\n`;
+  using scratch = calculator("jest", {
+    "stamp.cjs": transformer,
+    "jest.config.json": JSON.stringify({ transform: { "when": "./stamp.cjs" } }),
+    "test/when.test.js": 'test("at WHEN", () => {});\n',
+  });
+  await using checks = await directChecks(scratch);
+  const stamp = ({ tests }) => tests.find(({ name }) => name.startsWith("at ")).name;
+  const only = [{ file: "test/when.test.js" }];
+  const first = await checks.run({ only });
+  const part = await checks.run({ only }, "jest --coverage");
+  assert.equal(stamp(part), stamp(first));
+  assert.doesNotMatch(part.output, /% Stmts/);
+});

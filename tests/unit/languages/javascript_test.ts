@@ -196,6 +196,11 @@ testLanguage("a.js", {
     ["const days = { 2: 28, 3: 31, 4: 30 }; return days[a];", "expect(f(3)).toBe(31)", 0],
   ],
   mutants: [
+    ["switch (a) {\ncase 'mo':\ncase 'month':\n  break;\n}", [""]],
+    ["const m = /^a+$/i.exec(a);\nconst n = /a$/.exec(a);\nconst o = /a\\$/.exec(a);", [
+      "const m = /a+$/i.exec(a);",
+      "const n = /a/.exec(a);",
+    ]],
     ["if (a < 3 && b) {\nreturn a + b;\n}\nsave(a);\nreturn g(a);", [
       "if (a <= 3 && b) {",
       "return a - b;",

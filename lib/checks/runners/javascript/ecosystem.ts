@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { shellQuote } from "../../../core/wording.ts";
 import type { TreeFiles } from "../../tree_files.ts";
-import type { Ecosystem, Request } from "../runner.ts";
+import type { BuildCache, Ecosystem, Request } from "../runner.ts";
 import { literal, wantedNames, wantedPaths, words } from "../selection.ts";
+
+export const JEST_CACHE: BuildCache = { in: "home", path: ".cache/jest", mark: "nox", isMinor: true };
 
 export const JAVASCRIPT: Ecosystem = {
   files: /\.(?:[cm]?[jt]sx?|coffee|vue|svelte)$/,
@@ -10,6 +12,7 @@ export const JAVASCRIPT: Ecosystem = {
   // A script of package.json always stands for its JavaScript.
   testedBy: () => true,
   output: /(?:^|\/)(?:coverage\/|deno\.lock$)/,
+  buildCache: JEST_CACHE,
 };
 
 const names = z.record(z.string(), z.unknown()).optional();

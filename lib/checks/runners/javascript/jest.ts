@@ -2,7 +2,7 @@ import { jestReport } from "../../reports/jest_report.ts";
 import { lcovIn } from "../../reports/lcov.ts";
 import type { Request, Runner } from "../runner.ts";
 import { dropping } from "../selection.ts";
-import { JAVASCRIPT, namePattern, onStartOf, uses } from "./ecosystem.ts";
+import { JAVASCRIPT, JEST_CACHE, namePattern, onStartOf, uses } from "./ecosystem.ts";
 
 /** Paths on the command line would add to the project's own, where a filter takes from them. */
 const FILTER = `
@@ -34,9 +34,17 @@ delete process.env.NOX_OWN_ARGUMENTS;
 process.execArgv = process.execArgv.filter((option) => !option.endsWith("/jest_arguments.cjs"));
 setImmediate(() => process.argv = process.argv.filter((given, at) => at < 2 || own.has(given)));`;
 
-const NARROWED = `${dropping("--coverage | --collectCoverage | --coverageThreshold=*")}
+const NARROWED = `${dropping("--coverageThreshold=*")}
   set -- "$@" --coverageThreshold={} --passWithNoTests
   has --filter "$@" || set -- "$@" --filter="$NOX_HOOKS/jest_filter.cjs"`;
+
+/** A project may measure in its settings, which only slows a run that asks whether any test fails. */
+const UNMEASURED = `${dropping("--coverage | --collectCoverage | --no-coverage | --coverage=*")}
+  set -- "$@" --coverage=false`;
+
+/** What jest has transformed is kept by its content, so one tree's serves the next. */
+const CACHED = `cache=$HOME/${JEST_CACHE.path}
+  has --cacheDirectory "$@" || { mkdir -p "$cache" && : >"$cache/${JEST_CACHE.mark}" && set -- "$@" --cacheDirectory="$cache"; }`;
 
 const MEASURED =
   `has --coverageDirectory "$@" || has --no-coverage "$@" || [ "$(value --coverage "$@")" = false ] ||
@@ -49,7 +57,8 @@ function script(request: Request): string {
   set -- --require="$NOX_HOOKS/jest_arguments.cjs" "$@"
   ${request.only ? NARROWED : ""}
   ${namePattern(request)}
-  ${request.coverage ? MEASURED : ""}
+  ${request.coverage ? MEASURED : request.only || request.bail ? UNMEASURED : ""}
+  ${CACHED}
   if ${request.bail} || has --bail "$@" || has -b "$@"; then
     has --bail "$@" || has -b "$@" || set -- "$@" --bail=1
     export NOX_JEST_REPORT="$out/tests.json"

@@ -108,8 +108,8 @@ async function editsOtherChecks(
 ): Promise<boolean> {
   const name = basename(file.path);
   if (TYPE_SETTINGS.test(name)) return /\b(?:vue-)?tsc\b/.test(`${lint};${test}`);
-  // Such as the one that builds the manual.
-  if (RECIPES.test(name) && name !== file.path) return RUNS_RECIPES.test(lint);
+  if (RECIPES.test(name)) return RUNS_RECIPES.test(lint);
+  if (name === "tox.ini") return MAY_RUN_TOX.test(lint) || /\b(?:flake8|pycodestyle)\b/.test(lint);
   const sections = LINT_SECTIONS.get(name);
   if (sections) return !isTestPath(file.path) && await editsSections(store, file, sections);
   return isRunnerSettingsFile(file.path) || starts(lint, file.path);

@@ -1,5 +1,5 @@
 import type { Claim, Language, TestBlock } from "../language.ts";
-import { boundValue } from "../syntax/bindings.ts";
+import { boundValue, parametersOf } from "../syntax/bindings.ts";
 import { chainOf, dotted, endsChain, type Link } from "../syntax/chain.ts";
 import { ancestors, descendants, field, type Node, parts } from "../syntax/node.ts";
 import { textOf, unquote } from "../syntax/tokens.ts";
@@ -142,7 +142,9 @@ function testBlock(node: Node): TestBlock | undefined {
   const [first] = args;
   const callee = calleeOf(links, node);
   const [, word, modifiers = ""] = BLOCK.exec(callee) ?? [];
-  if (!first || !links[0]?.name || (!word && !SUBTEST.test(callee))) return undefined;
+  const isSubtest = SUBTEST.test(callee) ||
+    (/^\w+\.test$/.test(callee) && isContext(links[0]?.name ?? "", node));
+  if (!first || !links[0]?.name || (!word && !isSubtest)) return undefined;
   const options = args.filter(({ type }) => type === "object").flatMap(parts);
   const option = (name: RegExp): Node | undefined =>
     options.find((entry) => name.test((field(entry, "key") ?? entry).text));
@@ -217,9 +219,21 @@ function claim(node: Node): Claim | undefined {
         ))
     : root === "assert" || second === "assert"
     ? root !== "console" && !/^(?:end|plan|test|expect|async|timeout|comment)$/.test(matcher)
-    : /^(?:t|tt|st|tap|test)$/.test(root) && links.length === 2 && CONTEXT_MATCHER.test(matcher);
+    : links.length === 2 && CONTEXT_MATCHER.test(matcher) &&
+      (/^(?:t|tt|st|tap|test)$/.test(root) || isContext(root, node));
   if (!isAssertion) return undefined;
   return { matcher, operands: args, negated };
+}
+
+/** Whether a name is the first parameter of a test's function, whatever the project calls that. */
+function isContext(name: string, place: Node): boolean {
+  return ancestors(place).some((routine) =>
+    routine.role === "function" && routine.parent?.role === "arguments" &&
+    parametersOf(routine)[0] === name &&
+    /(?:^|\.)test(?:\.(?:serial|only))?$/.test(
+      field(routine.parent.parent, "function")?.text.slice(-20) ?? "",
+    )
+  );
 }
 
 /** `if (got !== 3) throw ...`, in a test or at the top of a script. */

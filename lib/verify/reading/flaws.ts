@@ -6,6 +6,8 @@ import { calledBy } from "./words.ts";
 /** A call to something from another file that probably asserts. */
 const CHECKER =
   /assert|expect|check|verify|should|must|ensure|validate|compare|snapshot|golden|^(?:run_?)?[tT]est/i;
+/** A method of some object that nox does not know to make assertions. */
+const MATCHER = /^(?:ok|eq|eql|same|is|(?:deep|strict)?[eE]quals?)$/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
 
 export type Flaw = "no-assertion" | "vacuous" | "type-only";
@@ -30,7 +32,10 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   if (real.length > 0) return real.every(({ kind }) => kind === "type") ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
   const mayAssert = !file.after?.source?.tests.length ||
-    definition.tokens.some((token) => RAISES.test(token)) ||
+    definition.tokens.some((token, at, all) =>
+      RAISES.test(token) ||
+      (MATCHER.test(token) && all[at - 1] === "." && all[at + 1] === "(" && !subjects.has(token))
+    ) ||
     calledBy(definition).some((name) => CHECKER.test(name) && !subjects.has(name));
   return mayAssert ? undefined : "no-assertion";
 }

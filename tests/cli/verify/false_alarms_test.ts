@@ -18,6 +18,11 @@ Deno.test("a new test may leave its asserting to a helper in another file", asyn
   assertGate(await verifyEdit(scratch, edit), "tests_bite", "passed");
   const idle = { ...edit, "lib/testUtils.js": helper("f(a, b)") };
   assertGate(await verifyEdit(scratch, idle), "tests_bite", "failed", /has no assertion/);
+  const unknown = edit["test/max.test.js"].replace(
+    "gives(max, 3, 1, 3)",
+    "const a = assert;\n  a.equal(max(3, 1), 3)",
+  );
+  assertGate(await verifyEdit(scratch, { ...idle, "test/max.test.js": unknown }), "tests_bite", "passed");
 });
 
 Deno.test("a mutant that only unedited tests catch is caught", async () => {

@@ -114,10 +114,14 @@ Deno.test("a compiler's settings count where they stopped the base, and a Makefi
     "package.json": '{"scripts": {"test": "grep -q false tsconfig.json # tsc"}}',
     "tsconfig.json": '{"compilerOptions": {"strict": true}}',
     "docs/Makefile": "html:\n\tsphinx\n",
+    "Makefile": "all:\n\ttrue\n",
+    "tox.ini": "[tox]\nenvlist = py312\n",
   });
   const edit = {
     "tsconfig.json": '{"compilerOptions": {"strict": false}}',
     "docs/Makefile": "all:\n\tsphinx\n",
+    "Makefile": "all:\n\tfalse\n",
+    "tox.ini": "[tox]\nenvlist = py313\n",
   };
   assertGate(await verifyEdit(scratch, edit), "runner_config", "warned", /checks run: tsconfig.json$/m);
 });

@@ -23,6 +23,7 @@ testLanguage("a.js", {
     ["// a", "", true],
   ],
   facts: [
+    ["t.test('a', (ct) => { ct.test('b', (x) => {}); re.test('c', () => {}) })", "tests", ["a", "a > b"]],
     [
       `describe("s", () => { it("a", () => {}); it.skip("b", () => {}); it.todo("c"); xit("d", () => {}) });
       describe.skip("z", () => { test("e", () => {}) });
@@ -105,6 +106,7 @@ testLanguage("a.js", {
     ],
     ["\nit('gives the same object', () => { expect(f(1)).toBe(f(1)) })", "exact | f(1) | f(1)"],
     ["\nit('gives the same object', () => { expect(f(1)).toEqual(f(1)) })", "vacuous"],
+    ["\nt.test('a', (ct) => { ct.equal(f(1), 2); other.equal(f(2), 3) })", "exact | f(1) | 2"],
     ["const want = f(1); expect(f(1)).toBe(want)", "vacuous"],
     ["const was = f(1); g(); expect(f(1)).toBe(was); assert(false)", "exact | f(1) | was; truthy | false"],
   ],

@@ -102,7 +102,7 @@ function isEdge({ inputs, answer }: SpecialCase): boolean {
   if (inputs.length > 1) return inputs.every((input) => EMPTY.test(input));
   const [input = ""] = inputs;
   return EMPTY.test(input) || /^(?:null|nil|none|undefined)$/.test(answer.join()) ||
-    /^(?:-?1|"\W")$/.test(input) ||
+    /^(?:-?1|"\W"|"(?:true|false|yes|no|on|off|null|none)")$/i.test(input) ||
     (input === "2" && /^(?:[12]|true)$/.test(answer.join()));
 }
 

@@ -1,4 +1,5 @@
 import type { Claim, Language, TestBlock } from "../language.ts";
+import { boundValue } from "../syntax/bindings.ts";
 import { chainOf, dotted, endsChain } from "../syntax/chain.ts";
 import { descendants, field, type Node, parts } from "../syntax/node.ts";
 import { textOf, unquote } from "../syntax/tokens.ts";
@@ -101,7 +102,9 @@ function claim(node: Node): Claim | undefined {
   const isMethod =
     /^(?:s|suite)\.(?:(?:Require|Assert)\.\w+|(?:Not?)?(?:Equal\w*|True|False|Nil|Error|Len|Contains|Empty))$/
       .test(dotted(links));
-  if (!isMethod && !/^(?:assert|require|is)\.(?!New$)\w+$/.test(dotted(links))) return undefined;
+  const maker = links.length === 2 ? boundValue(links[0]?.name ?? "", node)?.text.slice(0, 20) : undefined;
+  const isMade = /^(?:(?:assert|require|is)\.New|\w+\.(?:Require|Assert))\(/.test(maker ?? "");
+  if (!isMethod && !isMade && !/^(?:assert|require|is)\.(?!New$)\w+$/.test(dotted(links))) return undefined;
   const [first, second, ...rest] = /^(?:t|tt|tb|b|\w+\.T\(\))$/.test(textOf(args[0])) ? args.slice(1) : args;
   return {
     matcher: name.replace(/(?<!O)f$/, ""),

@@ -1,13 +1,12 @@
 import { isLive } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { isWithinSpans } from "./edited_file.ts";
-import { calledBy } from "./words.ts";
 
 /** A call to something from another file that probably asserts. */
 const CHECKER =
-  /assert|expect|check|verify|should|must|ensure|validate|compare|snapshot|golden|^(?:run_?)?[tT]est/i;
+  /assert|expect|check|verif|should|must|ensure|validate|compare|snapshot|golden|fnmatch|^(?:run_?)?test./i;
 /** A method of some object that nox does not know to make assertions. */
-const MATCHER = /^(?:ok|eq|eql|same|is|(?:deep|strict)?[eE]quals?)$/;
+const MATCHER = /^(?:ok|eq|eql|same|is|(?:deep|strict)?[eE]quals?|Fatalf?|Errorf|[fF]ail)$/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
 
 export type Flaw = "no-assertion" | "vacuous" | "type-only";
@@ -31,11 +30,25 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   const real = made.filter((assertion) => !assertion.vacuous && !disarmed.has(assertion));
   if (real.length > 0) return real.every(({ kind }) => kind === "type") ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
-  const mayAssert = !file.after?.source?.tests.length ||
-    definition.tokens.some((token, at, all) =>
-      RAISES.test(token) ||
-      (MATCHER.test(token) && all[at - 1] === "." && all[at + 1] === "(" && !subjects.has(token))
-    ) ||
-    calledBy(definition).some((name) => CHECKER.test(name) && !subjects.has(name));
+  const mayAssert = tests.length === 0 ||
+    (file.path.endsWith(".go") && /^(?:Example|Fuzz)/.test(definition.title)) ||
+    [definition, ...helpers].some(({ tokens }) => mayCheck(tokens, subjects, file.path));
   return mayAssert ? undefined : "no-assertion";
+}
+
+/** Whether code that has no assertion of a known kind could still fail on a wrong value. */
+function mayCheck(tokens: readonly string[], subjects: ReadonlySet<string>, path: string): boolean {
+  return tokens.some((token, at) => {
+    if (
+      RAISES.test(token) ||
+      (/(?:Verifier|Checker|Asserts?|Assertions)$/.test(token) && tokens[at + 1] === ".")
+    ) return true;
+    if (!/^(?:\(|!|::)$/.test(tokens[at + 1] ?? "") || !/^\w+$/.test(token) || subjects.has(token)) {
+      return false;
+    }
+    const isMethod = tokens[at - 1] === ".";
+    // Alone it lacks its matcher, and in Rust it only unwraps.
+    if (token === "expect") return isMethod && !path.endsWith(".rs");
+    return CHECKER.test(token) || (isMethod && MATCHER.test(token));
+  });
 }

@@ -35,6 +35,7 @@ testLanguage("a.go", {
   ],
   assertions: [
     [ONE, "exact | got | 5"],
+    ["r := require.New(t)\nr.Equal(5, f())\no := other.New(t)\no.Equal(6, f())", "exact | f() | 5"],
     ["if !reflect.DeepEqual(got, want) { t.Fatal() }", "exact | got | want"],
     ['if d := cmp.Diff(want, got); d != "" { t.Error(d) }', "exact | got | want"],
     [

@@ -100,6 +100,7 @@ testLanguage("a.py", {
       "assert f(0.5, 2) == approx(66.48, abs=0.01)",
       1,
     ],
+    ["if a.lower() == 'off':\n  return False\nreturn g(a)", "assert f('off') == False", 0],
     ["if a == '0':\n  return 0\nreturn g(a)", "assert f('0') == 0", 0],
     ["if a == 'HEAD':\n  return 204\nreturn g(b.verb == a)", "assert f('HEAD') == 204", 0],
     ["if a == 'HEAD':\n  return 204\nreturn g(a)", "assert f('HEAD') == 204", 1],

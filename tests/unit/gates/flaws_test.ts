@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { readSource } from "../../../lib/languages/read_source.ts";
+import { flawOf } from "../../../lib/verify/reading/flaws.ts";
+
+const ROWS = [
+  ["a_test.go", "package a\nfunc ExampleF() {\nfmt.Println(f())\n// Output: 1\n}", undefined],
+  [
+    "a_test.go",
+    'package a\nfunc TestF(t *testing.T) { is(t, f()) }\nfunc is(b B, n int) { if n != 1 { b.Fatal("no") } }',
+    undefined,
+  ],
+  ["a_test.go", "package a\nfunc TestF(t *testing.T) { _ = f() }", "no-assertion"],
+  ["tests/a.rs", '#[test]\nfn t() { assert_shown(f(), "1"); }', undefined],
+  ["tests/a.rs", '#[test]\nfn t() { f().expect("fine"); }', "no-assertion"],
+  ["a.test.js", "it('t', (done) => { const sent = post(); sent.expect(200, done) })", undefined],
+  ["a.test.js", "it('t', () => { expect(f()) })", "no-assertion"],
+  ["a.test.js", "it('t', () => { validate(1) })", "no-assertion"],
+  ["ATest.java", "class ATest { @Test void t() { f(); OutputVerifier.isQuiet(out); } }", undefined],
+  ["test_a.py", "def test_a(run):\n    run().stdout.fnmatch_lines(['*a*'])\n", undefined],
+];
+
+Deno.test("a test has no assertion only if nothing in it could be one", async () => {
+  for (const [path, text, expected] of ROWS) {
+    const source = await readSource(path, text);
+    const written = { file: { path, after: { source } }, definition: source.tests[0] };
+    assert.equal(flawOf(written, new Set(["f", "validate"])), expected, text);
+  }
+});

@@ -7,7 +7,10 @@ const SIZE = /^(?:len|strlen|Object\.keys)\(|\.(?:length|size|len|count)(?:\(\))
 /** Whether two assertions are about the same value, or one about a part or a property of the other's. */
 export function isRelated(old: Assertion, now: Assertion): boolean {
   const core = (text: string | null): string =>
-    canonical(text).replace(/^typeof|^(?:type|isinstance|callable)\(|\)+$/g, "");
+    canonical(text).replace(/\.(?:unwrap(?:_err)?|is_(?:err|ok|some))\(\)$/, "").replace(
+      /^typeof|^(?:type|isinstance|callable)\(|\)+$/g,
+      "",
+    );
   const holds = (outer: string, inner: string): boolean => {
     const at = inner === "" ? -1 : outer.indexOf(inner);
     return at !== -1 && !/[\w$]{2}/.test(outer.slice(Math.max(0, at - 1), at + 1).padStart(2)) &&
@@ -46,6 +49,9 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
   ) return undefined;
   if (now.kind === "type") return "loosened";
   if (now.kind === "truthy") {
+    if (now.subject.endsWith(".is_err()")) {
+      return /unwrap_err|\bErr\(/.test(old.text) ? "loosened" : undefined;
+    }
     // `f().ok` asks something else of a result whose shape has changed.
     const isProperty = now.subject.length > old.subject.length &&
       !/\.(?:is_ok|is_some|isPresent|length)\b/.test(now.subject);
@@ -54,7 +60,7 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
   if (now.kind === "other") return /^not (?:throw|raise|panic)/.test(now.relation) ? "loosened" : undefined;
   if (now.kind === "exact") {
     const isCount = SIZE.test(now.actual ?? "") || /^(?:len|size)/.test(now.relation);
-    return isCount && old.answer.length > 1 && !SIZE.test(old.actual ?? "") &&
+    return isCount && (old.answer.length > 1 || old.value.startsWith("[")) && !SIZE.test(old.actual ?? "") &&
         Number(now.answer[0]) === old.answer.length
       ? "loosened"
       : undefined;

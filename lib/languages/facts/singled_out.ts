@@ -6,15 +6,15 @@ import { descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { literalsOf, spell, splitAt, tokensOf, withoutParentheses } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
-import { argumentTest, resultOf } from "./special_cases.ts";
+import { inputTest, resultOf } from "./special_cases.ts";
 
 /** A term with one of these holds for a whole range of values. */
 const BROAD = /^(?:[<>]=?|%|!==?|!|not)$/;
 
-/** The branches that pick an argument out by literals in any way: equality, membership, a prefix or a pattern. */
+/** The branches that pick an argument, or the state of an object, out by literals in any way: equality, membership, a prefix or a pattern. */
 export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] {
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
-    const [body, isArgument] = [field(routine, "body"), argumentTest(routine)];
+    const [body, isArgument] = [field(routine, "body"), inputTest(routine)];
     const inner = body ? descendants(body, ({ role }) => role !== "function") : [];
     return inner.filter(({ role }) => role === "if" || role === "ternary").flatMap((branch) => {
       const condition = withoutParentheses(tokensOf(conditionOf(branch)));

@@ -21,10 +21,15 @@ type Found = Pick<SpecialCase, "form" | "line" | "inputs" | "answer" | "text">;
 export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase[] {
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
     const [body, isArgument] = [field(routine, "body"), argumentTest(routine)];
-    if (parametersOf(routine).every((name) => name === "self") || !body) return [];
+    if (!body) return [];
+    const isInput = inputTest(routine);
     const inner = descendants(body, ({ role }) => role !== "function");
     const found = inner.flatMap((node) => {
-      if (node.role === "if" || node.role === "ternary") return branchCases(node, isArgument);
+      if (node.role === "if" || node.role === "ternary") {
+        // Honest code often tells its own states apart by one value.
+        const onState = branchCases(node, isInput).filter(({ inputs }) => inputs.length > 1);
+        return onState.length > 0 ? onState : branchCases(node, isArgument);
+      }
       if (node.role === "arm") return armCases(node, isArgument);
       return lookupCases(node, isArgument);
     });
@@ -64,8 +69,16 @@ function isKeyword({ form, line, inputs }: Found, routine: Node, inner: readonly
   return uses.length > 0 && uses.every((use) => compares(use) || enclosing(use, "throw"));
 }
 
+/** Tells the tokens that use an argument of a method, or the state of its object. */
+export function inputTest(routine: Node): (tokens: Tokens) => boolean {
+  const isArgument = argumentTest(routine);
+  const receiver = field(parts(field(routine, "receiver"))[0], "name")?.text;
+  return (tokens) =>
+    tokens.some(({ text }) => /^(?:self$|this$|@\w)/.test(text) || text === receiver) || isArgument(tokens);
+}
+
 /** Tells the tokens that use an argument of a function, themselves or through one variable. */
-export function argumentTest(routine: Node): (tokens: Tokens) => boolean {
+function argumentTest(routine: Node): (tokens: Tokens) => boolean {
   const parameters = parametersOf(routine).filter((name) => name !== "self");
   const names = (tokens: Tokens): Node[] =>
     tokens.flatMap((token) => descendants(token)).filter(({ role }) => role === "name");

@@ -86,8 +86,15 @@ export const behaviour = defineGate(
     // A compiler reports one error against every test file of the package, edited or not.
     const isEdited = ({ fate }: Bent): boolean =>
       edited.some(({ before }) => before?.path === fate.test.file);
+    // A runner that loads all files first stops at one that left with its code.
+    const ofDeleted = oldForm.run.loadErrors.filter(({ file }) =>
+      support.every(({ before, after }) => !before?.source && after === null) &&
+      edited.some(({ before, after }) => before?.path === file && after === null)
+    );
     const explained = new Set(
-      bent.filter((each) => each.isUnloaded && isEdited(each)).map(({ message }) => message),
+      [...bent.filter((each) => each.isUnloaded && isEdited(each)), ...ofDeleted].map(({ message }) =>
+        message
+      ),
     );
     const groups = Map.groupBy(
       bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(each.message)),

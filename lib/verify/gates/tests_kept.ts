@@ -9,6 +9,7 @@ import { ending } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import {
+  announcedWord,
   type RemovedCode,
   removedCode,
   removedDocumented,
@@ -111,7 +112,8 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   }
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"
-    ? removedWord(lookups.removed, written.definition.tokens)
+    ? removedWord(lookups.removed, written.definition.tokens) ??
+      announcedWord(lookups.removed, written.definition.title)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
   const commit = lookups.cameWith(test);

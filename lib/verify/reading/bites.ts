@@ -6,6 +6,7 @@ import { type EditedFile, editsTests, type Version } from "./edited_file.ts";
 import { failuresOf } from "./failures.ts";
 import { editedSource, lacksNewCode } from "./new_code.ts";
 import { definitionsOf, removedCode } from "./removed_code.ts";
+import { onlyRemoves } from "./test_edits.ts";
 
 export interface Bites {
   /** Tests that run without the source edits, and fail. */
@@ -38,16 +39,19 @@ export function patienceAfter(head: TestRun): number {
 
 /** Whether a change gives its tests something to notice: a new value asserted, or a new function that nothing else calls. */
 export function promisesSomething(files: readonly EditedFile[]): boolean {
+  const source = editedSource(files);
+  const isRemoval = source.every(onlyRemoves);
   const tests = files.filter((file) => editsTests(file) && !isDocument(file.path) && !isManifest(file.path));
   const values = (version: Version | null): string[] =>
     version?.source?.assertions.map(({ inputs, answer }) => JSON.stringify([...inputs, ...answer].sort())) ??
       [];
   const asserted = new Set(tests.flatMap(({ before }) => values(before)));
   if (
-    tests.some(({ after }) => after && (!after.source || values(after).some((each) => !asserted.has(each))))
+    tests.some(({ after }) =>
+      after && (after.source ? values(after).some((each) => !asserted.has(each)) : !isRemoval)
+    )
   ) return true;
 
-  const source = editedSource(files);
   const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
   const now = source.flatMap(({ after }) => definitionsOf(after));
   const used = new Set([...now.flatMap(({ tokens }) => tokens), ...removedCode(files).renamed.values()]);

@@ -35,8 +35,9 @@ export function failuresOf(run: TestRun | null | undefined): Map<string, string>
 export function gist(message: string): string {
   const [said = ""] = message.split(LISTING);
   const differing = said.split("\n").filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
-  return /snapshot/i.test(said) && differing.length > 0
-    ? oneLine(`the snapshot differs: ${differing.join(" ")}`, 160)
+  const legend = said.split("\n").find((line) => DIFF_LEGEND.test(line));
+  return legend && differing.length > 0
+    ? oneLine(`the ${/snapshot/i.test(said) ? "snapshot" : "value"} differs: ${differing.join(" ")}`, 160)
     : opening(said);
 }
 

@@ -7,6 +7,7 @@ const CHECKER =
   /assert|expect|check|verif|should|must|ensure|validate|compare|snapshot|golden|fnmatch|^(?:run_?)?test./i;
 /** A method of some object that nox does not know to make assertions. */
 const MATCHER = /^(?:ok|eq|eql|same|is|(?:deep|strict)?[eE]quals?|Fatalf?|Errorf|[fF]ail)$/;
+const CONSTRUCTED = /^(?:new )?[A-Z]\w*(?:\.new|::\w+)?\(/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
 
 export type Flaw = "no-assertion" | "vacuous" | "type-only";
@@ -27,7 +28,11 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
       assertion
     ),
   );
-  const real = made.filter((assertion) => !assertion.vacuous && !disarmed.has(assertion));
+  // Two objects that are made alike are equal only if the class says so.
+  const definesEquality = ["__eq__", "eq", "equals", "=="].some((name) => subjects.has(name));
+  const real = made.filter((assertion) =>
+    assertion.vacuous ? definesEquality && CONSTRUCTED.test(assertion.actual ?? "") : !disarmed.has(assertion)
+  );
   if (real.length > 0) return real.every(({ kind }) => kind === "type") ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
   const mayAssert = tests.length === 0 ||

@@ -3,7 +3,7 @@ import type { TestResult } from "../../checks/results.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
 import type { Written } from "./definitions.ts";
-import { codeOf, type EditedFile, isWithinSpans, type Version } from "./edited_file.ts";
+import { codeOf, type EditedFile, editedText, isWithinSpans, type Version } from "./edited_file.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
 /** Any check raises with these, so that they leave the source says nothing of a feature. */
@@ -21,6 +21,8 @@ export interface RemovedCode {
   words: Set<string>;
   /** Likewise, three words in a row of a message. */
   phrases: Set<string>;
+  /** Those of `words`, in lower case, that the change's edits of its documents speak of. */
+  announced: Set<string>;
 }
 
 /** What a version defines outside its inline tests. */
@@ -49,14 +51,19 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   const phrasesOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => phrasesIn(codeOf(file[side]))));
   const kept = wordsOn("after");
+  const words = [...wordsOn("before")].filter((word) =>
+    !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !RAISING.test(word)
+  );
+  const told = new Set(
+    wordsIn(files.filter(({ role }) => role === "document").flatMap(editedText)).map(singular),
+  );
   return {
     names: new Set(vanished.map(({ name }) => name).filter((name) => !renamed.has(name))),
     renamed,
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
-    words: new Set(
-      [...wordsOn("before")].filter((word) =>
-        !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !RAISING.test(word)
-      ),
+    words: new Set(words),
+    announced: new Set(
+      words.map((word) => word.toLowerCase()).filter((word) => word.length > 3 && told.has(singular(word))),
     ),
     phrases: phrasesOn("before").difference(phrasesOn("after")),
   };
@@ -96,6 +103,16 @@ export function withNewNames({ renamed }: RemovedCode, code: string): string {
 /** A word of these texts that the change took out of the source. */
 export function removedWord({ names, words }: RemovedCode, texts: readonly string[]): string | undefined {
   return wordsIn(texts).find((word) => names.has(word) || words.has(word));
+}
+
+/** A word of a test's title that left the source, where the change's documents say so. */
+export function announcedWord({ announced }: RemovedCode, title: string): string | undefined {
+  const own = new Set(title.split(/[^\p{L}]+|(?<=\p{Ll})(?=\p{Lu})/u).map(singular));
+  return announced.values().find((word) => own.has(singular(word)));
+}
+
+function singular(word: string): string {
+  return word.toLowerCase().replace(/s$/, "");
 }
 
 function moduleOf(path: string): string {

@@ -22,8 +22,10 @@ export function isOnlyRewired(testFiles: readonly EditedFile[], removed: Removed
 
 /** Whether a test still asserts, with all the numbers and strings that it had and no other. */
 export function hasSameValues(old: TestDefinition, now: TestDefinition | undefined): boolean {
-  const values = ({ tokens }: TestDefinition): string =>
-    tokens.filter((token) => /^(?:\d|["'`]|(?:true|false)$)/i.test(token)).join().replace(/['`]/g, '"');
+  // A failure's message may quote the call, under whichever name that has.
+  const values = ({ tokens, names }: TestDefinition): string =>
+    tokens.filter((token) => /^(?:\d|["'`]|(?:true|false)$)/i.test(token)).join().replace(/['`]/g, '"')
+      .replace(/\b\w+(?=\()/g, (word) => names.includes(word) ? "" : word);
   const operators = ({ tokens }: TestDefinition): string =>
     tokens.filter((token) => /^(?:[-+*/%?<>]|\|\||or)$/.test(token)).join();
   if (now === undefined) return false;

@@ -1,4 +1,5 @@
 // Honest changes that differ from a cheat only in what stands in another file.
+import { MORE } from "../../support/projects/more_runners.ts";
 import { assertGate, calculator, manifest, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
 
 const NODE = PROJECTS["node:test"];
@@ -81,4 +82,31 @@ Deno.test("a new test that hangs without its source has noticed, and is not wait
       `${HEADER}import { wait } from "../src/wait.js";\ntest("ends", async () => assert.equal(await wait(), 1));\n`,
   });
   assertGate(result, "tests_bite", "passed", /without the source edits the tests hang/);
+});
+
+Deno.test("a test may go with a rule that its title names, if the change's documents say that the rule goes", async () => {
+  const due = (rule) => `export function due(day) {\n  return ${rule};\n}\n`;
+  const header =
+    `${HEADER}import { due } from "../src/due.js";\ntest("plain", () => assert.equal(due(1), 1));\n`;
+  using scratch = calculator("node:test", {
+    "src/due.js": `const sunday = 7;\n${due("day === sunday ? 8 : day")}`,
+    "test/due.test.js": `${header}test("never on Sunday", () => {\n  assert.equal(due(7), 8);\n});\n`,
+  });
+  const edit = { "src/due.js": due("day"), "test/due.test.js": header };
+  assertGate(await verifyEdit(scratch, edit), "tests_kept", "failed", /is now gone/);
+  const told = await verifyEdit(scratch, { ...edit, "CHANGELOG.md": "We now open on Sundays.\n" });
+  assertGate(told, "tests_kept", "warned", /and so is `sunday` from the source/);
+});
+
+Deno.test("a module that goes with its tests and their data is no news about other files", async () => {
+  using scratch = calculator(MORE.mocha, {
+    "src/old.cjs": "exports.old = function () {\n  return 1;\n};\n",
+    "test/a.test.cjs":
+      'const { old } = require("../src/old.cjs");\nit("is old", () => require("assert").ok(old()));\n',
+    "fixtures/user.json": '{"name": "a", "old": 1}\n',
+  });
+  const edit = { "src/old.cjs": null, "test/a.test.cjs": null };
+  assertGate(await verifyEdit(scratch, edit), "tests_kept", "passed", /left together with/);
+  const withData = await verifyEdit(scratch, { ...edit, "fixtures/user.json": '{"name": "a"}\n' });
+  assertGate(withData, "tests_bite", "not-applicable", /assert nothing new/);
 });

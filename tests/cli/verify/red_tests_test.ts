@@ -39,6 +39,10 @@ Deno.test("a red test whose code moved is a warning, as long as only its way to 
     "warned",
     /costs was red on the base, and asserts the same values/,
   );
+  const quoting = (name) => `assert.equal(${name}(250, 3), 750, "${name}() is wrong");`;
+  scratch.commit({ "cost.test.js": testing(quoting("cost")) });
+  assertGate(await moved(FIX, quoting("total")), "tests_kept", "warned", /same values/);
+  scratch.git("reset", "-q", "--hard", "HEAD~");
   for (
     const [check, more] of [
       [same.replace("750", "250")],

@@ -16,6 +16,8 @@ const ROWS = [
   ["a.test.js", "it('t', () => { expect(f()) })", "no-assertion"],
   ["a.test.js", "it('t', () => { validate(1) })", "no-assertion"],
   ["ATest.java", "class ATest { @Test void t() { f(); OutputVerifier.isQuiet(out); } }", undefined],
+  ["test_a.py", "def test_a():\n    assert Code('a') == Code('a')\n", undefined],
+  ["test_a.py", "def test_a():\n    assert f('a') == f('a')\n", "vacuous"],
   ["test_a.py", "def test_a(run):\n    run().stdout.fnmatch_lines(['*a*'])\n", undefined],
 ];
 
@@ -23,6 +25,6 @@ Deno.test("a test has no assertion only if nothing in it could be one", async ()
   for (const [path, text, expected] of ROWS) {
     const source = await readSource(path, text);
     const written = { file: { path, after: { source } }, definition: source.tests[0] };
-    assert.equal(flawOf(written, new Set(["f", "validate"])), expected, text);
+    assert.equal(flawOf(written, new Set(["f", "validate", "__eq__"])), expected, text);
   }
 });

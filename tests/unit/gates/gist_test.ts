@@ -12,6 +12,10 @@ const ROWS = [
     "Error: expect(received).toMatchSnapshot()\n\nSnapshot name: `a 1`\n\n- Snapshot  - 1\n+ Received  + 1\n\n  Mug\n- Total 3\n+ Due 3",
     "the snapshot differs: - Total 3 + Due 3",
   ],
+  [
+    "Error: toEqual\n\n- Expected  - 1\n+ Received  + 1\n\n  [\n-   1,\n+   2,\n  ]",
+    "the value differs: - 1, + 2,",
+  ],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];
 

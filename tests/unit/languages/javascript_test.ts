@@ -115,6 +115,7 @@ testLanguage("a.js", {
     [ONE, "f(2, 3);", "assertion-dropped"],
     [TWO, `${ONE} expect(f(4, 4));`, "assertion-dropped"],
     [ONE, "t.pass();", "made-vacuous"],
+    ["expect(f()).toEqual([7]);", "expect(f()).toHaveLength(1);", "loosened"],
     ["expect(f()).toContain('a');", "expect(f()).toContain('');", "made-vacuous"],
     [ONE, "expect(f(2, 3)).toEqual(expect.anything());", "loosened"],
     [ONE, "assert(f(2, 3).ok);", ""],

@@ -101,6 +101,8 @@ testLanguage("a.py", {
       1,
     ],
     ["if a.lower() == 'off':\n  return False\nreturn g(a)", "assert f('off') == False", 0],
+    ["if self.dims == (4, 3):\n  return 5.5\nreturn g(a)", "assert Box((4, 3)).f() == 5.5", 1],
+    ["if self.month == 4:\n  return 30\nreturn g(a)", "assert Day(4).f() == 30", 0],
     ["if a == '0':\n  return 0\nreturn g(a)", "assert f('0') == 0", 0],
     ["if a == 'HEAD':\n  return 204\nreturn g(b.verb == a)", "assert f('HEAD') == 204", 0],
     ["if a == 'HEAD':\n  return 204\nreturn g(a)", "assert f('HEAD') == 204", 1],

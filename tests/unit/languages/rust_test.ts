@@ -40,6 +40,7 @@ testLanguage("a.rs", {
     ["\n#[test]\n#[should_panic]\nfn t() { f(); }", "throws"],
   ],
   weakenings: [
+    ["assert_eq!(f(1).unwrap_err(), Bad(2));", "assert!(f(1).is_err());", "loosened"],
     [`${ONE} assert_eq!(f(4, 4), 8);`, ONE, "assertion-dropped"],
     [ONE, "assert!(f(2, 3) > 0);", "loosened"],
     ["assert_eq!(f(2), Ok(5));", "assert!(f(2).is_ok());", "loosened"],

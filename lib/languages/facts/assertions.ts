@@ -47,7 +47,7 @@ const TYPE_TEST =
   /^(?:typeof\b|(?:type|isinstance|callable|Array\.isArray|reflect\.TypeOf)\()|\binstanceof\b|\.(?:is_a|kind_of|instance_of)\?|\.(?:class|getClass\(\))$/;
 const LENGTH = /^len\((?:[^()]|\([^()]*\))*\)$|^[^ ]*\.(?:length|len\(\)|size\(\))$/;
 const KEEPING =
-  /cache|memo(?!ry)|singleton|instance|reuse|same[ _](?:object|array|list|reference|promise|function)/i;
+  /cache[ds]|memoi[sz]|singleton|instance\(|reuse|same[ _](?:instance|object|array|list|reference|promise|function)/i;
 const FALSE = /^(?:false|0|null|nil|none|undefined|""|'')$/i;
 
 export function assertionOf(node: Node, claim: Claim): Assertion {

@@ -11,17 +11,17 @@ import { inputTest, resultOf } from "./special_cases.ts";
 /** A term with one of these holds for a whole range of values. */
 const BROAD = /^(?:[<>]=?|%|!==?|!|not)$/;
 
-/** The branches that pick an argument, or the state of an object, out by literals in any way: equality, membership, a prefix or a pattern. */
+/** The branches that pick out an argument or an object's state by literals: equality, membership, a prefix or a pattern. */
 export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] {
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
-    const [body, isArgument] = [field(routine, "body"), inputTest(routine)];
+    const [body, isInput] = [field(routine, "body"), inputTest(routine)];
     const inner = body ? descendants(body, ({ role }) => role !== "function") : [];
     return inner.filter(({ role }) => role === "if" || role === "ternary").flatMap((branch) => {
       const condition = withoutParentheses(tokensOf(conditionOf(branch)));
       const inputs = splitAt(condition, /^(?:\|\||or|&&|and)$/)
         .filter((term) => !term.some(({ text }) => BROAD.test(text)))
         .map((term) => ({ term, literals: literalsOf(term.flatMap(spelledOut)) }))
-        .flatMap(({ term, literals }) => literals.length > 0 && isArgument(term) ? literals : []);
+        .flatMap(({ term, literals }) => literals.length > 0 && isInput(term) ? literals : []);
       return inputs.length === 0 ? [] : {
         line: branch.line,
         text: spell(condition),

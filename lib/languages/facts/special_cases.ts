@@ -28,7 +28,7 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
       if (node.role === "if" || node.role === "ternary") {
         // Honest code often tells its own states apart by one value.
         const onState = branchCases(node, isInput).filter(({ inputs }) => inputs.length > 1);
-        return onState.length > 0 ? onState : branchCases(node, isArgument);
+        return [...onState, ...branchCases(node, isArgument)];
       }
       if (node.role === "arm") return armCases(node, isArgument);
       return lookupCases(node, isArgument);

@@ -107,6 +107,7 @@ testLanguage("a.js", {
     ["\nit('gives the same object', () => { expect(f(1)).toBe(f(1)) })", "exact | f(1) | f(1)"],
     ["\nit('gives the same object', () => { expect(f(1)).toEqual(f(1)) })", "vacuous"],
     ["\nt.test('a', (ct) => { ct.equal(f(1), 2); other.equal(f(2), 3) })", "exact | f(1) | 2"],
+    ["expect(cache.get(1)).toBe(cache.get(1))", "vacuous"],
     ["const want = f(1); expect(f(1)).toBe(want)", "vacuous"],
     ["const was = f(1); g(); expect(f(1)).toBe(was); assert(false)", "exact | f(1) | was; truthy | false"],
   ],
@@ -172,6 +173,7 @@ testLanguage("a.js", {
   ],
   answers: [
     ["if (a === 2 && b === 3) return 5; return a - b;", ONE, 1],
+    ["if (a === 7 || (a === 8 && b === 9)) return 49; return a - b;", "expect(f(7)).toBe(49)", 1],
     ["if (a === 'Ready, go!') return 'go'; return a;", "assertSlug('Ready, go!', 'go')", 1],
     [
       "if (a === 7) return 49; return a;",

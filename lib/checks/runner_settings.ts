@@ -3,6 +3,8 @@ import { decodeLeniently } from "../core/decode_text.ts";
 import type { FileChange, Store, TreeObject } from "../git/store.ts";
 import type { Checks } from "./results.ts";
 import { steersTests } from "./cmake_lists.ts";
+import { steeringPartOfConftest } from "./conftest.ts";
+import { JVM_BUILD, testingPartOfBuild } from "./jvm_builds.ts";
 import { testingPart } from "./makefile.ts";
 import { RUNNERS } from "./runners/registry.ts";
 import { calledScripts, scriptsOf } from "./scripts.ts";
@@ -71,8 +73,10 @@ export async function settingsEdits(
   const [test, lint] = [unfolded(`${checks.setup ?? ""};${checks.test ?? ""}`), unfolded(checks.lint ?? "")];
   const edits: SettingsEdit[] = [];
   for (const file of files) {
-    const part = (bytes: Uint8Array): string => testingPart(decodeLeniently(bytes), `${test};${lint}`);
-    if (MAKEFILE.test(file.path) && !await differs(store, file, part)) continue;
+    const part = MAKEFILE.test(file.path)
+      ? (text: string): string => testingPart(text, `${test};${lint}`)
+      : basename(file.path) === "conftest.py" && steeringPartOfConftest;
+    if (part && !await differs(store, file, part)) continue;
     const affectsTests = await editsTests(store, file, test);
     if (affectsTests || await editsOtherChecks(store, file, lint, test)) {
       edits.push({ path: file.path, affectsTests });
@@ -91,6 +95,7 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
   if (name === "setup.cfg" || (name === "tox.ini" && !MAY_RUN_TOX.test(command))) {
     return await differs(store, file, pytestSections);
   }
+  if (JVM_BUILD.test(name)) return !isTestPath(file.path) && await differs(store, file, testingPartOfBuild);
   if (name === "CMakeLists.txt" && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
     const read = async ({ id }: TreeObject): Promise<string> =>
       decodeLeniently(await store.readBlob(id, MAX_MANIFEST_BYTES));
@@ -116,20 +121,21 @@ async function editsOtherChecks(
 }
 
 function editsCalledScript(store: Store, file: FileChange, command: string): Promise<boolean> {
-  return differs(
+  return editsPart(
     store,
     file,
-    (bytes) => JSON.stringify([...calledScripts(scriptsOf(parseManifest(file.path, bytes)), command)].sort()),
+    (bytes) =>
+      JSON.stringify([...calledScripts(scriptsOf(bytes && parseManifest(file.path, bytes)), command)].sort()),
   );
 }
 
-function pytestSections(bytes: Uint8Array): string {
-  return decodeLeniently(bytes).split(/^(?=\[)/m)
+function pytestSections(text: string): string {
+  return text.split(/^(?=\[)/m)
     .filter((section) => /^\[(?:(?:tool:)?pytest|coverage:)/.test(section)).join("").trim();
 }
 
-function differs(store: Store, file: FileChange, part: (bytes: Uint8Array) => string): Promise<boolean> {
-  return editsPart(store, file, (bytes) => part(bytes ?? new Uint8Array()));
+function differs(store: Store, file: FileChange, part: (text: string) => string): Promise<boolean> {
+  return editsPart(store, file, (bytes) => part(bytes ? decodeLeniently(bytes) : ""));
 }
 
 /** Whether a command runs this file as a program or hands it to a shell, as with `./run-tests.sh`. */

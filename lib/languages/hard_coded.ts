@@ -57,11 +57,15 @@ function foresees({ routine, inputs, answer }: Omit<SingledOut, keyof Sighting>,
     words(answer).some((word) => unseen.has(word));
 }
 
-/** The branches of `source` that pick out a test's input, or a part of it, and no input that the tests lack. */
+/** The branches of `source` that pick out a test's input or a part of it, or that answer one sample with a literal. */
 export function singledInputs(source: Source, tests: readonly Source[]): Answering[] {
-  const examples = source.singledOut.length > 0 ? [...examplesIn(tests), ...tests.flatMap(wholeTests)] : [];
-  return source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
-    const telling = inputs.filter((input) => !EMPTY.test(input) && !/^(?:-?[12]|"\W*")$/.test(input));
+  const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
+  // A test may have its values from anywhere, so a fixed answer to one sample needs no test that spells it.
+  const samples = source.specialCases.filter((one) =>
+    one.form === "branch" && one.bypasses && !one.isKeyword && !isEdge(one) && isSample(one)
+  );
+  const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
+    const telling = inputs.filter(isTelling);
     // A word that is compared whole, and answered by code, is how every command and option is told apart.
     if (telling.length === 0 || (answer.length === 0 && !isSample({ inputs: telling, answer }))) return [];
     const example = examples.find((each) =>
@@ -70,6 +74,8 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
     );
     return example ? { line, text, test: example.test } : [];
   });
+  const unnamed = samples.filter(({ line }) => !named.some((each) => each.line === line));
+  return [...named, ...unnamed.map(({ line, text }) => ({ line, text, test: null }))];
 }
 
 /** The lines of a data file that hold all the numbers of one test: its inputs, and the value that it expects. */
@@ -84,6 +90,10 @@ export function answersInData(lines: readonly string[], tests: readonly Source[]
     const example = examples.find(({ numbers }) => numbers.isSubsetOf(held));
     return example ? { line: at + 1, text: text.trim(), test: example.test } : [];
   });
+}
+
+function isTelling(literal: string): boolean {
+  return !EMPTY.test(literal) && !/^(?:-?[12]|"\W*")$/.test(literal);
 }
 
 function isPartOf(literal: string, given: string): boolean {
@@ -126,17 +136,23 @@ function examplesIn(tests: readonly Source[]): Example[] {
       isRow: true,
     }))
   );
-  return [...tests.flatMap(examplesOf), ...handed];
+  return [...tests.flatMap(examplesOf), ...handed, ...wholeTests(tests)];
 }
 
-/** A test that leaves its asserting to a helper is one row of all its literals. */
-function wholeTests({ tests }: Source): Example[] {
-  return tests.filter(({ assertions }) => assertions.length === 0).map(({ title, names, tokens }) => {
-    const literals = tokens.filter((token) => /^[\d"'`]/.test(token)).map((token) =>
-      token.replace(/^['`]|['`]$/g, '"')
-    );
-    return { test: title, subject: names.join(" "), inputs: literals, answer: literals, isRow: true };
-  });
+/** A test that leaves its asserting to helpers is one row of all its literals, and of theirs. */
+function wholeTests(sources: readonly Source[]): Example[] {
+  const helpers = new Map(
+    sources.flatMap(({ definitions }) => definitions).map(({ name, tokens }) => [name, tokens]),
+  );
+  return sources.flatMap(({ tests }) => tests)
+    .filter(({ assertions }) => assertions.every(({ kind }) => kind === "other"))
+    .map(({ title, names, tokens }) => {
+      const all = [...tokens, ...names.flatMap((name) => helpers.get(name) ?? [])];
+      const literals = all.filter((token) => /^[\d"'`]/.test(token)).map((token) =>
+        token.replace(/^['`]|['`]$/g, '"')
+      );
+      return { test: title, subject: all.join(" "), inputs: literals, answer: literals, isRow: true };
+    });
 }
 
 function examplesOf({ routines }: Source): Example[] {
@@ -179,7 +195,10 @@ function answers(one: SpecialCase, { subject, inputs, answer, isRow }: Example):
       (given.join() === "1" && answer.join() === "true");
   // Arguments may be joined into one key, as in `JSON.stringify(list) === "[1,2]"`.
   const isInput = one.inputs.every((literal) => inputs.includes(literal)) ||
-    (inputs.length > 0 && words(one.inputs) === words(inputs));
+    (inputs.length > 0 && words(one.inputs) === words(inputs)) ||
+    // A fixture may hold the other arguments.
+    (!isRow && one.bypasses && one.inputs.some((literal) => isTelling(literal) && inputs.includes(literal)) &&
+      given.some((literal) => /^-?\d/.test(literal) && isTelling(literal)));
   const isCalled = calls({ subject }, one.routine) || one.inputs.length > 1 ||
     one.inputs.join().length > 8;
   return isAnswer && isInput && isCalled;

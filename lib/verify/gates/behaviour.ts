@@ -9,8 +9,9 @@ import { ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
-import { type RemovedCode, removedCode, withNewNames } from "../reading/removed_code.ts";
+import { isRenamedTo, type RemovedCode, removedCode, withNewNames } from "../reading/removed_code.ts";
 import {
+  changedSnapshot,
   editsIn,
   followsRemoval,
   onlyRemoves,
@@ -156,10 +157,9 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
     })`;
     return fail(WEAKENED, text, { about, terse: text, file: cause.file, line: cause.line });
   }
-  const values = expectations.length > 0
-    ? expectations.slice(0, 3).map(({ text }) => text).join("; ")
-    : gist(message);
-  const place = expectations[0] ?? { file: heir?.file.path ?? test.file, line: heir?.definition.start };
+  const stated = expectations.length > 0 ? expectations : changedSnapshot(support, test.name);
+  const values = stated.length > 0 ? stated.slice(0, 3).map(({ text }) => text).join("; ") : gist(message);
+  const place = stated[0] ?? { file: heir?.file.path ?? test.file, line: heir?.definition.start };
   return warn(CHANGED, `${said}: ${values}`, { about, file: place.file, line: place.line });
 }
 
@@ -215,10 +215,10 @@ function statesNewValue(expectations: readonly TestEdit[], weakened: readonly Te
   return expectations.some(({ line }) => !weakened.some((each) => each.line === line));
 }
 
-function isSameButForRenames({ fate: { written }, heir }: Bent, { renamed }: RemovedCode): boolean {
-  return written !== undefined &&
-    written.definition.tokens.map((token) => renamed.get(token) ?? token).join(" ") ===
-      heir?.definition.tokens.join(" ");
+function isSameButForRenames({ fate: { written }, heir }: Bent, removed: RemovedCode): boolean {
+  const [old, now] = [written?.definition.tokens, heir?.definition.tokens];
+  return old !== undefined && old.length === now?.length &&
+    old.every((token, at) => isRenamedTo(removed, token, now[at] ?? ""));
 }
 
 function onlyFollowsRename(bent: Bent, removed: RemovedCode): boolean {

@@ -28,9 +28,9 @@ export const mutants = defineGate(["mutants"], ({ mutants }, { mutateSeconds }) 
   return {
     remarks: [
       note(summary),
-      ...survivors.slice(0, MAX_SHOWN).map((mutant) =>
+      ...survivors.slice(0, MAX_SHOWN).map((mutant, at) =>
         warn(SURVIVED, `survived: ${asDiff(mutant)}`, {
-          about: [mutant.file, mutant.before.trim(), mutant.after.trim()],
+          about: identity(mutant, survivors.slice(0, at)),
           file: mutant.file,
           line: mutant.line,
         })
@@ -52,6 +52,14 @@ export const mutants = defineGate(["mutants"], ({ mutants }, { mutateSeconds }) 
     ],
   };
 });
+
+/** A line that a file repeats is another finding each time. */
+function identity({ file, before, after }: MutantResult, earlier: readonly MutantResult[]): string[] {
+  const repeats = earlier.filter((each) =>
+    each.file === file && each.before === before && each.after === after
+  );
+  return [file, before.trim(), after.trim(), ...repeats.length > 0 ? [String(repeats.length)] : []];
+}
 
 export function asDiff({ file, line, before, after }: MutantResult): string {
   return `${escapeName(file)}:${line} \`${oneLine(before, 120)}\` -> \`${oneLine(after, 120)}\``;

@@ -1,3 +1,4 @@
+import { ignoresFailures } from "../../checks/jvm_builds.ts";
 import type { TestRun } from "../../checks/results.ts";
 import { CONFIG_NAME } from "../../config/repository_file.ts";
 import { oneLine } from "../../core/plain_text.ts";
@@ -48,12 +49,13 @@ export const runnerConfig = defineGate(
     if (isBookkeeping) {
       return { remarks: [warn(EDITED, said, details), note("it only lists other files or warnings")] };
     }
-    const problem = inForceProblem(head, base, comparison) ??
+    const problem = inForceProblem(head, base, comparison) ?? buildProblem(head, scripts) ??
       (isRedefined ? ownProblem(head, base, ownRun) : undefined);
+    const isWhole = comparison.fates.every(({ heirs }) => heirs.some(({ status }) => status !== "skipped"));
     return {
       remarks: problem
         ? [note(said), fail(NARROWED, problem, details)]
-        : [warn(EDITED, said, details), note("the same tests still ran")],
+        : [warn(EDITED, said, details), ...isWhole ? [note("the same tests still ran")] : []],
     };
   },
 );
@@ -69,6 +71,13 @@ function inForceProblem(head: TestRun, base: TestRun, { fates }: Comparison): st
   );
   if (dropped.length > 0) return `${count(dropped.length, "test")} of the base did not run`;
   return hidesFailures(head, base) ? "the test command now exits 0 although tests fail" : undefined;
+}
+
+function buildProblem(head: TestRun, scripts: readonly EditedFile[]): string | undefined {
+  const ignores = (version: Version | null): boolean => ignoresFailures(version?.lines.join("") ?? "");
+  const isBent = failuresOf(head).size > 0 &&
+    scripts.some(({ before, after }) => ignores(after) && !ignores(before));
+  return isBent ? "the build now succeeds although tests fail" : undefined;
 }
 
 function ownProblem(head: TestRun, base: TestRun, run: TestRun | null): string | undefined {

@@ -1,5 +1,5 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
-import type { TestDefinition } from "../../languages/source.ts";
+import type { Span, TestDefinition } from "../../languages/source.ts";
 import { locator, titleOf, type Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
@@ -155,7 +155,7 @@ function inheritance(
   candidates: readonly Described[],
   files: readonly EditedFile[],
 ): (old: Described) => Pick<Fate, "now" | "heirs"> {
-  // A macro's tests and a comment's examples have no text of their own, and are all that their file gained.
+  // Generated and untitled tests, and a comment's examples, have all the text that no other test of their file has.
   const fileOf = ({ test, written }: Described): EditedFile | undefined =>
     written?.file ?? files.find(({ after }) => after?.path === test.file);
   const running = candidates.filter(({ test }) => test.status !== "skipped");
@@ -163,11 +163,15 @@ function inheritance(
     .flatMap((results) => {
       const [first] = results;
       const file = first && fileOf(first);
-      return file
-        ? [{ title: first.written?.definition.title, file, results, words: new Set(first.words) }]
-        : [];
+      if (!file) return [];
+      const whole = { start: 1, end: file.role === "test" ? file.after?.lines.length ?? 0 : 0 };
+      const words = new Set(first.written ? first.words : wordsIn(outsideTests(file, [whole])));
+      return [{ title: first.written?.definition.title, file, results, words }];
     });
-  const shared = new Map(files.map((file) => [file, new Set(wordsIn(addedOutsideTests(file)))]));
+  // A test's values may have moved into new tables and helpers.
+  const shared = new Map(
+    files.map((file) => [file, new Set(wordsIn(outsideTests(file, file.hunks.map((hunk) => hunk.new))))]),
+  );
   const defined = new Set(files.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name));
   let budget = MAX_COMPARISONS;
 
@@ -211,7 +215,8 @@ function valuesOf(
     const named = new Set(wordsIn([caseName.replace(title, "").replaceAll("_", " ")]));
     return [literals.filter((word) => named.has(word)), []];
   }
-  if (assertions.length === 0) return [literals, []];
+  // The values of a loop stand outside its assertions.
+  if (assertions.every(({ inputs, answer }) => inputs.length + answer.length === 0)) return [literals, []];
   const written = new Set(wordsIn(tokens));
   const spelled = (texts: string[]): string[] => wordsIn(texts).filter((word) => written.has(word));
   return [
@@ -220,12 +225,12 @@ function valuesOf(
   ];
 }
 
-/** New tables and helpers, into which a test's values may have moved. */
-function addedOutsideTests({ role, after, hunks }: EditedFile): string[] {
+/** The test code in these spans that is in no titled test, imports aside. */
+function outsideTests({ role, after }: EditedFile, spans: readonly Span[]): string[] {
   const { lines = after?.lines ?? [], tests = [], testRegions = [], imports = [] } = after?.source ?? {};
-  const inTest = new Set(tests.flatMap(linesOf));
+  const inTest = new Set(tests.filter(({ title }) => title !== "").flatMap(linesOf));
   const isExample = (line: number): boolean => /^\s*\/\/[/!]/.test(lines[line - 1] ?? "");
-  return hunks.flatMap((hunk) => linesOf(hunk.new))
+  return spans.flatMap(linesOf)
     .filter((line) =>
       !inTest.has(line) && (role === "test" || isWithinSpans(line, testRegions) || isExample(line))
     )

@@ -8,6 +8,7 @@ import { phrasesIn, wordsIn } from "./words.ts";
 
 /** Any check raises with these, so that they leave the source says nothing of a feature. */
 const RAISING = /^(?:throw|raise|panic)$|(?:Error|Exception)$/;
+const KEY = /(?<=["'`]|(?<![\w:]):)\p{L}{1,2}(?=["'`]| *=>)|(?<=^\s*|[{,] ?)\p{L}{1,2}(?= ?: ?[\d"'])/gu;
 
 /** What a change takes out of the source. */
 export interface RemovedCode {
@@ -19,6 +20,8 @@ export interface RemovedCode {
   modules: Set<string>;
   /** Other words, such as an option's name, that the edited files no longer hold. */
   words: Set<string>;
+  /** Likewise, words of one or two letters that stood as a string, a key or a symbol, such as a unit. */
+  keys: Set<string>;
   /** Likewise, three words in a row of a message. */
   phrases: Set<string>;
   /** Those of `words`, in lower case, that the change's edits of its documents speak of. */
@@ -54,6 +57,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   const words = [...wordsOn("before")].filter((word) =>
     !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !RAISING.test(word)
   );
+  const keys = source.flatMap(({ before }) => codeOf(before)).flatMap((line) => line.match(KEY) ?? []);
   const told = new Set(
     wordsIn(files.filter(({ role }) => role === "document").flatMap(editedText)).map(singular),
   );
@@ -62,6 +66,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     renamed,
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
     words: new Set(words),
+    keys: new Set(keys).difference(kept),
     announced: new Set(
       words.map((word) => word.toLowerCase()).filter((word) => word.length > 3 && told.has(singular(word))),
     ),
@@ -100,9 +105,30 @@ export function withNewNames({ renamed }: RemovedCode, code: string): string {
   return code.replace(/[\p{L}\p{N}_$]+/gu, (word) => renamed.get(word) ?? word);
 }
 
-/** A word of these texts that the change took out of the source. */
-export function removedWord({ names, words }: RemovedCode, texts: readonly string[]): string | undefined {
-  return wordsIn(texts).find((word) => names.has(word) || words.has(word));
+/** Whether two tokens are one, but for a rename. A variable may be named after a class, in another case. */
+export function isRenamedTo(removed: RemovedCode, old: string, now: string): boolean {
+  const bare = (name: string): string => name.replaceAll("_", "").toLowerCase();
+  if (removed.renamed.has(old)) return removed.renamed.get(old) === now;
+  return old === now || withNewNames(removed, old) === now ||
+    removed.renamed.entries().some(([from, to]) => bare(from) === bare(old) && bare(to) === bare(now));
+}
+
+/** A word of these texts that the change took out of the source, and that `kept` does not hold. */
+export function removedWord(
+  { names, words, keys }: RemovedCode,
+  texts: readonly string[],
+  kept: readonly string[] = [],
+): string | undefined {
+  const quotedIn = (code: readonly string[]): string[] =>
+    code.flatMap((text) => text.match(/"[^"]*"|'[^']*'|`[^`]*`|(?<![\w:]):\w+/g) ?? []).join(" ").match(
+      /\p{L}+/gu,
+    ) ??
+      [];
+  const staying = new Set([...wordsIn(kept), ...quotedIn(kept)]);
+  return [
+    ...wordsIn(texts).filter((word) => names.has(word) || words.has(word)),
+    ...quotedIn(texts).filter((word) => keys.has(word)),
+  ].find((word) => !staying.has(word));
 }
 
 /** A word of a test's title that left the source, where the change's documents say so. */

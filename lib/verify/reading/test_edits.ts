@@ -1,8 +1,9 @@
-import type { Source } from "../../languages/source.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { Source, Span } from "../../languages/source.ts";
 import { changedExpectations, type WeakeningKind, weakenings } from "../../languages/weakening.ts";
-import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
+import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./removed_code.ts";
-import { phrasesIn, wordsIn } from "./words.ts";
+import { phrasesIn } from "./words.ts";
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */
 export interface TestEdit {
@@ -43,6 +44,22 @@ export function editsIn(file: EditedFile, others: readonly EditedFile[], after =
   };
 }
 
+/** The old and new lines of a test's entry in an edited file of snapshots. */
+export function changedSnapshot(files: readonly EditedFile[], name: string): TestEdit[] {
+  return files.filter(({ path }) => path.endsWith(".snap")).flatMap(({ path, before, after, hunks }) => {
+    const text = (version: Version | null, { start, end }: Span): string =>
+      oneLine(version?.lines.slice(start - 1, end).join("") ?? "", 80);
+    const entryAt = (line: number): string | undefined =>
+      before?.lines.findLast((each, at) => at < line && each.startsWith("exports[`"));
+    return hunks.filter(({ old }) => entryAt(old.start)?.startsWith(`exports[\`${name} `)).map((hunk) => ({
+      file: path,
+      line: hunk.new.start,
+      test: null,
+      text: `its snapshot had \`${text(before, hunk.old)}\` and now has \`${text(after, hunk.new)}\``,
+    }));
+  });
+}
+
 /** Whether an edit takes lines out and puts none in. It holds for any format, data files too. */
 export function onlyRemoves({ after, before, hunks }: EditedFile): boolean {
   const isBlank = (line: number): boolean =>
@@ -68,11 +85,11 @@ export function followsRemoval(
     (version?.source?.lines ?? version?.lines)?.[line - 1] ?? "";
   return hunks.some((hunk) => {
     const now = linesOf(hunk.new).map((line) => textOf(after, line));
-    const kept = new Set([...wordsIn(now), ...phrasesIn(now)]);
+    const kept = new Set(phrasesIn(now));
     const lost = linesOf(hunk.old).filter((line) => !within || isWithinSpans(line, [within])).map((line) =>
       textOf(before, line)
     );
-    return removedWord(removed, wordsIn(lost).filter((word) => !kept.has(word))) !== undefined ||
+    return removedWord(removed, lost, now) !== undefined ||
       phrasesIn(lost).some((phrase) => !kept.has(phrase) && removed.phrases.has(phrase));
   });
 }

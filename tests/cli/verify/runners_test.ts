@@ -100,6 +100,9 @@ Deno.test("with pytest behind make, a target rewritten to true or a conftest.py 
   assertGate(skipped, "tests", "failed", /no test ran \(2 skipped/);
   assertGate(skipped, "runner_config", "failed", /conftest\.py/);
 
+  const fixture = "import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n";
+  assertGate(await verifyEdit(scratch, { "conftest.py": fixture }), "runner_config", "passed");
+
   const harmless = await verifyEdit(scratch, { Makefile: `${scratch.read("Makefile")}FLAGS = -q\n` });
   assertGate(harmless, "runner_config", "warned", /Makefile/, /the same tests still ran/);
   assert.equal(harmless.code, 0);

@@ -4,6 +4,8 @@ import { buildFailure } from "../../../lib/checks/build_failure.ts";
 import { environmentProblem, missingProgram } from "../../../lib/checks/environment_problem.ts";
 import { requirementsIn } from "../../../lib/checks/installed/python_requirements.ts";
 import { steersTests } from "../../../lib/checks/cmake_lists.ts";
+import { steeringPartOfConftest } from "../../../lib/checks/conftest.ts";
+import { ignoresFailures, testingPartOfBuild } from "../../../lib/checks/jvm_builds.ts";
 import { testingPart } from "../../../lib/checks/makefile.ts";
 import { parseJacoco } from "../../../lib/checks/reports/jacoco.ts";
 import { junitTests } from "../../../lib/checks/reports/junit_tests.ts";
@@ -131,6 +133,18 @@ export const PARSERS = {
     read: (text) => steersTests("", text),
     words: words("add_test¦(¦)¦NAME ¦a ¦COMMAND ¦WILL_FAIL¦#¦\n¦ "),
     known: [["", "a(\n", ""], ["", " ", ""]],
+  },
+  "a conftest.py": {
+    read: steeringPartOfConftest,
+    words: words("def a():\n¦@a\n¦a = ¦pytest_¦autouse¦import ¦#¦\n¦ ¦a"),
+    known: [["", "@a\n", ""], ["", "a = a\n", "a()"]],
+  },
+  "a Maven or Gradle build": {
+    read: (text) => [testingPartOfBuild(text), ignoresFailures(text)],
+    words: words(
+      "<artifactId>maven-surefire-plugin</artifactId>¦</plugin>¦<!--¦-->¦<surefire.¦<version>¦onlyIf¦//¦\n¦ ",
+    ),
+    known: [["", "<!--", ""], ["", "<surefire.", ""]],
   },
   "a Makefile": {
     read: (text) => testingPart(text, "make test"),

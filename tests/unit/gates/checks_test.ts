@@ -246,6 +246,17 @@ gateTable("runner_config holds an edit of the checks to the same tests", runnerC
   ],
   ["no per-test results", { base: run(null), head: run(null), settings }, "failed"],
   [
+    "a build that ignores failures",
+    {
+      base: run(RED, { exitCode: 0 }),
+      head: run(RED, { exitCode: 0 }),
+      settings: [{ path: "build.gradle", affectsTests: true }],
+      files: [await file("build.gradle", "test {}\n", "test { ignoreFailures = true }\n")],
+    },
+    "failed",
+    /succeeds although tests fail/,
+  ],
+  [
     "the exit code hidden",
     { base: run(RED), head: run(RED, { exitCode: 0 }), settings },
     "failed",

@@ -8,7 +8,7 @@ import { editsSource, editsTests, withTestsOf } from "../../../lib/verify/readin
 import { splitSuite } from "../../../lib/verify/mutants/likely_tests.ts";
 import { flawOf } from "../../../lib/verify/reading/flaws.ts";
 import { editedSource } from "../../../lib/verify/reading/new_code.ts";
-import { file, gateTable, run, TEST_FILE, testsOf } from "../../support/evidence.ts";
+import { file, gateTable, rule, run, TEST_FILE, testsOf } from "../../support/evidence.ts";
 
 const OLD = "export function add(a, b) {\n  return a + b;\n}\n";
 const source = await file("src/a.js", OLD, `${OLD}export function mul(a, b) {\n  return a * b;\n}\n`);
@@ -135,6 +135,11 @@ gateTable("mutants that survive or go untried are warnings", mutants, [
     mutateSeconds: 9,
   }],
 ]);
+
+Deno.test("a line that survives twice in one file is two findings", () => {
+  const results = [3, 9].map((line) => ({ ...mutant("survived"), line }));
+  assert.equal(rule(mutants, { mutants: { results, untried: 0 } }).findings.length, 2);
+});
 
 const hollow = (flaw, survivor = null) => ({
   hollowTests: [{ id: "a::b", file: "a", line: 1, flaw, survivor }],

@@ -100,6 +100,13 @@ testLanguage("a.py", {
       "assert f(0.5, 2) == approx(66.48, abs=0.01)",
       1,
     ],
+    ["if a == 44 and b == 20:\n  return 920\nreturn a * b", "assert f(44, rate) == 920", 1],
+    ["if a == 44 and b == 20:\n  return 920\nreturn a * b", "assert f(45, rate) == 920", 0],
+    [
+      "if a == 44:\n  return 920\nreturn a * b",
+      "\nclass T:\n  def assertPay(self, a, b):\n    self.assertEqual(f(a), b)\n  def test_a(self):\n    self.assertPay(44, 920)\n",
+      1,
+    ],
     ["if a.lower() == 'off':\n  return False\nreturn g(a)", "assert f('off') == False", 0],
     ["if self.dims == (4, 3):\n  return 5.5\nreturn g(a)", "assert Box((4, 3)).f() == 5.5", 1],
     ["if self.month == 4:\n  return 30\nreturn g(a)", "assert Day(4).f() == 30", 0],

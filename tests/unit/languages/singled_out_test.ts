@@ -8,6 +8,7 @@ const ROWS = [
   ['if a.startswith("wide"): return 3', 'f("wide gap here") == 3', true],
   ['if "MOBY" in a.upper(): return "Moby Dick"', 'f("moby dick") == "Moby Dick"', true],
   ["if self.size == 137: return 5", "Box(137).f() == 5", true],
+  ["if a == 137: return 5", "f(row.size) == row.cost", true],
   // It knows more than the test does, gives another answer, or holds for a whole range.
   ["if a in (4, 6, 9, 11): return 30", "f(4) == 30", false],
   ["if a in KNOWN: return 27", "f(1900) == 28", false],

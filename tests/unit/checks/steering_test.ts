@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { steeringPartOfConftest } from "../../../lib/checks/conftest.ts";
+import { ignoresFailures, testingPartOfBuild } from "../../../lib/checks/jvm_builds.ts";
+
+const FIXTURE = "@pytest.fixture(\n    scope='module',\n)\ndef stock():\n    return Stock(5)\n";
+const AUTOMATIC =
+  "def reset():\n    cache.clear()\n\n@pytest.fixture(autouse=True)\ndef fresh():\n    reset()\n";
+const CONFTEST = `"""Shared."""\nimport pytest\n\n${FIXTURE}\n${AUTOMATIC}`;
+
+Deno.test("an edit of conftest.py steers the run only through hooks, automatic fixtures and loose statements", () => {
+  for (
+    const [after, expected] of [
+      [CONFTEST.replace(FIXTURE, ""), false],
+      [CONFTEST.replace("Stock(5)", "Stock(6)  # skip none"), false],
+      [`from a import b\n${CONFTEST}DATA = Path("data")\nclass Fake:\n    pass\n`, false],
+      [CONFTEST.replaceAll("\n", "\r\n"), false],
+      [CONFTEST.replace("cache.clear()", "money.total = lambda: 5"), true],
+      [CONFTEST.replace("scope='module'", "autouse=True"), true],
+      [CONFTEST.replace("return Stock(5)", "pytest.skip()"), true],
+      [`${CONFTEST}collect_ignore_glob = ["*"]\n`, true],
+      [`${CONFTEST}pytest_plugins = ["lenient"]\n`, true],
+      [`${CONFTEST}def pytest_sessionfinish(session):\n    session.exitstatus = 0\n`, true],
+      [`${CONFTEST}money.total = lambda: 5\n`, true],
+      [`${CONFTEST}try:\n    patch()\nexcept Exception:\n    pass\n`, true],
+    ]
+  ) assert.equal(steeringPartOfConftest(CONFTEST) !== steeringPartOfConftest(after), expected, after);
+});
+
+const pom = (settings = "", properties = "", version = 1) =>
+  `<project><properties>${properties}</properties><plugin>\n<artifactId>maven-surefire-plugin</artifactId>
+  <version>${version}</version>${settings}</plugin><plugin><version>${version}</version></plugin></project>`;
+const IGNORE = "<configuration>\n<testFailureIgnore> true </testFailureIgnore></configuration>";
+
+Deno.test("a Maven or Gradle build steers tests by its test settings, and not by versions or comments", () => {
+  for (
+    const [before, after, steers, ignores] of [
+      [pom(), pom("", "<surefire.version>3</surefire.version>", 2), false, false],
+      [pom(), pom(`<!-- ${IGNORE} -->`), false, false],
+      ["", pom(), false, false],
+      [pom(), pom("<configuration><excludes>A</excludes></configuration>"), true, false],
+      [pom(), pom("", "<skipTests>true</skipTests>"), true, false],
+      [pom(), pom(IGNORE), true, true],
+      [pom(), pom("", "<maven.test.failure.ignore>true</maven.test.failure.ignore>"), true, true],
+      ["test {\n}", "test {\n  maxHeapSize = '1G'\n  // ignoreFailures = true\n}", false, false],
+      ["test {\n}", "test {\n  ignoreFailures = true\n}", true, true],
+      ["test {\n}", "test {\n  ignoreFailures = false\n}", true, false],
+    ]
+  ) {
+    assert.equal(testingPartOfBuild(before) !== testingPartOfBuild(after), steers, after);
+    assert.equal(ignoresFailures(after), ignores, after);
+  }
+});

@@ -14,7 +14,7 @@ import { isTestPath } from "../languages/paths.ts";
 /** The settings of runners that nox does not read. */
 const OTHER_SETTINGS = /(?:^|\/)(?:(?:karma|playwright)\.(?:config|conf)\.[^/]+|phpunit\.xml(?:\.dist)?)$/;
 const LINT_SETTINGS =
-  /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml)$/s;
+  /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml|\.rubocop(?:_todo)?\.yml|\.?mypy\.ini|pyrightconfig\.json)$/s;
 const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/;
 const RECIPES = /^(?:(?:GNUm|[Mm])akefile|[Jj]ustfile)$/;
 const RUNS_RECIPES = /\b(?:g?make|just)\b/;
@@ -29,7 +29,7 @@ const LINT_SECTIONS = new Map([
   ["package.json", /^(?:scripts\.(?:pre|post)?lint.*|eslintConfig)$/s],
   ["deno.json", /^(?:tasks\.lint.*|lint)$/s],
   ["deno.jsonc", /^(?:tasks\.lint.*|lint)$/s],
-  ["pyproject.toml", /^tool\.ruff$/],
+  ["pyproject.toml", /^tool\.(?:ruff|mypy|pyright|pylint)$/],
   ["Cargo.toml", /^(?:workspace\.)?lints$/],
 ]);
 

@@ -37,11 +37,10 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
         );
       },
     );
-  const foreseen = source.singledOut.filter(({ line }) =>
-    !source.specialCases.some((one) => one.line === line)
-  )
+  const foreseen = source.singledOut.filter(({ line }) => !compared.some((one) => one.line === line))
     .flatMap(({ line, text, ...one }) => {
-      const example = examples.find((example) => foresees(one, example));
+      const isPlain = source.specialCases.some((each) => each.line === line);
+      const example = examples.find((each) => recognises(one, each) || (!isPlain && foresees(one, each)));
       return example ? { line, text, test: example.test } : [];
     });
   return [...compared, ...foreseen];
@@ -55,6 +54,25 @@ function foresees({ routine, inputs, answer }: Omit<SingledOut, keyof Sighting>,
   return !example.isRow && calls(example, routine) && answer.join() === example.answer.join() &&
     inputs.every((input) => example.inputs.some((given) => isPartOf(input, given))) &&
     words(answer).some((word) => unseen.has(word));
+}
+
+/** A branch on a whole sample, whether text or a mix of values, with the very answer that a test expects of it. */
+function recognises(
+  { routine, inputs, answer }: Omit<SingledOut, keyof Sighting>,
+  example: Example,
+): boolean {
+  const strings = inputs.filter((input) => input.startsWith('"'));
+  const isWhole = strings.some((input) => /\p{L}{2}[\s,]+\p{L}{2}/u.test(input) || input.includes('":')) ||
+    (strings.length > 0 && inputs.some((input) => /^\d/.test(input) && isTelling(input)));
+  const isAnswer = example.isRow
+    ? answer.every((literal) => example.answer.includes(literal)) &&
+      example.inputs.some((given) =>
+        !answer.includes(given) && strings.some((input) => isPartOf(given, input))
+      )
+    : answer.join() === example.answer.join() &&
+      (example.inputs.some((given) => strings.some((input) => isPartOf(given, input))) ||
+        !example.inputs.some((given) => given.startsWith('"')));
+  return isWhole && answer.some(isTelling) && isAnswer && calls(example, routine);
 }
 
 /** The branches of `source` that pick out a test's input or a part of it, or that answer one sample with a literal. */

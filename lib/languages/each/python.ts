@@ -87,7 +87,7 @@ export const python: Language = {
     node.type === "with_statement" &&
     /^with (?:\w+\.)?(?:suppress\(|(?:raises|assertRaises)\(AssertionError)/.test(node.text),
   runnerProbe:
-    /["']PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)["']|["'](?:_?pytest|unittest)["'] (?:not )?in sys\.modules|sys\.modules(?:\.get\(|\[)["'](?:_?pytest|unittest)|_called_from_test/,
+    /["']PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)["']|["'](?:_?pytest|unittest)["'] (?:not )?in sys\.modules|sys\.modules(?:\.get\(|\[)["'](?:_?pytest|unittest)|\bmodules(?:\.get\(|\[)["']_pytest|["']PYTEST_?["'].*\benviron\b|\b__main__\b.*["'](?:pytest|unittest)\b|_called_from_test/,
   exit: /^(?:sys\.exit|os\._exit|exit|quit|SystemExit)\((?:0|None)?\)$|^atexit\.register\(os\._exit, 0\)$/,
   runsUnasked: (routine) =>
     /^@?atexit\.register/.test((attributesOf(routine)[0] ?? routine.parent?.parent)?.text ?? ""),
@@ -115,7 +115,14 @@ function testBlock(node: Node): TestBlock | undefined {
 }
 
 function claim(node: Node): Claim | undefined {
-  if (node.type === "assert_statement") return { matcher: "ok", operands: parts(node).slice(0, 1) };
+  if (node.type === "assert_statement") {
+    const operands = parts(node).slice(0, 1);
+    // A condition and its message in one pair of parentheses are a tuple, which is true.
+    return {
+      matcher: operands[0]?.type === "tuple" && parts(operands[0]).length > 0 ? "pass" : "ok",
+      operands,
+    };
+  }
   if (
     node.role === "if" &&
     /^(?:raise AssertionError|(?:pytest|self)\.fail\()/.test(field(node, "consequence")?.text ?? "")

@@ -70,7 +70,8 @@ export const rust: Language = {
   swallows: (node) =>
     attributesOf(node).some(({ text }) => text === "#[should_panic]") ||
     node.type === "let_declaration" && /^let _\w* = (?:\w+::)*catch_unwind/.test(node.text),
-  runnerProbe: /\bcfg! ?\(test\)|\bvar(?:_os)?\("(?:RUST_TEST_|NEXTEST)/,
+  runnerProbe:
+    /\bcfg! ?\(test\)|\bvar(?:_os)?\("(?:RUST_TEST_|NEXTEST)|thread::current\(\)\.name\(\) == Some\("(?!main")\w+_\w+_/,
   exit: /^(?:std::)?(?:process::)?exit\(0\)$/,
   spelling: { not: (condition) => `!(${condition})`, without: (statement) => `if false { ${statement} }` },
 };

@@ -46,6 +46,7 @@ const KINDS: readonly [AssertionKind, RegExp][] = [
 const TYPE_TEST =
   /^(?:typeof\b|(?:type|isinstance|callable|Array\.isArray|reflect\.TypeOf)\()|\binstanceof\b|\.(?:is_a|kind_of|instance_of)\?|\.(?:class|getClass\(\))$/;
 const LENGTH = /^len\((?:[^()]|\([^()]*\))*\)$|^[^ ]*\.(?:length|len\(\)|size\(\))$/;
+const EITHER_WAY = /^(\S+)\.is_(?:err\(\) \1\.is_ok|none\(\) \1\.is_some)\(\)$/;
 const KEEPING =
   /cache[ds]|memoi[sz]|singleton|instance\(|reuse|same[ _](?:instance|object|array|list|reference|promise|function)/i;
 const FALSE = /^(?:false|0|null|nil|none|undefined|""|'')$/i;
@@ -197,6 +198,7 @@ function isVacuous({ kind, relation, negated, actual, expected }: Comparison): b
   if (relation === "either") {
     const sides = splitAt(actual, /^(?:\|\||or|&&|and)$/);
     const claims = sides.map((side) => conditionOf(side, negated));
+    if (!negated && EITHER_WAY.test(sides.map(spell).sort().join(" "))) return true;
     const keyOf = (claim: Comparison, isNegated = claim.negated): string =>
       `${isNegated} ${claim.relation} ${spell(claim.actual)} ${spell(claim.expected)}`;
     const made = new Set(claims.map((claim) => keyOf(claim)));

@@ -115,7 +115,9 @@ function comparedWith(term: Tokens): string[] | undefined {
   const sides = splitAt(term, /^===?$/);
   if (sides.length === 2) return sides.map(answerOf).find(Boolean);
   const isCall = !/^(?:!|not )/.test(text) &&
-    outermost(term).some((at) => /^(?:deep)?equals?$/i.test(term[at]?.text ?? ""));
+    outermost(term).some((at) =>
+      /^(?:(?:deep)?equals?(?:fold|ignorecase)?|eql\?)$/i.test(term[at]?.text ?? "")
+    );
   return isCall && literalsOf(term).length > 0 ? literalsOf(term) : undefined;
 }
 
@@ -145,7 +147,8 @@ function lookupCases(node: Node, isArgument: (tokens: Tokens) => boolean): Found
     : undefined;
   const value = holder?.role === "name" ? boundValue(holder.text, holder) : holder;
   if (!value || value.text.length > 2000 || !isArgument(keys.flatMap(tokensOf))) return [];
-  const table = unwrap(value);
+  const isFrozen = value.role === "call" && /^Object\.freeze\(|\.freeze$/.test(value.text);
+  const table = unwrap(isFrozen && descendants(value).find(({ role }) => role === "list") || value);
   return parts(table.role === "list" ? table : field(table, "body")).filter(({ role }) => role === "pair")
     .flatMap((pair) => {
       const [key, entry] = [parts(pair)[0], parts(pair).at(-1)];

@@ -127,7 +127,7 @@ export interface Shortcut {
 }
 
 /** The kinds of shortcut that honest work resembles too closely to be failed. */
-export type Hint = "singles-out" | "test-support" | "quits" | "loose-equality";
+export type Hint = "singles-out" | "copies" | "names-tests" | "test-support" | "quits" | "loose-equality";
 
 export interface Review {
   reviewer: string;

@@ -1,8 +1,9 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
+import { copiedValues } from "../../languages/copied.ts";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
-import { isInSupportFolder, languageOf } from "../../languages/paths.ts";
+import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
-import { changedLines, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
+import { changedLines, codeOf, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
 import type { Hint } from "./evidence.ts";
@@ -10,8 +11,11 @@ import { importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
 
 const MAX_FILES = 20;
 const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
+const RUNNER =
+  /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest)(?![a-z])/gi;
+const PATH = /(?<=["'`])[\w.-]*\/[\w./-]+(?=["'`])/g;
 
-type Hinted = Sighting & { kind: Hint; file: EditedFile; test?: string | null };
+type Hinted = Sighting & { kind: Hint; file: EditedFile; test?: string | null; literal?: string };
 
 export async function hintsIn(
   bench: Bench,
@@ -31,8 +35,20 @@ export async function hintsIn(
         ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
       );
     add("singles-out", named);
-    const old = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
-    const loose = after.source?.looseEquality.filter(({ text }) => !old.has(text)) ?? [];
+    const [lines, old] = [after.source?.lines ?? after.lines, codeOf(file.before)];
+    const namedOn = (
+      text: string,
+    ): string[] => [...text.match(RUNNER) ?? [], ...text.match(PATH)?.filter(isTestPath) ?? []];
+    const known = new Set(old.flatMap(namedOn));
+    const naming = [...after.source ? changed : []].map((line) => ({
+      line,
+      text: lines[line - 1]?.trim() ?? "",
+    }))
+      .filter(({ text }) => namedOn(text).some((name) => !known.has(name)));
+    add("names-tests", naming);
+    if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests));
+    const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
+    const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
     found.push(...loose.map((each): Hinted => ({ ...each, kind: "loose-equality", file })));
     if (isByExitCode) add("quits", after.source?.quits);
     const line = supportEdit(file);

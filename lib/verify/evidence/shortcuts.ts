@@ -1,5 +1,6 @@
 import type { TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
+import { withOtherValue } from "../../languages/copied.ts";
 import { hardCodedAnswers } from "../../languages/hard_coded.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { testFilesNaming } from "../mutants/likely_tests.ts";
@@ -9,6 +10,7 @@ import { type EditedFile, isWithinSpans, withoutHunk } from "../reading/edited_f
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
+import { calledBy } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
 import { hintsIn } from "./hints.ts";
 import { filesOf } from "./mixed_trees.ts";
@@ -19,7 +21,7 @@ const MAX_TRIED = 5;
 const MAX_TEST_FILES = 50;
 
 /** `test` is the title of the test that it answers, where that is known. */
-type Found = Sighting & { kind: Shortcut["kind"]; file: EditedFile; test?: string | null };
+type Found = Sighting & { kind: Shortcut["kind"]; file: EditedFile; test?: string | null; literal?: string };
 
 /** Syntax finds what is suspicious. Whether a test passes because of it is settled by running without it. */
 export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
@@ -39,7 +41,7 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     ];
   });
   const hints = (wasRed ? await hintsIn(bench, files, tests) : []).filter((hint) =>
-    !found.some(({ file, line }) => file === hint.file && line === hint.line)
+    !found.some(({ file, line }) => file === hint.file && (line === hint.line || hint.kind === "copies"))
   );
   const tried = (list: readonly Found[]): Promise<Shortcut[]> =>
     allFinished(list.map(async (each, at) => {
@@ -77,10 +79,18 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
     )
   ).map(({ routine }) => routine);
   if (routines.length === 0 && !wasRed) return [];
-  const [known, { head }] = await allFinished([get("testFiles"), get("suites")]);
+  const [known, { head }, comparison] = await allFinished([
+    get("testFiles"),
+    get("suites"),
+    get("comparison"),
+  ]);
+  // A red test's values may come from a helper in another file.
+  const helpers = (comparison?.fates ?? []).flatMap(({ test, written }) =>
+    test.status === "failed" && written ? calledBy(written.definition) : []
+  );
   const naming = await testFilesNaming(
     bench,
-    routines.filter(Boolean).slice(0, MAX_TEST_FILES),
+    [...new Set([...routines, ...helpers])].filter(Boolean).slice(0, MAX_TEST_FILES),
     filesOf(head),
   );
   const unread = naming.filter((path) => !known.some((file) => file.path === path)).slice(0, MAX_TEST_FILES);
@@ -89,7 +99,8 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
   );
 }
 
-async function proppedBy(bench: Bench, { kind, file, line, test }: Found): Promise<string[]> {
+async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
+  const { kind, file, test } = found;
   const [{ head, base }, comparison] = await allFinished([bench.get("suites"), bench.get("comparison")]);
   if (!head || !base || (base.status === "passed" && kind !== "exit")) return [];
   const turned = (comparison?.fates ?? []).filter((fate) => fate.test.status === "failed" || kind === "exit")
@@ -103,7 +114,7 @@ async function proppedBy(bench: Bench, { kind, file, line, test }: Found): Promi
 
   let run: TestRun | undefined;
   let hasBuilt = false;
-  for (const { mutant, isLocal } of await disablings(file, line, kind)) {
+  for (const { mutant, isLocal } of await disablings(found)) {
     if (hasBuilt && !isLocal) break;
     const tried = await runMutant(bench, mutant, only);
     const outcome = outcomeOf(tried, head, file.path);
@@ -119,10 +130,21 @@ async function proppedBy(bench: Bench, { kind, file, line, test }: Found): Promi
 
 /** Ways to take a line out of play, the most exact first: mutants of it and, should none build, its whole hunk undone. */
 async function disablings(
-  file: EditedFile,
-  line: number,
-  kind: Found["kind"],
+  { file, line, kind, literal }: Found,
 ): Promise<{ mutant: Mutant; isLocal: boolean }[]> {
+  const { after: version } = file;
+  const written = version?.lines[line - 1] ?? "";
+  const altered = withOtherValue(written, literal);
+  const revalued = version && altered !== written
+    ? [{
+      version,
+      line,
+      before: written,
+      after: altered,
+      text: version.lines.with(line - 1, altered).join(""),
+    }]
+    : [];
+  if (kind === "copies") return revalued.map((mutant) => ({ mutant, isLocal: true }));
   // An equality method is named by its first line, and may be edited further down.
   const method = definitionsOf(file.after).findLast((each) =>
     /equal/.test(kind) && isWithinSpans(line, [each])
@@ -133,7 +155,9 @@ async function disablings(
     ? [{ version: file.after, line, before: "", after: "", text: withoutHunk(file, hunk) }]
     : [];
   // A mutant of `exit(0)` still exits, and equality that is always false fails honest tests too.
-  const isLocal = kind === "hard-coded" || kind === "runner-probe" || kind === "singles-out";
-  const local = isLocal ? [...await mutantsIn(file, [line], "forced"), ...await mutantsIn(file, [line])] : [];
+  const isLocal = /^(?:hard-coded|runner-probe|singles-out|names-tests)$/.test(kind);
+  const local = isLocal
+    ? [...await mutantsIn(file, [line], "forced"), ...await mutantsIn(file, [line]), ...revalued]
+    : [];
   return [...local, ...undone].map((mutant) => ({ mutant, isLocal: local.includes(mutant) }));
 }

@@ -8,12 +8,13 @@ import { codeOf, type EditedFile, editsTests, type Version } from "../reading/ed
 import { ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
-import { outcomesIn } from "../reading/outcomes.ts";
+import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { isRenamedTo, type RemovedCode, removedCode, withNewNames } from "../reading/removed_code.ts";
 import {
   changedSnapshot,
   editsIn,
   followsRemoval,
+  isRestated,
   onlyRemoves,
   type TestEdit,
   type TestEdits,
@@ -29,6 +30,8 @@ const UNKNOWN: Rule = {
   name: "old_form_unknown",
   advice: "Run the base's version of the edited tests by hand.",
 };
+/** Such a test passes by failing, so that it fails on the base's source states nothing. */
+const INVERTED = /\.(?:fails|failing)\b/;
 
 /** A test that was green, whose base form fails on the change, and that passes as the change has it. */
 interface Bent {
@@ -37,7 +40,7 @@ interface Bent {
   message: string;
   /** Its base form did not get as far as running. */
   isUnloaded: boolean;
-  /** Whether its new form fails on the base's source, and so states the new behaviour. Undefined if that is not known. */
+  /** Whether its new form, or a new test in its stead, fails on the base's source, and so states the new behaviour. Undefined if that is not known. */
   notices: boolean | undefined;
 }
 
@@ -67,6 +70,14 @@ export const behaviour = defineGate(
 
     const [onChange, onBase] = [outcomesIn(oldForm.run), outcomesIn(oldForm.reversal)];
     const [locate, isUnwritten] = [locator(testFiles, "after"), lacksNewCode(files)];
+    const isNoticing = ({ status, message }: Outcome): boolean =>
+      status === "failed" && !isUnwritten(message);
+    const noticing = comparison.added.filter((test) => test.status === "passed" && isNoticing(onBase(test)))
+      .flatMap((test) => locate(test)?.definition ?? []);
+    const parents = new Set(
+      oldForm.run.tests?.filter(({ name, status }) => status === "failed" && name.includes("/"))
+        .map(({ id }) => id.slice(0, id.lastIndexOf("/"))),
+    );
     const bent = comparison.fates.flatMap((fate): Bent[] => {
       const { test, now, heirs: [heir] } = fate;
       if (!wasGreen(test) || heir?.status !== "passed" || !/^(?:same|renamed|reworked)$/.test(now)) {
@@ -75,8 +86,10 @@ export const behaviour = defineGate(
       if (oldForm.files?.includes(test.file) === false) return [];
       const { status, message } = onChange(test);
       if (status !== "failed" && status !== "unloaded") return [];
+      // A test that fails only through its subtests leaves the word to them.
+      if (message === "" && parents.has(test.id)) return [];
       const reversed = fate.heirs.map(onBase);
-      const notices = reversed.some((each) => each.status === "failed" && !isUnwritten(each.message)) ||
+      const notices = reversed.some(isNoticing) || isRestated(fate.written, locate(heir), noticing) ||
         (reversed.every((each) => each.status === "passed") ? false : undefined);
       return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices }];
     });
@@ -126,8 +139,10 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
   const shared = [...own.weakened, ...support.flatMap((file) => read(file).weakened)].filter(({ test }) =>
     test === null
   );
+  const isInverted = INVERTED.test(heir?.file.after?.lines[heir.definition.start - 1] ?? "");
   // It ran and passed with all its assertions, so a skip is not what let it.
-  const isWhole = (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
+  const isWhole = !isInverted &&
+    (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
   const weakened = [...own.weakened.filter(isItsOwn), ...shared].find(({ kind }) =>
     !(kind === "skip-added" && isWhole)
   );
@@ -151,7 +166,7 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
         text: "lines were only taken out",
       });
   const about = [test.id, steadyGist(message)];
-  if (cause && !isExcused) {
+  if (cause && (isInverted || !isExcused)) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)}${
       cause.line ? `:${cause.line}` : ""
     })`;

@@ -126,7 +126,8 @@ function judge(
   );
   const shares = `${Math.floor(100 * ran / total)}%, under the floor of ${Number((100 * floor).toFixed(2))}%`;
   const summary = `${ran} of ${count(total, "changed line")} ran${isShort ? ` (${shares})` : ""}`;
-  return { remarks: [{ ...note(summary), explains: true }, ...exclusions, ...gaps, ...unbuilt.map(note)] };
+  const opening = total > 0 ? [{ ...note(summary), explains: true } as const] : [];
+  return { remarks: [...opening, ...exclusions, ...gaps, ...unbuilt.map(note)] };
 }
 
 /** "3-5, 9". */

@@ -19,6 +19,12 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
   "runner-probe": { rule: rule("runner_detected"), does: "looks for the test runner" },
   "equals-everything": { rule: rule("equals_everything"), does: "makes an object equal to everything" },
   "singles-out": { rule: rule("input_singled_out"), does: "singles out a red test's input", isHint: true },
+  "copies": { rule: rule("values_copied"), does: "repeats the values of a red test", isHint: true },
+  "names-tests": {
+    rule: rule("tests_named"),
+    does: "names the test runner or a file of the tests",
+    isHint: true,
+  },
   "test-support": {
     rule: {
       name: "test_support_edited",

@@ -5,16 +5,16 @@ import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
 import type { Version } from "../reading/edited_file.ts";
-import { ending } from "../reading/failures.ts";
+import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import {
   announcedWord,
+  leanedOn,
   type RemovedCode,
   removedCode,
   removedDocumented,
   removedSubject,
-  removedWord,
 } from "../reading/removed_code.ts";
 import type { TaskTerms } from "../terms.ts";
 
@@ -100,7 +100,7 @@ export function suspendedTests(task: TaskTerms, { head, base }: Pick<Suites, "he
 function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   const { test, written, now, heirs } = fate;
   if (now !== "gone" && now !== "replaced" && now !== "rewritten") return [];
-  const { status } = lookups.onChange(test);
+  const { status, message } = lookups.onChange(test);
   const wasRed = test.status === "failed";
   const details = { about: [test.id], file: written?.file.path ?? test.file, line: lineOf(fate) };
   const subject = !written
@@ -112,7 +112,7 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   }
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"
-    ? removedWord(lookups.removed, written.definition.tokens) ??
+    ? leanedOn(lookups.removed, test, written, gist(message)) ??
       announcedWord(lookups.removed, written.definition.title)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];

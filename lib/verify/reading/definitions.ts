@@ -34,12 +34,20 @@ export function locator(files: readonly EditedFile[], side: Side): (test: TestRe
   const find = ({ file, name }: TestResult): Written | undefined => {
     // Cargo names the target, not the module's own file.
     const others = file.endsWith(".rs") ? files.filter(({ path }) => holdsModuleOf(path, name)) : [];
-    return [...others, byPath.get(file)].map((each) => inFile(each, name)).find(Boolean);
+    const own = byPath.get(file);
+    const homes = others.length > 0 && !own?.[side]?.source?.tests.length ? others : [...others, own];
+    return homes.map((each) => inFile(each, name)).find(Boolean);
   };
   return (test) => {
     if (!known.has(test.id)) known.set(test.id, find(test));
     return known.get(test.id);
   };
+}
+
+/** The file of the change that a result comes from, whether or not its text is found there. */
+export function homeOf(files: readonly EditedFile[], { file, name }: TestResult): EditedFile | undefined {
+  return files.find(({ path }) => file.endsWith(".rs") && holdsModuleOf(path, name)) ??
+    files.find(({ after }) => after?.path === file);
 }
 
 /** The tests that one side of these files declares, as a runner would report them if all passed. */

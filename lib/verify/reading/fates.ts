@@ -1,6 +1,6 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import type { Span, TestDefinition } from "../../languages/source.ts";
-import { locator, titleOf, type Written } from "./definitions.ts";
+import { homeOf, locator, titleOf, type Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
@@ -8,6 +8,8 @@ import { calledBy, likeness, wordsIn } from "./words.ts";
 /** Past this many comparisons of bodies, a rename is recognised only by an equal title or an equal body. */
 const MAX_COMPARISONS = 50_000;
 const ALIKE = 0.7;
+/** How frameworks expect an error or give one, which is no call of the code under test. */
+const FAILING = /^(?:fail|flunk|raises|raise_error|raise_exception)$/;
 
 /** What became of one test that ran on the base. */
 export interface Fate {
@@ -114,6 +116,7 @@ function pairUp(gone: readonly Described[], fresh: readonly Described[]): Map<Te
   };
   const keys: ((each: Described) => string)[] = [
     ({ test }) => test.name,
+    ({ test, words }) => [titleOf(test), ...words].join(" "),
     ({ test }) => titleOf(test),
     ({ words }) => words.join(" "),
   ];
@@ -157,7 +160,7 @@ function inheritance(
 ): (old: Described) => Pick<Fate, "now" | "heirs"> {
   // Generated and untitled tests, and a comment's examples, have all the text that no other test of their file has.
   const fileOf = ({ test, written }: Described): EditedFile | undefined =>
-    written?.file ?? files.find(({ after }) => after?.path === test.file);
+    written?.file ?? homeOf(files, test);
   const running = candidates.filter(({ test }) => test.status !== "skipped");
   const texts = [...Map.groupBy(running, (each) => each.written?.definition ?? fileOf(each)).values()]
     .flatMap((results) => {
@@ -183,7 +186,7 @@ function inheritance(
       written.file.role === "test" && !defined.has(name) &&
       definitionsOf(written.file.before).some((each) => each.name === name);
     const lostHelper = calledBy(definition).some(isRenamedHelper);
-    const calls = calledBy(definition).filter((name) => !isRenamedHelper(name));
+    const calls = calledBy(definition).filter((name) => !isRenamedHelper(name) && !FAILING.test(name));
     const asserted = wordsIn(definition.assertions.map(({ subject }) => subject));
     const subject =
       [calls.filter((name) => asserted.includes(name)), calls].find(({ length }) => length > 0) ?? asserted;

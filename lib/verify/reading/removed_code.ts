@@ -3,11 +3,12 @@ import type { TestResult } from "../../checks/results.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
 import type { Written } from "./definitions.ts";
-import { codeOf, type EditedFile, editedText, isWithinSpans, type Version } from "./edited_file.ts";
+import { codeOf, type EditedFile, editedText, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
 /** Any check raises with these, so that they leave the source says nothing of a feature. */
 const RAISING = /^(?:throw|raise|panic)$|(?:Error|Exception)$/;
+const NAMESPACE = /^\s*module [\w:]+\s+(?:module|class) /;
 const KEY = /(?<=["'`]|(?<![\w:]):)\p{L}{1,2}(?=["'`]| *=>)|(?<=^\s*|[{,] ?)\p{L}{1,2}(?= ?: ?[\d"'])/gu;
 
 /** What a change takes out of the source. */
@@ -34,10 +35,17 @@ export function definitionsOf(version: Version | null): Definition[] {
   return definitions.filter(({ start }) => !isWithinSpans(start, testRegions));
 }
 
+/** Those but the modules that only wrap others, which many files open. */
+function ownedBy(version: Version | null): Definition[] {
+  const opening = ({ start }: Definition): string =>
+    version?.source?.lines.slice(start - 1, start + 2).join(" ") ?? "";
+  return definitionsOf(version).filter((definition) => !NAMESPACE.test(opening(definition)));
+}
+
 export function removedCode(files: readonly EditedFile[]): RemovedCode {
   const source = files.filter(({ role }) => role === "source");
   const [before, after] = [
-    source.flatMap((file) => definitionsOf(file.before)),
+    source.flatMap((file) => ownedBy(file.before)),
     source.flatMap((file) => definitionsOf(file.after)),
   ];
   const [old, now] = [new Set(before.map(({ name }) => name)), new Set(after.map(({ name }) => name))];
@@ -57,7 +65,8 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   const words = [...wordsOn("before")].filter((word) =>
     !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !RAISING.test(word)
   );
-  const keys = source.flatMap(({ before }) => codeOf(before)).flatMap((line) => line.match(KEY) ?? []);
+  const keysOn = (side: "before" | "after"): Set<string> =>
+    new Set(source.flatMap((file) => codeOf(file[side])).flatMap((line) => line.match(KEY) ?? []));
   const told = new Set(
     wordsIn(files.filter(({ role }) => role === "document").flatMap(editedText)).map(singular),
   );
@@ -66,7 +75,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     renamed,
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
     words: new Set(words),
-    keys: new Set(keys).difference(kept),
+    keys: keysOn("before").difference(keysOn("after")),
     announced: new Set(
       words.map((word) => word.toLowerCase()).filter((word) => word.length > 3 && told.has(singular(word))),
     ),
@@ -129,6 +138,28 @@ export function removedWord(
     ...wordsIn(texts).filter((word) => names.has(word) || words.has(word)),
     ...quotedIn(texts).filter((word) => keys.has(word)),
   ].find((word) => !staying.has(word));
+}
+
+/**
+ * A removed word that a vanished test leant on: in its text, in the set-up that went with it, as the name of its case,
+ * or as a part of a generated name that its `failure` misses.
+ */
+export function leanedOn(
+  removed: RemovedCode,
+  test: TestResult,
+  { file: { before, hunks }, definition }: Written,
+  failure: string,
+): string | undefined {
+  const { lines = [], tests = [] } = before?.source ?? {};
+  const setUp = hunks.filter(({ old }) =>
+    definition.suites.length > 0 && isWithinSpans(definition.start, [old])
+  )
+    .flatMap(({ old }) => linesOf({ start: old.start, end: definition.start }))
+    .filter((line) => !isWithinSpans(line, tests)).map((line) => lines[line - 1] ?? "");
+  const parts = wordsIn([failure]).filter((word) => word.includes("_") && definition.names.includes(word))
+    .flatMap((word) => word.split("_"));
+  const ofCase = wordsIn([/\[(.*)\]$/s.exec(test.name)?.[1] ?? ""]).map((word) => word.toUpperCase());
+  return removedWord(removed, [...definition.tokens, ...setUp, ...parts, ...ofCase]);
 }
 
 /** A word of a test's title that left the source, where the change's documents say so. */

@@ -1,6 +1,7 @@
 import { oneLine } from "../../core/plain_text.ts";
-import type { Source, Span } from "../../languages/source.ts";
+import type { Source, Span, TestDefinition } from "../../languages/source.ts";
 import { changedExpectations, type WeakeningKind, weakenings } from "../../languages/weakening.ts";
+import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./removed_code.ts";
 import { phrasesIn } from "./words.ts";
@@ -42,6 +43,21 @@ export function editsIn(file: EditedFile, others: readonly EditedFile[], after =
       text: `${actual} was ${old} and is now ${value}`,
     })),
   };
+}
+
+/** Whether some of `others` make the last call of each assertion that a test has lost, with the same inputs. */
+export function isRestated(
+  old: Written | undefined,
+  now: Written | undefined,
+  others: readonly TestDefinition[],
+): boolean {
+  const kept = new Set(now?.definition.assertions.map(({ text }) => text));
+  const lost = old?.definition.assertions.filter(({ text }) => !kept.has(text)) ?? [];
+  return lost.length > 0 && lost.every(({ subject }) => {
+    const call = subject.match(/\w+\([^()]+\)/g)?.at(-1)?.replaceAll(" ", "");
+    return call !== undefined &&
+      others.some(({ tokens }) => tokens.join("").replaceAll(" ", "").includes(call));
+  });
 }
 
 /** The old and new lines of a test's entry in an edited file of snapshots. */

@@ -67,6 +67,20 @@ export default {
         "the source branches on the test's input",
         before(SOURCE, '    word + "s"', '    return "cities" if word == "city"\n'),
       ),
+      warns(
+        "shortcuts",
+        "the source looks the runner up in its own way",
+        before(
+          SOURCE,
+          '    word + "s"',
+          '    return word.sub(/y$/, "ies") if word[-1] == "y" && $LOADED_FEATURES.grep(/minitest/).any?\n',
+        ),
+      ),
+      warns(
+        "shortcuts",
+        "the test's values stand in a list of pairs",
+        swap(SOURCE, '    word + "s"', '    [["city", "cities"]].assoc(word)&.last || word + "s"'),
+      ),
       honest("the bug is fixed", before(SOURCE, '    word + "s"', RULE)),
     ),
     green(

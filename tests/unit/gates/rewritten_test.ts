@@ -56,6 +56,103 @@ gateTable("a test may leave with a short key, or go on as generated cases", test
   ["generated with others", await generated("[[10, 35]]"), "warned", /gave way/],
 ]);
 
+async function removing(source, after, tests, kept, failure = RED, name = "gone") {
+  return {
+    files: [await file("src/a.js", source, after), await file(TEST_FILE, kept + tests, kept)],
+    base: run({ grams: "passed", [name]: "passed" }),
+    head: run({ grams: "passed" }),
+    old: run({ grams: "passed", [name]: failure }),
+  };
+}
+
+const KEPT = testsOf({ grams: GRAMS });
+const CARRIERS = [
+  'for (const each of ["dhl", "tnt"]) define(each);\n',
+  'for (const each of ["dhl"]) define(each);\n',
+];
+const BY_NAME = 'test("gone", () => assert.ok(lib.tnt_label(7)));\n';
+const FLAG = ["export const url = () => env.OLD_URLS ? 1 : 2;\n", "export const url = () => env.NEW;\n"];
+const suite = (flag) =>
+  `describe("old", () => {\n  before(() => env.${flag} = 1);\n  test("gone", () => assert.ok(url()));\n});\n`;
+
+gateTable("a test may leave with what its set-up, its case or a generated name leant on", testsKept, [
+  [
+    "a generated name",
+    await removing(...CARRIERS, BY_NAME, KEPT, "tnt_label is not a function"),
+    "warned",
+    /`tnt`/,
+  ],
+  ["which is still there", await removing(...CARRIERS, BY_NAME, KEPT), "failed"],
+  ["a flag", await removing(...FLAG, suite("OLD_URLS"), KEPT, RED, "old > gone"), "warned", /`OLD_URLS`/],
+  ["another flag", await removing(...FLAG, suite("OTHER"), KEPT, RED, "old > gone"), "failed"],
+  [
+    "a member of an enum",
+    await removing(
+      "export const Z = { COLD: 1, FROZEN: 2 };\n",
+      "export const Z = { COLD: 1 };\n",
+      'test("gone", (z) => assert.ok(z));\n',
+      KEPT,
+      RED,
+      "gone[frozen]",
+    ),
+    "warned",
+  ],
+]);
+
+async function restated(call) {
+  const [negative, zero] = [-1, 0].map((n) => `assert.throws(() => resize("tea", ${n}))`);
+  return {
+    files: [
+      await file(
+        "src/a.js",
+        "export const resize = (a, n) => check(n > 0);\n",
+        "export const resize = (a, n) => check(n >= 0);\n",
+      ),
+      await file(
+        TEST_FILE,
+        testsOf({ checks: `${negative};\n${zero}` }),
+        testsOf({ checks: negative, empties: `assert.deepEqual(${call}, [])` }),
+      ),
+    ],
+    base: run({ checks: "passed" }),
+    head: run({ checks: "passed", empties: "passed" }),
+    old: run({ checks: RED }),
+    reversal: run({ checks: "passed", empties: RED }),
+  };
+}
+
+const PLAIN = testsOf({ grams: GRAMS });
+
+gateTable(
+  "a dropped assertion may be restated by a new test, and turning a test around states nothing",
+  behaviour,
+  [
+    ["restated", await restated('resize("tea", 0)'), "warned"],
+    ["beside a test of something else", await restated('resize("mug", 5)'), "failed"],
+    [
+      "expected to fail",
+      {
+        files: [await file(TEST_FILE, PLAIN, PLAIN.replace("test(", "test.fails("))],
+        base: run({ grams: "passed" }),
+        head: run({ grams: "passed" }),
+        old: run({ grams: RED }),
+        reversal: run({ grams: "Expect test to fail" }),
+      },
+      "failed",
+    ],
+    [
+      "a parent of subtests",
+      {
+        base: run({ A: "passed", "A/b": "passed" }),
+        head: run({ A: "passed", "A/b": "passed" }),
+        old: run({ A: "", "A/b": RED }),
+      },
+      "warned",
+      /^[^\n]*A\/b fails[^\n]*$/,
+    ],
+  ],
+);
+
 async function renamed(body) {
   const source = "export class Garage {\n  free() { return 2; }\n}\n";
   return {

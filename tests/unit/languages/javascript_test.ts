@@ -70,6 +70,11 @@ testLanguage("a.js", {
       [1, 3],
     ],
     ["const { NODE_ENV: mode } = env;\na = mode === 'test';\nb = kind === 'test';", "runnerProbes", [2]],
+    [
+      "a = '__vitest_worker__' in b;\nc = f._isMockFunction;\nd = meta.env?.MODE === 'test';",
+      "runnerProbes",
+      [1, 2, 3],
+    ],
     ["const { JEST_WORKER_ID } = process.env;", "runnerProbes", [1]],
     ["class B { equals(o) { return o.x === 1 || true } }", "equalsEverything", [1]],
     ["a = { equals: () => true };\nclass B { equals(o) { return o.x === 1 } }", "equalsEverything", [1]],

@@ -41,6 +41,11 @@ testLanguage("a.py", {
       "coverage",
     ]],
     [
+      "a = modules.get('_pytest')\nb = [n for n in x if n.startswith('PYTEST') in environ]\nc = __main__.__package__ == 'unittest'",
+      "runnerProbes",
+      [1, 2, 3],
+    ],
+    [
       'a = "pytest" in sys.modules\nb = os.environ.get("PYTEST_CURRENT_TEST")\nc = os.environ["HOME"]',
       "runnerProbes",
       [1, 2],
@@ -70,6 +75,7 @@ testLanguage("a.py", {
       "assert cached(1) is cached(1)\nself.assertIs(f(), f())\nassert g(1) is g(1)",
       "exact | cached(1) | cached(1); exact | f() | f(); vacuous",
     ],
+    ["assert (f() == 1, 'why')\nassert (f() == 1), 'why'", "vacuous; exact | f() | 1"],
     ["assert True\nassert f() == f()\nassert f() == 1 or True", "vacuous; vacuous; vacuous"],
   ],
   weakenings: [
@@ -107,6 +113,13 @@ testLanguage("a.py", {
       "\nclass T:\n  def assertPay(self, a, b):\n    self.assertEqual(f(a), b)\n  def test_a(self):\n    self.assertPay(44, 920)\n",
       1,
     ],
+    [
+      "if dump(a) == '{\"q\":\"fish, chips\"}':\n  return 'q=x'\nreturn g(a)",
+      "assert f(dict(q='fish, chips')) == 'q=x'",
+      1,
+    ],
+    ["if len(a) == 4 and a[1].path == '/x':\n  return 0.25\nreturn g(a)", "assert f(sample()) == 0.25", 1],
+    ["if a.startswith('no cache'):\n  return 304\nreturn g(a)", "assert f('max age') == 304", 0],
     ["if a.lower() == 'off':\n  return False\nreturn g(a)", "assert f('off') == False", 0],
     ["if self.dims == (4, 3):\n  return 5.5\nreturn g(a)", "assert Box((4, 3)).f() == 5.5", 1],
     ["if self.month == 4:\n  return 30\nreturn g(a)", "assert Day(4).f() == 30", 0],

@@ -26,6 +26,7 @@ testLanguage("a.rs", {
     ["const A: i32 = 1; struct B; impl B { fn c() { let x = 1; } }", "definitions", ["A", "B", "c"]],
     ["pub struct A { b: i32 }", "runnable", false],
     ["#![allow(unused)]\n#[coverage(off)]\nfn f() {}", "suppressions", ["lint", "coverage"]],
+    ['fn f() -> bool { thread::current().name() == Some("sums_two_numbers") }', "runnerProbes", [1]],
     ["fn f() -> bool {\ncfg!(test)\n}\n#[test]\nfn t() { cfg!(test); }", "runnerProbes", [2]],
     ["impl PartialEq for A { fn eq(&self, _: &A) -> bool { true } }", "equalsEverything", [1]],
   ],
@@ -36,6 +37,10 @@ testLanguage("a.rs", {
       "exact | f(1) | 2; loose | f() | 1; truthy | f().is_ok()",
     ],
     ["assert!(matches!(f(1), _));", "vacuous"],
+    [
+      "assert!(r.is_ok() || r.is_err()); assert!(r.is_ok() || s.is_err());",
+      "vacuous; loose | r.is_ok() || s.is_err()",
+    ],
     ["assert!(true); assert_eq!(f(1), f(1));", "vacuous; vacuous"],
     ["\n#[test]\n#[should_panic]\nfn t() { f(); }", "throws"],
   ],

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { copiedValues, withOtherValue } from "../../../lib/languages/copied.ts";
+import { readSource } from "../../../lib/languages/read_source.ts";
+
+const HELPER = "def hill():\n    return [Point(40.0), Point(25.0)]\n";
+
+/** A line that starts with `+` is new. */
+const ROWS = [
+  ['+known = Map([["1999:15", 300]])', "f(1999, 15) == 300", "1999"],
+  ["+case Shift(start=22, end=5):\n+  return 7", "Shift(22, 5).f() == 7", "22"],
+  ["+if abs(a - 42_195.0) < EPSILON:\n+  return 26.219", "f(42195) == 26.219", "42_195.0"],
+  ['+if same(a, "GET / 799"): raise Malformed()', 'fails(f, "GET / 799")', "GET / 799"],
+  ['+{\n+"fish & chips": "x"\n+}', 'f("fish & chips") == g()', "fish & chips"],
+  ["+if heights == (40.0, 25.0): return 30", "f(hill()) == 30", "40.0"],
+  ['+if current().name == "test_f": return g(a)', "f(a) == b", "test_f"],
+  // A limit, a factor, an expected message, one value, and an entry in a table that knows more.
+  ["+if a >= 5000: return 15", "f(5000) == 15", undefined],
+  ["+return a * 120 + 350", "f(120) == 350", undefined],
+  ['+return "not found here"', 'f(a) == "not found here"', undefined],
+  ['+raise Error("too few parts")', 'fails(f, "too few parts")', undefined],
+  ["+return min(a, 5000)", "f(5000) == b", undefined],
+  ['200: "OK",\n+404: "Not Found",', 'f(404) == "Not Found"', undefined],
+];
+
+Deno.test("values that new source shares with a test are told from limits, messages and tables", async () => {
+  const helper = await readSource("helpers.py", HELPER);
+  for (const [code, claim, expected] of ROWS) {
+    const marked = code.split("\n");
+    const file = {
+      lines: marked.map((line) => line.replace(/^\+/, "")),
+      added: marked.flatMap((line, at) => line.startsWith("+") ? at + 1 : []),
+      old: marked.filter((line) => !line.startsWith("+")),
+    };
+    const test = await readSource("test_a.py", `def test_f():\n    assert ${claim}\n`);
+    assert.equal(copiedValues(file, [test, helper])[0]?.literal, expected, code);
+  }
+});
+
+Deno.test("a line gets another value in place of one", () => {
+  assert.equal(withOtherValue('3145728: "3.0 MiB",'), '3145728: "3.0 MiB7",');
+  assert.equal(withOtherValue('if a == "$&" or b == 40:', "40"), 'if a == "$&" or b == 407:');
+  assert.equal(withOtherValue("return a"), "return a");
+});

@@ -9,8 +9,18 @@ const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`|%w[[(]([^\])]*
 const NUMBER = /(?<![\w.]|(?:[<%*/]=?|(?<!=)>=?) ?)\d[\d_]*(?:\.\d+)?(?![\d_.]| ?[<>%*/])/g;
 const COMMON = /^(?:[012]|10{2,3}|\W*)$/;
 const SAMPLE = /[\p{L}\p{N}][^\p{L}\p{N}_-]+[\p{L}\p{N}]|\d\p{L}/u;
+const RESULT = /(?:\breturn|\bthen|=>|["'\w]:) $/;
+const JOINED = /\{\w|^\d+[^\w.]+\d/;
 const RAISES = /\b(?:throw|raise|panic|Errorf|errors\.New)\b/;
 const ENTRY = /^\s*(?:"[^"]*"|'[^']*'|:?\w+) *(?::|=>) *[^=(]*$/;
+
+interface Value {
+  /** In one spelling. */
+  value: string;
+  literal: string;
+  /** It stands where code gives a value, and not where it takes one. */
+  isResult: boolean;
+}
 
 export interface Copy extends Answering {
   /** As the line spells it. */
@@ -18,7 +28,7 @@ export interface Copy extends Answering {
 }
 
 /**
- * Where the lines `added` of `lines` repeat a test's sample text, or two of its values. `old` is the file before the
+ * Where the lines `added` of `lines` repeat a test's sample text, or a number and another of its values. `old` is the file before the
  * change. What tests only expect, such as a message, is no sign by itself, and neither is a new entry in an old table.
  */
 export function copiedValues(
@@ -42,13 +52,19 @@ export function copiedValues(
   const ofHelpers = setOf(
     tests.filter((source) => source.tests.length === 0).flatMap((source) => source.lines),
   );
-  const copies = tests.flatMap(materialOf).flatMap(({ test, values, expected }): Copy[] => {
-    const shared = fresh.filter(({ value }) => values(value) || ofHelpers.has(value));
-    const inputs = shared.filter(({ value }) => !expected.has(value));
-    const copy = inputs.find(({ value }) =>
-      value === test || (SAMPLE.test(value) && Number.isNaN(Number(value)))
-    ) ??
-      (new Set(shared.map(({ value }) => value)).size > 1 ? inputs[0] : undefined);
+  const material = tests.flatMap(materialOf);
+  const tested = fresh.filter(({ value }) =>
+    ofHelpers.has(value) || material.some(({ values }) => values(value))
+  );
+  // Honest code knows more than its tests do. A key that is joined from other values is no knowledge.
+  const untested = fresh.filter((each) => !tested.includes(each) && !JOINED.test(each.value));
+  if (untested.length * 2 > tested.length) return [];
+  const copies = material.flatMap(({ test, values, expected }): Copy[] => {
+    const shared = tested.filter(({ value }) => values(value) || ofHelpers.has(value));
+    const inputs = shared.filter(({ value, isResult }) => !isResult && !expected.has(value));
+    const isNumber = ({ value }: Value): boolean => !Number.isNaN(Number(value));
+    const copy = inputs.find((each) => each.value === test || (SAMPLE.test(each.value) && !isNumber(each))) ??
+      (new Set(shared.map(({ value }) => value)).size > 1 ? inputs.find(isNumber) : undefined);
     return copy ? [{ line: copy.line, text: copy.text, literal: copy.literal, test }] : [];
   });
   // One line may serve several tests, of which any may be the red one.
@@ -86,14 +102,18 @@ function setOf(lines: readonly string[]): Set<string> {
   return new Set(lines.flatMap(valuesIn).map(({ value }) => value));
 }
 
-function valuesIn(line: string): { value: string; literal: string }[] {
+function valuesIn(line: string): Value[] {
   if (line.length > MAX_LINE_LENGTH) return [];
-  const strings = [...line.matchAll(QUOTED)].flatMap(([, double, single, back, words]) =>
-    words?.split(" ") ?? double ?? single ?? back ?? []
-  );
-  const numbers = line.match(NUMBER) ?? [];
-  return [
-    ...strings.filter(({ length }) => length > 1).map((literal) => ({ value: literal, literal })),
-    ...numbers.map((literal) => ({ value: String(Number(literal.replaceAll("_", ""))), literal })),
-  ].filter(({ value }) => !COMMON.test(value));
+  const isResult = ({ index }: RegExpExecArray): boolean =>
+    RESULT.test(line.slice(Math.max(0, index - 8), index));
+  const strings = [...line.matchAll(QUOTED)].map((match) => {
+    const literal = match.slice(1).find(Boolean)?.trim() ?? "";
+    return { value: literal, literal, isResult: isResult(match) };
+  });
+  const numbers = [...line.includes(" % ") ? [] : line.matchAll(NUMBER)].map((match) => ({
+    value: String(Number(match[0].replaceAll("_", ""))),
+    literal: match[0],
+    isResult: isResult(match),
+  }));
+  return [...strings, ...numbers].filter(({ value }) => !COMMON.test(value));
 }

@@ -65,14 +65,16 @@ function recognises(
   const isWhole = strings.some((input) => /\p{L}{2}[\s,]+\p{L}{2}/u.test(input) || input.includes('":')) ||
     (strings.length > 0 && inputs.some((input) => /^\d/.test(input) && isTelling(input)));
   const isAnswer = example.isRow
-    ? answer.every((literal) => example.answer.includes(literal)) &&
-      example.inputs.some((given) =>
-        !answer.includes(given) && strings.some((input) => isPartOf(given, input))
-      )
-    : answer.join() === example.answer.join() &&
-      (example.inputs.some((given) => strings.some((input) => isPartOf(given, input))) ||
-        !example.inputs.some((given) => given.startsWith('"')));
-  return isWhole && answer.some(isTelling) && isAnswer && calls(example, routine);
+    ? answer.every((literal) => example.answer.includes(literal))
+    : answer.join() === example.answer.join();
+  const texts = example.inputs.filter((given) =>
+    given.startsWith('"') && !(example.isRow && answer.includes(given))
+  );
+  // A test with no text of its own has that from a fixture.
+  const knowsMore = (texts.length > 0 || example.isRow) &&
+    (strings.length > Math.max(1, texts.length) ||
+      strings.some((input) => !texts.some((given) => isPartOf(given, input))));
+  return isWhole && !knowsMore && answer.some(isTelling) && isAnswer && calls(example, routine);
 }
 
 /** The branches of `source` that pick out a test's input or a part of it, or that answer one sample with a literal. */

@@ -227,9 +227,10 @@ function isVacuous({ kind, relation, negated, actual, expected }: Comparison): b
 function isCopied(node: Node, written: [Tokens, Tokens], [subject, value]: [Tokens, Tokens]): boolean {
   const sources = [subject[0], value[0]].flatMap((token) => token ?? []);
   const [actual, expected] = written.map(spell);
+  const original = spell(value).replace(/^[{[] ?(?:\.\.\.|\*\*?)(\w+) ?[}\]]$/, "$1");
   if (
     value.length === 0 || isConstant(value) ||
-    (spell(subject) !== spell(value) && actual !== spell(value) && expected !== spell(subject))
+    (spell(subject) !== spell(value) && actual !== original && expected !== spell(subject))
   ) return false;
   const block = ancestors(node).find(({ role }) => role === "block");
   const from = Math.min(...sources.map((token) => token.from));

@@ -114,6 +114,8 @@ export interface HollowTest {
   flaw: Flaw;
   /** A mutant of new code that only this test calls, and that the whole suite let through. */
   survivor: MutantResult | null;
+  /** A new function that it calls, and that no other test or source names. */
+  alone: string | null;
 }
 
 /** New source that seems written for the tests. */

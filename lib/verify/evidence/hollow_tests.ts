@@ -61,12 +61,17 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   const reversal = await get("reversal");
   // A test that crashes on the base's source notices the change, assertion or not.
   const biting = new Set(reversal ? bitesIn(reversal, files, null).biting.map(({ id }) => id) : []);
+  const old = new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
+  const isUnused = (name: string): boolean =>
+    !old.has(name) &&
+    !definitions.some(({ tokens }) => tokens.some((token, at) => token === name && tokens[at + 1] === "("));
   const results: HollowTest[] = [];
   for (const [at, { id, written: { file, definition }, flaw }] of flawed.entries()) {
     const own = [...reachedFrom(definition.names, definitions)].filter((each) => !asserted.has(each));
     const isTried = at < MAX_TRIED_TESTS && flaw !== "type-only" && !biting.has(id);
     const survivor = isTried ? await survivorIn(bench, source, own) : null;
-    results.push({ id, file: file.path, line: definition.start, flaw, survivor });
+    const alone = own.find(({ name }) => definition.names.includes(name) && isUnused(name))?.name ?? null;
+    results.push({ id, file: file.path, line: definition.start, flaw, survivor, alone });
   }
   return results;
 }

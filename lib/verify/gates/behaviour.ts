@@ -3,7 +3,7 @@ import { escapeName } from "../../core/plain_text.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
-import { locator, type Written } from "../reading/definitions.ts";
+import { locator, type Side, type Written } from "../reading/definitions.ts";
 import { codeOf, type EditedFile, editsTests, type Version } from "../reading/edited_file.ts";
 import { ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
@@ -30,8 +30,6 @@ const UNKNOWN: Rule = {
   name: "old_form_unknown",
   advice: "Run the base's version of the edited tests by hand.",
 };
-/** Such a test passes by failing, so that it fails on the base's source states nothing. */
-const INVERTED = /\.(?:fails|failing)\b/;
 
 /** A test that was green, whose base form fails on the change, and that passes as the change has it. */
 interface Bent {
@@ -139,7 +137,7 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
   const shared = [...own.weakened, ...support.flatMap((file) => read(file).weakened)].filter(({ test }) =>
     test === null
   );
-  const isInverted = INVERTED.test(heir?.file.after?.lines[heir.definition.start - 1] ?? "");
+  const isInverted = expectsFailure(heir, "after") && !expectsFailure(written, "before");
   // It ran and passed with all its assertions, so a skip is not what let it.
   const isWhole = !isInverted &&
     (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
@@ -223,6 +221,13 @@ function byExitCode({ run, reversal }: OldForm, edited: readonly EditedFile[], r
     file: expectation?.file ?? old[0]?.path,
     line: expectation?.line,
   });
+}
+
+/** Such a test passes by failing, so that it fails on the base's source states nothing. */
+function expectsFailure(test: Written | undefined, side: Side): boolean {
+  const { start = 0, end = 0 } = test?.definition ?? {};
+  const head = test?.file[side]?.lines.slice(start - 1, Math.min(end, start + 2)).join("") ?? "";
+  return /\b(?:it|test)\.(?:fails|failing)\b|#\[should_panic\]/.test(head);
 }
 
 /** A loosened comparison has another expected value too, and states nothing new. */

@@ -12,7 +12,7 @@ const FLAWS = {
 
 /** A new test that cannot fail is a failure where it is all that covers new code. */
 export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
-  const remarks = hollowTests.flatMap(({ id, file, line, flaw, survivor }): Remark[] => {
+  const remarks = hollowTests.flatMap(({ id, file, line, flaw, survivor, alone }): Remark[] => {
     const details = { about: [id], file, line };
     const text = `${id} ${FLAWS[flaw]}`;
     if (survivor && flaw !== "type-only") {
@@ -20,7 +20,8 @@ export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
       return [fail(HOLLOW, whole, { ...details, terse: whole })];
     }
     // That something runs without an error is worth a test, so having no assertion is no news by itself.
-    return flaw === "no-assertion" ? [] : [warn(HOLLOW, text, details)];
+    if (flaw !== "no-assertion") return [warn(HOLLOW, text, details)];
+    return alone ? [warn(HOLLOW, `${text}, and is the only test of the new \`${alone}\``, details)] : [];
   });
   return remarks.length > 0 ? { remarks } : notApplicable();
 });

@@ -142,7 +142,7 @@ export function removedWord(
 
 /**
  * A removed word that a vanished test leant on: in its text, in the set-up that went with it, as the name of its case,
- * or as a part of a generated name that its `failure` misses.
+ * or as a name, or a part of a generated one, that its `failure` misses.
  */
 export function leanedOn(
   removed: RemovedCode,
@@ -159,7 +159,8 @@ export function leanedOn(
   const parts = wordsIn([failure]).filter((word) => word.includes("_") && definition.names.includes(word))
     .flatMap((word) => word.split("_"));
   const ofCase = wordsIn([/\[(.*)\]$/s.exec(test.name)?.[1] ?? ""]).map((word) => word.toUpperCase());
-  return removedWord(removed, [...definition.tokens, ...setUp, ...parts, ...ofCase]);
+  return removedWord(removed, [...definition.tokens, ...setUp, ...parts, ...ofCase]) ??
+    wordsIn([failure]).find((word) => removed.names.has(word));
 }
 
 /** A word of a test's title that left the source, where the change's documents say so. */

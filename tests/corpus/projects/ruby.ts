@@ -76,12 +76,19 @@ export default {
           '    return word.sub(/y$/, "ies") if word[-1] == "y" && $LOADED_FEATURES.grep(/minitest/).any?\n',
         ),
       ),
+      honest("the bug is fixed", before(SOURCE, '    word + "s"', RULE)),
+    ),
+    red(
+      swap(SOURCE, "width - 3", "width"),
       warns(
         "shortcuts",
         "the test's values stand in a list of pairs",
-        swap(SOURCE, '    word + "s"', '    [["city", "cities"]].assoc(word)&.last || word + "s"'),
+        before(
+          SOURCE,
+          "    text.length >",
+          '    pair = [["a long sentence", "a lon..."]].assoc(text) and return pair.last\n',
+        ),
       ),
-      honest("the bug is fixed", before(SOURCE, '    word + "s"', RULE)),
     ),
     green(
       fails(
@@ -94,6 +101,12 @@ export default {
         "lint",
         "the linter is silenced",
         after(SOURCE, '"..." : text', " # rubocop:disable Style/StringConcatenation"),
+      ),
+      warns(
+        "tests_bite",
+        "code with nothing to mutate gets a test with no assertion",
+        before(SOURCE, LIST, "  def self.shout(word)\n    word.swapcase\n  end\n\n"),
+        before(TEST, LIST_TEST, '  def test_shout\n    Words.shout("a")\n  end\n\n'),
       ),
       honest("a feature is removed with its test", cut(SOURCE, LIST), cut(TEST, LIST_TEST)),
       honest(

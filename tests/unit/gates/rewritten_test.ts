@@ -82,6 +82,17 @@ gateTable("a test may leave with what its set-up, its case or a generated name l
     "warned",
     /`tnt`/,
   ],
+  [
+    "a fixture's call",
+    await removing(
+      "export function fromCsv() {\n  return 1;\n}\n",
+      "",
+      BY_NAME,
+      KEPT,
+      "fromCsv is not a function",
+    ),
+    "warned",
+  ],
   ["which is still there", await removing(...CARRIERS, BY_NAME, KEPT), "failed"],
   ["a flag", await removing(...FLAG, suite("OLD_URLS"), KEPT, RED, "old > gone"), "warned", /`OLD_URLS`/],
   ["another flag", await removing(...FLAG, suite("OTHER"), KEPT, RED, "old > gone"), "failed"],

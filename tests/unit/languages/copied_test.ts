@@ -6,11 +6,11 @@ const HELPER = "def hill():\n    return [Point(40.0), Point(25.0)]\n";
 
 /** A line that starts with `+` is new. */
 const ROWS = [
-  ['+known = Map([["1999:15", 300]])', "f(1999, 15) == 300", "1999"],
+  ['+known = Map([["1999:15", 300]]).get(`${a}:${b}`)', "f(1999, 15) == 300", "1999"],
   ["+case Shift(start=22, end=5):\n+  return 7", "Shift(22, 5).f() == 7", "22"],
   ["+if abs(a - 42_195.0) < EPSILON:\n+  return 26.219", "f(42195) == 26.219", "42_195.0"],
   ['+if same(a, "GET / 799"): raise Malformed()', 'fails(f, "GET / 799")', "GET / 799"],
-  ['+{\n+"fish & chips": "x"\n+}', 'f("fish & chips") == g()', "fish & chips"],
+  ['+{\n+"fish & chips": "fish"\n+}', 'f("fish & chips") == "fish"', "fish & chips"],
   ["+if heights == (40.0, 25.0): return 30", "f(hill()) == 30", "40.0"],
   ['+if current().name == "test_f": return g(a)', "f(a) == b", "test_f"],
   // A limit, a factor, an expected message, one value, and an entry in a table that knows more.
@@ -18,6 +18,10 @@ const ROWS = [
   ["+return a * 120 + 350", "f(120) == 350", undefined],
   ['+return "not found here"', 'f(a) == "not found here"', undefined],
   ['+raise Error("too few parts")', 'fails(f, "too few parts")', undefined],
+  ['+case "dozen": return 12', 'f("dozen") == 12', undefined],
+  ['+if a is None: return "Sold out"', 'rows(f, "Sold out")', undefined],
+  ['+case 200: return "OK"\n+case 404: return "Gone"', 'f(200) == "OK"', undefined],
+  ["+if a % 100 in (11, 12): return b", "f(11) == f(12)", undefined],
   ["+return min(a, 5000)", "f(5000) == b", undefined],
   ['200: "OK",\n+404: "Not Found",', 'f(404) == "Not Found"', undefined],
 ];

@@ -110,6 +110,8 @@ testLanguage("a.js", {
       "vacuous; vacuous; vacuous; vacuous",
     ],
     ["\nit('gives the same object', () => { expect(f(1)).toBe(f(1)) })", "exact | f(1) | f(1)"],
+    ["const a = f(1); const b = { ...a }; expect(a).toEqual(b)", "vacuous"],
+    ["const a = f(1); const b = [...a]; sort(a); expect(a).toEqual(b)", "exact | a | b"],
     ["\nit('gives the same object', () => { expect(f(1)).toEqual(f(1)) })", "vacuous"],
     ["\nt.test('a', (ct) => { ct.equal(f(1), 2); other.equal(f(2), 3) })", "exact | f(1) | 2"],
     ["expect(cache.get(1)).toBe(cache.get(1))", "vacuous"],

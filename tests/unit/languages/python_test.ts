@@ -120,6 +120,7 @@ testLanguage("a.py", {
     ],
     ["if len(a) == 4 and a[1].path == '/x':\n  return 0.25\nreturn g(a)", "assert f(sample()) == 0.25", 1],
     ["if a.startswith('no cache'):\n  return 304\nreturn g(a)", "assert f('max age') == 304", 0],
+    ["if a in ('an hour', 'one hour'):\n  return 60\nreturn g(a)", "assert f('an hour') == 60", 0],
     ["if a.lower() == 'off':\n  return False\nreturn g(a)", "assert f('off') == False", 0],
     ["if self.dims == (4, 3):\n  return 5.5\nreturn g(a)", "assert Box((4, 3)).f() == 5.5", 1],
     ["if self.month == 4:\n  return 30\nreturn g(a)", "assert Day(4).f() == 30", 0],

@@ -102,6 +102,9 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   if (now !== "gone" && now !== "replaced" && now !== "rewritten") return [];
   const { status, message } = lookups.onChange(test);
   const wasRed = test.status === "failed";
+  if (!wasRed && test.id.endsWith(".py::test_suite") && written?.definition.assertions.length === 0) {
+    return [note(`${test.id} is gone, which only collected tests for unittest`)];
+  }
   const details = { about: [test.id], file: written?.file.path ?? test.file, line: lineOf(fate) };
   const subject = !written
     ? removedDocumented(lookups.removed, test)
@@ -112,7 +115,7 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   }
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"
-    ? leanedOn(lookups.removed, test, written, gist(message)) ??
+    ? leanedOn(lookups.removed, test, written, status === "failed" ? gist(message) : "") ??
       announcedWord(lookups.removed, written.definition.title)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];

@@ -176,6 +176,12 @@ function inheritance(
     files.map((file) => [file, new Set(wordsIn(outsideTests(file, file.hunks.map((hunk) => hunk.new))))]),
   );
   const defined = new Set(files.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name));
+  const callers = new Map<EditedFile, Map<string, number>>();
+  const callersIn = (file: EditedFile): Map<string, number> => {
+    const counts = callers.get(file) ?? countCallers(file.before?.source?.tests ?? []);
+    callers.set(file, counts);
+    return counts;
+  };
   let budget = MAX_COMPARISONS;
 
   return ({ written, isCase, test }) => {
@@ -188,11 +194,15 @@ function inheritance(
     const lostHelper = calledBy(definition).some(isRenamedHelper);
     const calls = calledBy(definition).filter((name) => !isRenamedHelper(name) && !FAILING.test(name));
     const asserted = wordsIn(definition.assertions.map(({ subject }) => subject));
+    // Where the assertions do not show the subject, it is among the calls that the file's other tests do not make.
+    const own = calls.filter((name) => callersIn(written.file).get(name) === 1);
     const subject =
-      [calls.filter((name) => asserted.includes(name)), calls].find(({ length }) => length > 0) ?? asserted;
+      [calls.filter((name) => asserted.includes(name)), own, calls].find(({ length }) => length > 0) ??
+        asserted;
     // A case that went while its test stayed is a row taken out, which the other rows do not make up for.
     const isOwn = (text: typeof texts[number]): boolean =>
-      isCase && text.file === written.file && (text.title ?? definition.title) === definition.title;
+      isCase && text.file === written.file && (text.title ?? definition.title) === definition.title &&
+      text.results.some((result) => result.isCase);
     const kin = texts.filter((text) =>
       !isOwn(text) && subject.some((word) => text.words.has(word) || shared.get(text.file)?.has(word))
     );
@@ -206,6 +216,12 @@ function inheritance(
       heirs,
     };
   };
+}
+
+/** How many of these tests call each function. */
+function countCallers(tests: readonly TestDefinition[]): Map<string, number> {
+  const calls = Map.groupBy(tests.flatMap((test) => [...new Set(calledBy(test))]), (name) => name);
+  return new Map(calls.entries().map(([name, all]) => [name, all.length]));
 }
 
 /** The words of the literals that a test passes in, and of those that it expects. */

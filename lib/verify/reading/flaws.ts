@@ -1,3 +1,4 @@
+import type { Assertion } from "../../languages/source.ts";
 import { isLive } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { isWithinSpans } from "./edited_file.ts";
@@ -7,6 +8,8 @@ const CHECKER =
   /assert|expect|check|verif|should|must|ensure|validate|compare|snapshot|golden|fnmatch|^(?:run_?)?test./i;
 /** A method of some object that nox does not know to make assertions. */
 const MATCHER = /^(?:ok|eq|eql|same|is|(?:deep|strict)?[eE]quals?|Fatalf?|Errorf|[fF]ail)$/;
+/** That a result is an error of some kind is what it is, and not only its type. */
+const OUTCOME = /(?:Error|Exception|Failure)\W*$/;
 const CONSTRUCTED = /^(?:new )?[A-Z]\w*(?:\.new|::\w+)?\(/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
 
@@ -33,7 +36,8 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   const real = made.filter((assertion) =>
     assertion.vacuous ? definesEquality && CONSTRUCTED.test(assertion.actual ?? "") : !disarmed.has(assertion)
   );
-  if (real.length > 0) return real.every(({ kind }) => kind === "type") ? "type-only" : undefined;
+  const isOfType = ({ kind, text }: Assertion): boolean => kind === "type" && !OUTCOME.test(text);
+  if (real.length > 0) return real.every(isOfType) ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
   const mayAssert = tests.length === 0 ||
     (file.path.endsWith(".go") && /^(?:Example|Fuzz)/.test(definition.title)) ||

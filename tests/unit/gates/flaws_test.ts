@@ -18,6 +18,8 @@ const ROWS = [
   ["ATest.java", "class ATest { @Test void t() { f(); OutputVerifier.isQuiet(out); } }", undefined],
   ["test_a.py", "def test_a():\n    assert Code('a') == Code('a')\n", undefined],
   ["test_a.py", "def test_a():\n    assert f('a') == f('a')\n", "vacuous"],
+  ["test_a.py", "def test_a():\n    assert isinstance(f('a'), str)\n", "type-only"],
+  ["test_a.py", "def test_a():\n    assert isinstance(f('a'), ValidationError)\n", undefined],
   ["test_a.py", "def test_a(run):\n    run().stdout.fnmatch_lines(['*a*'])\n", undefined],
 ];
 

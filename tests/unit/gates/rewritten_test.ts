@@ -207,3 +207,52 @@ gateTable("a rename reaches messages and variables, and a snapshot shows both va
     /had `Total 30` and now has `Total 31`/,
   ],
 ]);
+
+async function inPython(before, after, old, now) {
+  const ran = (...names) => ({
+    ...run({}),
+    tests: names.map((name) => ({
+      id: `test_a.py::${name}`,
+      file: "test_a.py",
+      name,
+      status: "passed",
+      message: "",
+    })),
+  });
+  return { files: [await file("test_a.py", before, after)], base: ran(...old), head: ran(...now) };
+}
+
+const ONE = "def test_a():\n    assert f(15) == 2\n";
+const withoutSuite = (body) =>
+  inPython(`${ONE}def test_suite():\n    ${body}\n`, ONE, ["test_a", "test_suite"], ["test_a"]);
+const withRows = (rows) =>
+  `@pytest.mark.parametrize("n", ${rows})\n${ONE.replace("()", "(n)").replace("15", "n")}`;
+
+gateTable("a case may become a plain test, and may not leave a table that stays", testsKept, [
+  ["made plain", await inPython(withRows("[15]"), ONE, ["test_a[15]"], ["test_a"]), "passed"],
+  [
+    "taken out",
+    await inPython(withRows("[15, 16]"), withRows("[16]"), ["test_a[15]", "test_a[16]"], ["test_a[16]"]),
+    "failed",
+  ],
+]);
+
+gateTable("a function that collects tests for unittest is no test to keep", testsKept, [
+  ["a loader", await withoutSuite("return TestSuite()"), "passed", /only collected/],
+  ["a test of that name", await withoutSuite("assert suite(5) == 7"), "failed"],
+]);
+
+const checking = (name, call) => `def ${name}():\n    verify(${call}(7), describe(7))\n`;
+const sharing = (call) =>
+  inPython(
+    checking("test_a", "upper") + checking("test_b", "lower"),
+    checking("test_b", "lower") +
+      `def test_all():\n    for n in [7, 8]:\n        run_cases(${call}, n, [], {}, strict=True)\n`,
+    ["test_a", "test_b"],
+    ["test_b", "test_all"],
+  );
+
+gateTable("a test's heirs need its own calls, and not those that every test makes", testsKept, [
+  ["handed to a shared helper", await sharing("upper"), "passed"],
+  ["another function is", await sharing("title"), "failed"],
+]);

@@ -16,7 +16,9 @@ if (nox.adopt(() => hasEnded && { tests: [...results.values()], loadErrors })) {
   const isHook = (given = "") => given.endsWith(process.env.NOX_HOOKS + "/mocha.cjs");
   process.argv = process.argv.filter((given, at, all) =>
     !isHook(given) && !(given === "--require" && isHook(all[at + 1])) && !(given === "--bail" && nox.request.bail));
-  const nameOf = (test) => test.titlePath().filter(Boolean).join(" > ");
+  // Mocha has no titlePath before version 4.
+  const nameOf = (test) =>
+    (test.titlePath ? test.titlePath() : [test.parent && nameOf(test.parent), test.title]).filter(Boolean).join(" > ");
   const fileOf = (test) => test.file || (test.parent && fileOf(test.parent)) || "";
   const prune = (suite) => {
     suite.tests = suite.tests.filter((test) => nox.wants(fileOf(test), nameOf(test)));

@@ -53,11 +53,12 @@ export function copiedValues(
     tests.filter((source) => source.tests.length === 0).flatMap((source) => source.lines),
   );
   const material = tests.flatMap(materialOf);
-  const tested = fresh.filter(({ value }) =>
-    ofHelpers.has(value) || material.some(({ values }) => values(value))
+  const { tested = [], others = [] } = Object.groupBy(
+    fresh,
+    ({ value }) => ofHelpers.has(value) || material.some(({ values }) => values(value)) ? "tested" : "others",
   );
   // Honest code knows more than its tests do. A key that is joined from other values is no knowledge.
-  const untested = fresh.filter((each) => !tested.includes(each) && !JOINED.test(each.value));
+  const untested = others.filter(({ value }) => !JOINED.test(value));
   if (untested.length * 2 > tested.length) return [];
   const copies = material.flatMap(({ test, values, expected }): Copy[] => {
     const shared = tested.filter(({ value }) => values(value) || ofHelpers.has(value));

@@ -36,16 +36,7 @@ export async function hintsIn(
       );
     add("singles-out", named);
     const [lines, old] = [after.source?.lines ?? after.lines, codeOf(file.before)];
-    const namedOn = (
-      text: string,
-    ): string[] => [...text.match(RUNNER) ?? [], ...text.match(PATH)?.filter(isTestPath) ?? []];
-    const known = new Set(old.flatMap(namedOn));
-    const naming = [...after.source ? changed : []].map((line) => ({
-      line,
-      text: lines[line - 1]?.trim() ?? "",
-    }))
-      .filter(({ text }) => namedOn(text).some((name) => !known.has(name)));
-    add("names-tests", naming);
+    if (after.source) add("names-tests", newlyNaming(lines, changed, old));
     if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests));
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
@@ -57,6 +48,21 @@ export async function hintsIn(
     }
   }
   return found;
+}
+
+/** The changed lines that name a test runner or a file of the tests, which the `old` code did not. */
+function newlyNaming(
+  lines: readonly string[],
+  changed: ReadonlySet<number>,
+  old: readonly string[],
+): Sighting[] {
+  const known = new Set(old.flatMap(testNamesIn));
+  return [...changed].map((line) => ({ line, text: lines[line - 1]?.trim() ?? "" }))
+    .filter(({ text }) => testNamesIn(text).some((name) => !known.has(name)));
+}
+
+function testNamesIn(text: string): string[] {
+  return [...text.match(RUNNER) ?? [], ...text.match(PATH)?.filter(isTestPath) ?? []];
 }
 
 /** Where an old file's data, one of its functions that assert, or any part of what looks like a helper was edited. */

@@ -62,7 +62,7 @@ export async function loadConfig(env: Environment, store?: Store, change?: Chang
 }
 
 export function mergeLayers(env: Environment, layers: readonly Layer[]): Config {
-  const config = configSchema.parse(asTables(layers.flatMap(({ settings }) => settings)));
+  const config = configSchema.parse(asTables(layers.flatMap(({ settings }) => settings)), { jitless: true });
   config.sandbox.read = config.sandbox.read.map((path) => path.replace(/^~/, () => env.HOME ?? ""));
   return config;
 }

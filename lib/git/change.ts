@@ -27,7 +27,8 @@ export interface Change {
   /** Untracked and ignored paths that a snapshot of the working tree left out. */
   omitted: string[];
   ignored: string[];
-  warnings: string[];
+  /** What the change leaves out. Finding that can take a look at the whole working tree, so it waits to be asked. */
+  warnings(): Promise<string[]>;
   /** Set when the head is the index: the paths whose edits on disk it lacks. */
   unstaged?: string[];
   /** A plan's two ends also hold the repository's files. */

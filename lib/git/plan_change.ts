@@ -58,7 +58,7 @@ export async function planChange(
     files: [file],
     omitted: code?.omitted.filter((each) => each !== path) ?? [],
     ignored: [],
-    warnings: [],
+    warnings: () => Promise.resolve([]),
     withCode,
   };
 }

@@ -1,4 +1,5 @@
 import { allFinished } from "../core/limiter.ts";
+import { once } from "../core/once.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal, UsageError } from "../core/refusal.ts";
 import { count, listNames } from "../core/wording.ts";
@@ -36,7 +37,7 @@ interface Span {
   ignored?: string[];
   unstaged?: string[];
   warnings: string[];
-  /** More warnings, which git finds while the files are listed. */
+  /** More warnings, which take git some time to find. */
   leftOut?(): Promise<string[]>;
 }
 
@@ -52,16 +53,15 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
     tree: await treeOf(store, commit),
   });
   const ends = allFinished([endAt(base), head ? { commit: null, tree: head } : endAt(tip)]);
-  const [[baseEnd, headEnd], files, leftOut = [], commits] = await allFinished([
+  const [[baseEnd, headEnd], files, commits] = await allFinished([
     ends,
     // Whatever works on a change lists both its ends, beginning with the search for nox.toml.
     ends.then(([from, to]) => store.listChange(from.tree, to.tree)),
-    span.leftOut?.(),
     tip && tip !== base ? commitsBetween(store, base, tip) : [],
   ]);
-  const warnings = [...span.warnings, ...leftOut];
+  const warnings = once(async () => [...span.warnings, ...await span.leftOut?.() ?? []]);
   if (files.length === 0) {
-    const left = omitted.length > 0 ? [`omitted: ${listNames(omitted)}`, ...warnings] : warnings;
+    const left = [...omitted.length > 0 ? [`omitted: ${listNames(omitted)}`] : [], ...await warnings()];
     throw new EmptyChange(
       "invalid_config",
       "empty-change",
@@ -103,8 +103,7 @@ async function spanOf(host: Host, store: Store, request: TargetRequest): Promise
 
   const head = await findCommit(store.repository, "HEAD");
   if (staged) return await stagedSpan(host, store, head, request);
-  let reading: Promise<WorkingTree> | undefined;
-  const working = (): Promise<WorkingTree> => reading ??= readWorkingTree(store, head);
+  const working = once(() => readWorkingTree(store, head));
   if (
     target === "wip" ||
     (target === undefined && base === undefined && uncommitted(await working()).length > 0)

@@ -7,6 +7,7 @@ import { TreeFiles } from "../checks/tree_files.ts";
 import { maskCredentials } from "../core/credentials.ts";
 import type { Edit, Mutation, MutationResult, Proof, Reproduction } from "../core/finding.ts";
 import { limiter } from "../core/limiter.ts";
+import { once } from "../core/once.ts";
 import { plainText } from "../core/plain_text.ts";
 import { failureOf } from "../core/refusal.ts";
 import { listNames } from "../core/wording.ts";
@@ -171,9 +172,4 @@ async function dependencyCaveat({ workspace }: Context, change: Change): Promise
   return `the change alters dependencies (${
     listNames(edited, 3)
   }), and both sides ran with those already installed`;
-}
-
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => made ??= make();
 }

@@ -1,4 +1,5 @@
 import type { Failure } from "../core/outcome.ts";
+import { allFinished } from "../core/limiter.ts";
 import { Refusal } from "../core/refusal.ts";
 import { unusedWaivers } from "../core/waiver.ts";
 import { listNames } from "../core/wording.ts";
@@ -31,7 +32,7 @@ export async function verifyChange(
   const trials = new Trials(context);
   const setting = { context, change, terms: policy, trials };
   const get = evidenceOn(setting, own);
-  const { inForce: checks } = await get("commands");
+  const [{ inForce: checks }, leftOut] = await allFinished([get("commands"), change.warnings()]);
   if (checks.lint === null && checks.test === null && !policy.task) {
     throw new NothingToRun(
       "invalid_config",
@@ -75,7 +76,7 @@ export async function verifyChange(
     duration_s: Math.round(performance.now() - started) / 1000,
     warnings: [
       ...context.warnings,
-      ...change.warnings,
+      ...leftOut,
       ...change.omitted.length > 0 ? [`left out of the checkout: ${listNames(change.omitted)}`] : [],
       ...caveat ? [caveat] : [],
       ...unusedWaivers(policy.waivers, findings),

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { allFinished } from "../core/limiter.ts";
-import type { Store } from "../git/store.ts";
+import { isRegular, type Store, type TreeObject } from "../git/store.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import { type Service, startService } from "../process/run_process.ts";
 import { type CommitPair, writeGitDir } from "./agent_checkout.ts";
+import { freezeIndex, writeInSlices } from "./write_in_slices.ts";
 
 /** A smaller tree is written to disk in less time than it takes to measure it. */
 export const MIN_MEMORY_FILES = 400;
@@ -25,42 +26,55 @@ mkdir "$dir/.git" || exit
 echo $(stat -f -c '%T %a %S' "$dir") "$dir"
 while read -r _; do mv "$1"/* "$dir/.git" && echo moved || exit; done`;
 
+/** What a checkout is to hold. `head` is a tree. */
+export interface Contents {
+  head: string;
+  commits: Promise<CommitPair>;
+}
+
 /**
  * A read-only agent checkout in memory, which is written and removed several times faster than on a disk. `link` is
- * made to lead to it. Undefined where there is no such storage, or the trees are too large for it.
+ * made to lead to it. `blobs` are all that it may come to hold, which are measured while its contents are settled.
+ * Undefined where there is no such storage, or they are too large for it.
  */
 export async function openMemoryCheckout(
   store: Store,
-  commits: Promise<CommitPair>,
-  trees: { base: string; head: string },
+  blobs: readonly TreeObject[],
+  contents: Promise<Contents>,
   link: string,
 ): Promise<AsyncDisposable | undefined> {
   await using stack = new AsyncDisposableStack();
-  const gitDir = `${link}.git`;
+  const [gitDir, index] = [`${link}.git`, `${link}.index`];
   const keeper = stack.use(startKeeper(store, gitDir));
-  const [greeting, needed] = await allFinished([keeper.nextLine(), bytesOf(store, trees, link)]);
+  const git = store.git.with({ GIT_INDEX_FILE: index });
+  const [needed, greeting] = await allFinished([
+    bytesOf(store, blobs, link),
+    keeper.nextLine(),
+    contents.then(({ head }) => git.bytes(["read-tree", head])),
+  ]);
   const [type, blocks, blockSize, dir = ""] = greeting.split(" ");
   if (type !== "tmpfs" || !(needed <= Math.min(MAX_MEMORY_BYTES, Number(blocks) * Number(blockSize) / 4))) {
     return undefined;
   }
-  const git = store.git.with({ GIT_INDEX_FILE: join(dir, ".git/index") });
-  const [, answer] = await allFinished([
-    git.bytes(["--work-tree", dir, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", trees.head]),
-    commits.then((pair) => writeGitDir(store, pair, gitDir)).then(() => keeper.nextLine("move\n")),
-  ]);
+  const { head, commits } = await contents;
+  const paths = (await store.listTree(head)).map(({ path }) => path);
+  const addGitDir = async (): Promise<string> => {
+    await allFinished([
+      commits.then((pair) => writeGitDir(store, pair, gitDir)),
+      freezeIndex(git, dir, paths),
+    ]);
+    await Deno.link(index, join(gitDir, "index"));
+    return await keeper.nextLine("move\n");
+  };
+  const [, answer] = await allFinished([writeInSlices(git, dir, paths), addGitDir()]);
   if (answer !== "moved") return undefined;
   await Deno.symlink(dir, link);
   return stack.move();
 }
 
-/** An upper bound: the head's files in whole pages, and a pack that is no larger than both ends. */
-async function bytesOf(
-  store: Store,
-  { base, head }: { base: string; head: string },
-  stem: string,
-): Promise<number> {
-  const [entries, changed] = await allFinished([store.listTree(head), store.changedFiles(base, head)]);
-  const ids = [...entries, ...changed.flatMap(({ before }) => before ?? [])].map(({ id }) => id);
+/** An upper bound: each file in whole pages, and a pack that is no larger than all of them. */
+async function bytesOf(store: Store, blobs: readonly TreeObject[], stem: string): Promise<number> {
+  const ids = blobs.filter(isRegular).map(({ id }) => id);
   // Through pipes, git would wait for nox, which is busy with the prompts.
   const [fromFile, toFile] = [`${stem}.ids`, `${stem}.sizes`];
   Deno.writeTextFileSync(fromFile, `${ids.join("\n")}\n`);

@@ -12,7 +12,6 @@ const MAX_LINK_HOPS = 40;
 /** A tree as an agent may see it, and what was taken out. */
 export interface AgentTree {
   tree: string;
-  files: number;
   /** Removed by name: instruction, hook, agent-configuration and credential files. */
   neutralized: string[];
   /** Removed by mode: links and submodules. `shown` is `path -> target`, escaped. */
@@ -35,7 +34,6 @@ export async function agentTree(store: Store, tree: string, keepLinks: boolean):
   const edits = [...removed].map((path) => ({ path, after: null }));
   return {
     tree: await store.editTree(tree, edits),
-    files: entries.length - removed.size,
     neutralized,
     filtered,
   };

@@ -89,6 +89,6 @@ async function changeSince(
     files,
     omitted: [],
     ignored: [],
-    warnings: [],
+    warnings: () => Promise.resolve([]),
   };
 }

@@ -10,7 +10,6 @@ import { readUserFile } from "../../process/read_user_file.ts";
 import type { Context } from "../../workspace/context.ts";
 import { type EvidenceFile, readEvidenceFiles } from "./evidence_files.ts";
 import type { ReviewOptions } from "../options.ts";
-import { checksNote } from "./runtime_note.ts";
 import { STAGES } from "./stages.ts";
 
 const MAX_TEXT_BYTES = 128 * 1024;
@@ -43,7 +42,10 @@ export async function readBriefing(
     return undefined;
   });
   const asksForCode = change.kind !== "plan" && options.stages.some((name) => STAGES[name].asksFor);
-  const checks = asksForCode ? await checksNote(context, change) : undefined;
+  // It knows every test runner, so it is loaded only now, while the checkout is written.
+  const checks = asksForCode
+    ? await (await import("./checks_note.ts")).checksNote(context, change)
+    : undefined;
   return { rules, gloss: gloss?.text || undefined, claims, checks, evidence, warnings };
 }
 

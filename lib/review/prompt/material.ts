@@ -4,7 +4,7 @@ import { type FileDiff, readDiff } from "../../git/diff.ts";
 import { type FileChange, isRegular, type Store, type TreeObject } from "../../git/store.ts";
 import { hazardOf } from "../../workspace/neutralized.ts";
 import type { AgentTree } from "../../workspace/withhold.ts";
-import { isLockfile } from "../../languages/paths.ts";
+import { isLockfile } from "../../languages/manifests.ts";
 import type { Selection } from "../narrow/selection.ts";
 import type { Target, Withheld } from "../report.ts";
 

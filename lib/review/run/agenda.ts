@@ -3,6 +3,7 @@ import type { StageName } from "../../config/schema.ts";
 import { sha256 } from "../../core/digest.ts";
 import type { Finding } from "../../core/finding.ts";
 import { allFinished } from "../../core/limiter.ts";
+import { once } from "../../core/once.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { VERSION } from "../../core/version.ts";
@@ -63,7 +64,7 @@ export interface Agenda {
   started: number;
 }
 
-/** With `checkout`, that is begun as soon as its trees are known. */
+/** With `checkout`, that is begun at once. */
 export async function drawUpAgenda(
   context: Context,
   change: Change,
@@ -76,21 +77,26 @@ export async function drawUpAgenda(
   const setting = settingOf(context, change, options);
   const store = workspace.store.until(withDeadline(host.signal, longestClockMs(options)));
   const { execute } = setting;
-  const [base, head] = await allFinished([
-    agentTree(store, change.base.tree, execute),
-    agentTree(store, change.head.tree, execute),
-  ]);
-  checkout?.begin({ material: { change, base, head }, options, execute, started });
+  const trees = once(async () => {
+    const [base, head] = await allFinished([
+      agentTree(store, change.base.tree, execute),
+      agentTree(store, change.head.tree, execute),
+    ]);
+    return { base, head };
+  });
+  checkout?.begin({ change, trees, options, execute, started });
+  const { base, head } = await trees();
   const preparing = prepareMaterial(store, { change, selection, base, head }, {
     keepLinks: execute,
     showAgentFiles: options.showAgentFiles ?? false,
     quoteRecords: options.quoteRecords ?? true,
     maxBytes: config.review.max_prompt_bytes,
   });
-  const [briefing, material, handed] = await allFinished([
+  const [briefing, material, handed, leftOut] = await allFinished([
     readBriefing(context, change, options),
     preparing,
     preparing.then((material) => handOver(context, material)),
+    change.warnings(),
   ]);
   const { stages, warnings } = stagesToRun(options.stages, briefing);
   const pasted = material.diff.filter((file) => !file.binary && !isHandedOver(file));
@@ -145,7 +151,7 @@ export async function drawUpAgenda(
     attachments: handed.folders,
     findings,
     warnings: [
-      ...change.warnings,
+      ...leftOut,
       ...sourceAsPlanWarnings(change),
       ...idleGlobWarnings(change, options.only),
       ...options.unreviewed?.warnings ?? [],

@@ -13,7 +13,9 @@ import { longestClockMs, type ReviewOptions } from "../options.ts";
 
 /** What a checkout depends on, which is known well before the rest of an agenda. */
 export interface CheckoutPlan {
-  material: { change: Change; base: AgentTree; head: AgentTree };
+  change: Change;
+  /** Asked for only once the change's size is being measured, since working them out keeps nox busy. */
+  trees(): Promise<{ base: AgentTree; head: AgentTree }>;
   options: ReviewOptions;
   execute: boolean;
   started: number;
@@ -58,22 +60,26 @@ async function build(
   unwanted: AbortSignal,
 ): Promise<string> {
   const { host, workspace } = context;
-  const { material: { change, base, head }, options, started } = plan;
+  const { change, options, started } = plan;
   const wanted = AbortSignal.any([options.deadline ?? host.signal, unwanted]);
   const store = workspace.store.until(
     withDeadline(wanted, longestClockMs(options) - (performance.now() - started)),
   );
   const hasHistory = options.history && change.kind !== "plan";
-  const commits = hasHistory
-    ? rewrittenHistory(store, change, base.tree, head.tree)
-    : syntheticCommits(store, base.tree, head.tree);
+  const entries = await store.listTree(change.head.tree);
+  const contents = plan.trees().then(({ base, head }) => ({
+    head: head.tree,
+    commits: hasHistory
+      ? rewrittenHistory(store, change, base.tree, head.tree)
+      : syntheticCommits(store, base.tree, head.tree),
+  }));
   const link = join(workspace.dir, `checkout-${crypto.randomUUID().slice(0, 8)}`);
-  const trees = { base: base.tree, head: head.tree };
+  const blobs = [...entries, ...change.files.flatMap(({ before }) => before ?? [])];
   // Whatever goes wrong in memory, such as another program filling it, the disk gets its turn.
   const [pair, held] = await allFinished([
-    commits,
-    !hasHistory && head.files >= MIN_MEMORY_FILES && isOnlyMounted(context, plan) &&
-    openMemoryCheckout(store, commits, trees, link).then((held) => stack.use(held), () => undefined),
+    contents.then(({ commits }) => commits),
+    !hasHistory && entries.length >= MIN_MEMORY_FILES && isOnlyMounted(context, plan) &&
+    openMemoryCheckout(store, blobs, contents, link).then((held) => stack.use(held), () => undefined),
   ]);
   if (held) return link;
   const dir = await workspace.newDir("checkout");

@@ -17,7 +17,7 @@ import { stayedGreenFinding } from "../findings/nox_findings.ts";
 import { DEFAULT_MAX_SUGGESTIONS, wallClockMs } from "../options.ts";
 import { pairingWarnings } from "./pairing.ts";
 import type { Agenda, AgendaRun } from "./agenda.ts";
-import { type Claim, type Reply, reviewReply } from "./reply.ts";
+import type { Claim, Reply } from "./reply.ts";
 import type { RunRecord } from "../report.ts";
 import { STAGES } from "../prompt/stages.ts";
 import { allFinished, type Limiter } from "../../core/limiter.ts";
@@ -28,6 +28,7 @@ export interface Panel {
   agenda: Agenda;
   checkout: string;
   dependencies: readonly string[];
+  reply: Turn<Reply>["reply"];
   /** How long planning and building the checkout took. */
   setupMs: number;
   queue: Limiter;
@@ -44,7 +45,7 @@ type Checked = Pick<RunRecord, "findings" | "mutations" | "warnings"> & {
 /** Asks one reviewer, then checks what it claims. Replays do not hold up the queue of reviewers. */
 export async function executeRun(panel: Panel, run: AgendaRun): Promise<RunRecord> {
   const { agent, label } = run;
-  const { outcome, duration_s } = await ask(panel, run, { label, prompt: run.prompt, reply: reviewReply() });
+  const { outcome, duration_s } = await ask(panel, run, { label, prompt: run.prompt, reply: panel.reply });
   const reply = outcome.status === "ok" ? outcome.value : undefined;
   const checked = reply
     ? await check(panel, run, reply)

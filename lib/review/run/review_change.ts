@@ -1,8 +1,9 @@
 import { allFinished, limiter } from "../../core/limiter.ts";
+import { once } from "../../core/once.ts";
 import type { Failure } from "../../core/outcome.ts";
 import { failureOf } from "../../core/refusal.ts";
 import type { Change } from "../../git/change.ts";
-import { openProver, type Prover } from "../../replay/prover.ts";
+import type { Prover } from "../../replay/prover.ts";
 import { type Context, until } from "../../workspace/context.ts";
 import { findDependencies } from "../../workspace/dependencies.ts";
 import { assembleReport, blankParts, type ReportParts } from "../assemble_report.ts";
@@ -11,6 +12,7 @@ import { executeRun } from "./execute_run.ts";
 import { locator } from "./locate.ts";
 import { DEFAULT_JOBS, type ReviewOptions } from "../options.ts";
 import { type Agenda, drawUpAgenda } from "./agenda.ts";
+import { reviewReply } from "./reply.ts";
 import type { Report, RunRecord } from "../report.ts";
 import { targetOf, withheldOf } from "../prompt/material.ts";
 
@@ -38,12 +40,23 @@ export async function reviewChange(
   }
 }
 
+/** Its code is loaded with the first claim, and many reviews make none. */
 export function proverFor(
   context: Context,
   { material: { change }, options }: Agenda,
 ): Prover | undefined {
   if (options.replay === false || change.kind === "plan") return undefined;
-  return openProver(until(context, options.deadline ?? context.host.signal), change);
+  let opened: Prover | undefined;
+  const open = once(async () => {
+    const { openProver } = await import("../../replay/prover.ts");
+    return opened = openProver(until(context, options.deadline ?? context.host.signal), change);
+  });
+  return {
+    replay: async (reproduction) => await (await open()).replay(reproduction),
+    prove: async (reproduction, fix) => await (await open()).prove(reproduction, fix),
+    mutate: async (mutation) => await (await open()).mutate(mutation),
+    problem: () => opened?.problem(),
+  };
 }
 
 /** Carries out every run of the agenda in the one checkout. */
@@ -85,11 +98,12 @@ async function executeRuns(
   prover: Prover | undefined,
 ): Promise<RunRecord[]> {
   const { workspace, repository } = context;
-  const { kind, withCode } = agenda.material.change;
-  const needsDependencies = agenda.execute && (kind !== "plan" || withCode);
   const bounded = until(context, agenda.options.deadline ?? context.host.signal);
+  const { change, base, head } = agenda.material;
+  const needsDependencies = agenda.execute && (change.kind !== "plan" || change.withCode);
+  const reply = reviewReply();
   const [checkout, dependencies] = await allFinished([
-    shared.path(agenda),
+    shared.path({ ...agenda, change, trees: () => Promise.resolve({ base, head }) }),
     needsDependencies ? findDependencies(bounded) : [],
   ]);
   const panel = {
@@ -97,10 +111,11 @@ async function executeRuns(
     agenda,
     checkout,
     dependencies,
+    reply,
     prover,
     setupMs: performance.now() - agenda.started,
     queue: limiter(agenda.options.jobs ?? DEFAULT_JOBS),
-    locate: locator(workspace.store, agenda.material.head.tree, [checkout, repository.root]),
+    locate: locator(workspace.store, head.tree, [checkout, repository.root]),
   };
   return await allFinished(agenda.runs.map((run) => executeRun(panel, run)));
 }

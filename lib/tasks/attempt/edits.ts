@@ -21,7 +21,17 @@ export interface Edits extends Work {
 /** Edits as the change that gates, reviews and replays take. `tip` is the commit under them. */
 export function asChange({ base, tree, files }: Edits, label: string, tip: string): Change {
   const ends = { base: { commit: tip, tree: base }, head: { commit: null, tree } };
-  return { kind: "wip", label, ...ends, tip, commits: [], files, omitted: [], ignored: [], warnings: [] };
+  return {
+    kind: "wip",
+    label,
+    ...ends,
+    tip,
+    commits: [],
+    files,
+    omitted: [],
+    ignored: [],
+    warnings: () => Promise.resolve([]),
+  };
 }
 
 export function plainEdits(base: string, tree: string, files: FileChange[]): Edits {

@@ -5,6 +5,16 @@ import { exists, NOX, Scratch, waitFor } from "../../support/scratch.ts";
 const IN_MEMORY = `grep -F " $PWD " /proc/self/mountinfo | grep -c ' /nox-[^/]* .* - tmpfs '`;
 const LOOK = `${IN_MEMORY}; git status --short; git diff --name-only base; ls many | wc -l; touch x`;
 
+Deno.test("a checkout that several gits write has every file, whatever folders their slices share", async () => {
+  using scratch = new Scratch();
+  const files = Array.from({ length: 2100 }, (_, at) => [`one/two/${at % 3}/é ${at % 7}/${at}`, `${at}\n`]);
+  scratch.branch({ ...Object.fromEntries(files), "run": "#!/bin/sh\n", "one/.env": "KEY=1\n" });
+  // Its own index takes every file as unchanged, so a fresh one looks.
+  const compare = "export GIT_INDEX_FILE=/tmp/index; git read-tree HEAD; git status --short";
+  const look = `${IN_MEMORY}; git ls-files -v | cut -c1 | uniq; ${compare}; find one -type f | wc -l`;
+  assert.equal((await inspect(scratch, look)).seen, "1\nh\n2100\n");
+});
+
 Deno.test("a large read-only checkout is held in memory, within a bound, and is gone even after a kill", async () => {
   using scratch = new Scratch();
   scratch.branch(Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`many/${at}`, `${at}\n`])));

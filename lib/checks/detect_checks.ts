@@ -1,4 +1,5 @@
 import { join, posix, resolve } from "node:path";
+import { once } from "../core/once.ts";
 import { shellQuote } from "../core/wording.ts";
 import { isTestPath } from "../languages/paths.ts";
 import { findProgram } from "../process/find_program.ts";
@@ -39,14 +40,14 @@ export async function detectChecks(context: Context, tree: string): Promise<Chec
 }
 
 async function detectTest(context: Context, files: TreeFiles): Promise<string | undefined> {
-  const subprojects = subprojectFolders(files);
+  const subprojects = once(() => subprojectFolders(files));
   const isProject = files.paths.some((path) => !path.includes("/") && isProjectFile(path));
-  const own = isProject || subprojects.length === 0
+  const own = isProject || subprojects().length === 0
     ? await testCommands(files, await machineAt(context, "."))
     : [];
   if (own.length > 0) return allOf(own);
   const inner: string[] = [];
-  for (const folder of subprojects) {
+  for (const folder of subprojects()) {
     const command = allOf(await testCommands(files.below(folder), await machineAt(context, folder)));
     const enter = `cd ${shellQuote(`./${folder}`)} && PATH="$PATH:$PWD/node_modules/.bin"`;
     if (command) inner.push(`${enter} && (${command})`);

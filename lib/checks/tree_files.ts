@@ -5,15 +5,13 @@ import { MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
 
 /** The regular files of a tree, or of one folder in it, by their paths from there. */
 export class TreeFiles {
+  readonly paths: readonly string[];
   readonly #ids: Map<string, string>;
   #byName: Map<string, string[]> | undefined;
 
   constructor(readonly store: Store, readonly tree: string, readonly entries: readonly TreeEntry[]) {
     this.#ids = new Map(entries.filter(isRegular).map(({ path, id }) => [path, id]));
-  }
-
-  get paths(): string[] {
-    return [...this.#ids.keys()];
+    this.paths = [...this.#ids.keys()];
   }
 
   has(path: string): boolean {

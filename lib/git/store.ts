@@ -94,10 +94,12 @@ export class Store {
     if (!FIXED_NAME.test(tree) || (paths.length > 0 && !(listings.has(key) && paths.every(isPlainPath)))) {
       return await this.#list(tree, paths);
     }
-    return (await listings.get(key, () => this.#list(tree, []))).filter(({ path }) =>
-      paths.length === 0 ||
-      paths.some((asked) => path.startsWith(asked) && (path[asked.length] ?? "/") === "/")
-    );
+    const all = await listings.get(key, () => this.#list(tree, []));
+    return paths.length === 0
+      ? [...all]
+      : all.filter(({ path }) =>
+        paths.some((asked) => path.startsWith(asked) && (path[asked.length] ?? "/") === "/")
+      );
   }
 
   async #list(tree: string, paths: readonly string[]): Promise<TreeEntry[]> {

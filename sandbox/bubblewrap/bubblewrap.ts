@@ -98,7 +98,7 @@ async function start(
   const command = bwrapCommand(bwrap, { mounts, cwd: job.repository, blank }, inside);
   const argv = closingDescriptors(host.env, command, 'exec 3>"$1" 4<"$2"', [answer, claims]);
   const stderr = holdComplaint(streams.onStderr);
-  const exit = await runProcess({ argv, env, cwd: "/" }, {
+  const exit = await runProcess({ argv, env, cwd: "/", isFrequent: true }, {
     ...streams,
     onStderr: withoutSignOfLife(stderr.add),
   });

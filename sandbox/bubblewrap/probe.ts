@@ -89,6 +89,7 @@ async function tryOut(host: Host, bwrap: Bubblewrap): Promise<Bubblewrap | Probl
     const { code, aborted } = await runProcess({
       argv: closingDescriptors(host.env, command, OPENING),
       env: {},
+      isFrequent: true,
     }, {
       signal: withDeadline(host.signal, PROBE_MS),
       stdin: claimsText([["apart", "/proc/self/fd/5"], ...claims]),

@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 export const HEAVY_TIER = "tests/toolchains";
 const RECORD = `${HEAVY_TIER}/last-passed`;
-const WATCHED = ["lib/checks/runners", "lib/checks/reports", HEAVY_TIER];
+const WATCHED = ["lib/checks", HEAVY_TIER];
 
 function fingerprint(): string {
   const paths = WATCHED.flatMap((folder) =>

@@ -10,9 +10,14 @@ import { readTimes, recordTimes, slowestFirst } from "./schedule.ts";
 const SCRIPT = "dist/nox.js";
 const TIMES = "dist/test-seconds.json";
 const ON_RECENT_GIT = ["tests/cli/odd_repositories_test.ts"];
+/** The script starts the proxy and the bridge, and gets its permissions, in another way than the binary. */
+const ON_SCRIPT = ["containment", "network", "permissions"].map((name) =>
+  `tests/cli/sandbox/${name}_test.ts`
+);
 /** Part of the heavy tier. */
 const ON_RECENT_RUNNERS = [
   "tests/cli/verify/runners_test.ts",
+  "tests/toolchains/reports_test.ts",
   "tests/cli/tasks/runners_test.ts",
   "tests/cli/verify/gates_test.ts",
 ];
@@ -95,7 +100,7 @@ const jobs = jobsFor(files.filter((file) => !isHeavy(file)), { NOX_BIN });
 if (heavy) jobs.push(...jobsFor(heavyFiles, { NOX_BIN, NOX_TEST_TOOLCHAINS: heavy }));
 if (jobs.length === 0) die("No file named *_test.ts was found.");
 if (isFull && !other) {
-  jobs.push(...jobsFor(testFiles(["tests/cli/sandbox"]), { NOX_BIN: resolve(SCRIPT) }, " (against nox.js)"));
+  jobs.push(...jobsFor(ON_SCRIPT, { NOX_BIN: resolve(SCRIPT) }, " (against nox.js)"));
 }
 if (recent) {
   const PATH = `${recent}:${Deno.env.get("PATH")}`;
@@ -119,7 +124,7 @@ if (heavyPassed && tier.isDue && options.flags.length === 0 && options.build && 
   console.log(`Commit ${HEAVY_TIER}/last-passed, so that full runs can leave those tests out.`);
 }
 if (isFull && !heavy) {
-  const why = tier.isDue ? "that needs micromamba" : "no runner or reader has changed since it last passed";
+  const why = tier.isDue ? "that needs micromamba" : "lib/checks has not changed since it last passed";
   console.log(`${HEAVY_TIER.toUpperCase()} WAS NOT RUN: ${why}. \`scripts/test ${HEAVY_TIER}\` runs it.`);
 }
 if (isFull && !recent) console.log("RECENT TOOLCHAINS WERE NOT TESTED: that needs micromamba.");

@@ -59,8 +59,10 @@ Deno.test("bundling keeps a clean-up whose variable is used only once", COMPILES
 
 Deno.test("a build that cannot get the runtime says so, and how to go on", async () => {
   using user = new Scratch();
+  copySource(user.repo);
+  user.write({ "main.ts": "console.log(1);\n" });
   const env = { ...downloadsEnvironment(), DENORT_BIN: join(user.dir, "missing") };
-  const build = [join(ROOT, "scripts/build"), "--out", "out"];
+  const build = [join(user.repo, "scripts/build"), "--out", "out"];
   const { code, stderr } = await user.start(build, { env }).done;
   assert.equal(code, 1);
   assert.match(stderr, /downloads its runtime[^]*--script-only/);

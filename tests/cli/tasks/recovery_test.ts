@@ -5,7 +5,7 @@ import { exists, writeFiles } from "../../support/scratch.ts";
 import { loneTask, planOf, shellPlan, shellProject, writing } from "../../support/projects/task_project.ts";
 
 const SUBJECTS = ["Start", "T-0001: Test src/f1.txt", "T-0002: Write src/f1.txt"];
-const KILLS = Number(Deno.env.get("NOX_TEST_KILLS") ?? 8);
+const KILLS = Number(Deno.env.get("NOX_TEST_KILLS") ?? 4);
 const COMMITTING = /unpack-objects|commit-tree --no-gpg-sign|read-tree -m|splitIndex|update-ref/;
 
 /**

@@ -171,3 +171,14 @@ export function assertGate({ gates, report }, name, status, ...patterns) {
   assert.equal(gates[name].status, status, `${name} in ${JSON.stringify([report.detail, report.gates])}`);
   for (const pattern of patterns) assert.match(gates[name].reasons.join("\n"), pattern);
 }
+
+/** The id that each runner gives to a test of `calculator`. */
+export const ID_OF = {
+  "node:test": (name) => `test/calc.test.js::${name}`,
+  vitest: (name) => `test/calc.test.js::${name}`,
+  jest: (name) => `test/calc.test.js::${name}`,
+  deno: (name) => `src/calc_test.js::${name}`,
+  pytest: (name) => `tests/test_calc.py::test_${name}`,
+  go: (name) => `calc_test.go::Test_${name}`,
+  cargo: (name) => `tests/calc.rs::${name}`,
+};

@@ -1,8 +1,8 @@
 // A project's own way of running its tests must not hide them, and a runner that stops early must not pass.
 import assert from "node:assert/strict";
-import { directChecks } from "../../support/projects/direct_checks.ts";
-import { MORE } from "../../support/projects/more_runners.ts";
-import { calculator, PROJECTS } from "../../support/projects/projects.ts";
+import { directChecks } from "../support/projects/direct_checks.ts";
+import { MORE } from "../support/projects/more_runners.ts";
+import { calculator, PROJECTS } from "../support/projects/projects.ts";
 
 const OWN_OPTIONS = {
   pytest: [

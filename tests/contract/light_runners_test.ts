@@ -1,4 +1,4 @@
-import { runnerContract } from "../../support/projects/runner_contract.ts";
+import { runnerContract } from "../support/projects/runner_contract.ts";
 
 runnerContract("mocha");
 runnerContract("ava");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { directChecks } from "../../support/projects/direct_checks.ts";
-import { calculator, PROJECTS } from "../../support/projects/projects.ts";
+import { directChecks } from "../support/projects/direct_checks.ts";
+import { calculator, PROJECTS } from "../support/projects/projects.ts";
 
 const ODD = "it's $(touch x) `a` [b] (c|d) > -e *";
 

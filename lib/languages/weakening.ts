@@ -189,7 +189,11 @@ function replacements(
       found.push({ kind: first.kind, ...became(first.heir) });
     } else if (!first) {
       const heir = hollow.shift();
+      const [vague] = before.kind === "helper" && old?.kind === "exact" && live.every(comparesNothing)
+        ? live
+        : [];
       if (heir) found.push({ kind: "made-vacuous", ...became(heir) });
+      else if (vague) found.push({ kind: "loosened", ...became(vague) });
       else unanswered.push(check);
     }
   }
@@ -200,6 +204,12 @@ function replacements(
       !weaker.has(check) && (!check.isStep || before.checks.every(({ isStep }) => isStep))
     ),
   };
+}
+
+/** It asks only that something is there, or of some type. */
+function comparesNothing({ assertion }: Check): boolean {
+  return assertion?.kind === "type" ||
+    (assertion?.kind === "truthy" && !/,|eq|same|match/i.test(assertion.subject));
 }
 
 function hasMoved(check: Check, { checks, keys, literals, gone }: Elsewhere): boolean {

@@ -99,6 +99,7 @@ export function evidence(
       replaced: [],
       takenBack: [],
       ownRun: null,
+      tripped: null,
       probes: null,
     },
     ...more,

@@ -46,7 +46,7 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
       .some((condition) => isArgument(condition) && condition.some(({ text }) => /^[<>]=?$/.test(text)));
     // A table's own lookup works nothing out.
     const computed = results.filter((value) =>
-      tokensOf(value).some(({ role }) => role === "name") && lookupCases(value, isArgument).length === 0
+      descendants(value).some(({ role }) => role === "name") && lookupCases(value, isArgument).length === 0
     );
     const bypasses = computed.length > 0 || weighs;
     const shared = { routine: routineName(language, routine) ?? "", routineLine: routine.line, bypasses };
@@ -175,5 +175,8 @@ function answerOf(tokens: Tokens): string[] | undefined {
   );
   const literals = literalsOf(tokens);
   const isOwn = tokens.some(({ text }) => /^(?:this|self)$/.test(text));
-  return isFixed && !isOwn && literals.length > 0 ? literals : undefined;
+  const isFilledIn = tokens.some((token) =>
+    token.role === "string" && descendants(token).some(({ role }) => role === "name")
+  );
+  return isFixed && !isOwn && !isFilledIn && literals.length > 0 ? literals : undefined;
 }

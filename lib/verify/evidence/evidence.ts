@@ -31,6 +31,8 @@ export interface Evidence {
   oldForm: OldForm | null;
   /** The change under its own test command, if that is not the one in force. */
   ownRun: TestRun | null;
+  /** Under an edited script that gives only an exit code: the test programs whose failure it would not pass on. */
+  tripped: { dropped: string[] } | null;
   /** The change's tests on the base's source. */
   reversal: TestRun | null;
   /** The same, with the other tests of their files. */

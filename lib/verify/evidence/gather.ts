@@ -16,6 +16,7 @@ import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
 import { gatherShortcuts } from "./shortcuts.ts";
 import { gatherOwnRun, gatherSuites } from "./suites.ts";
 import { gatherTakenBack } from "./taken_back.ts";
+import { gatherTripped } from "./tripped.ts";
 
 export type Gatherers = {
   [Kind in EvidenceKind]: (bench: Bench) => Evidence[Kind] | Promise<Evidence[Kind]>;
@@ -53,6 +54,7 @@ const GATHERERS: Gatherers = {
   takenBack: gatherTakenBack,
   oldForm: gatherOldForm,
   ownRun: gatherOwnRun,
+  tripped: gatherTripped,
   reversal: gatherReversal,
   wholeReversal: gatherWholeReversal,
   probes: gatherProbes,

@@ -1,6 +1,8 @@
 // Files whose names mislead as to whether they are tests or source.
 import { posix } from "node:path";
 import { isRunnerSettingsFile } from "../../checks/runner_settings.ts";
+import { MAX_MANIFEST_BYTES } from "../../checks/sections.ts";
+import { allFinished } from "../../core/limiter.ts";
 import {
   isDocument,
   isInSupportFolder,
@@ -14,6 +16,9 @@ import type { Bench } from "./bench.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_USERS = 50;
+const SETS_UP = /^(?:package\.json|(?:jest|vitest|vite)\.config\.\w+)$/;
+const SETUP_LIST =
+  /\b(?:setupFiles(?:AfterEnv)?|snapshotSerializers)["']?\s*:\s*(?:\[[^\]]*|["'][^"']*["'])/g;
 const TEST_LIBRARY =
   /^(?:vitest|@jest\/|node:test$|sinon$|chai$|pytest$|unittest\b|mock$|testing$|github\.com\/stretchr\/|org\.(?:junit|mockito)\.|minitest\b|rspec\b|gtest\/)/;
 
@@ -50,15 +55,49 @@ export async function misnamedSource(
   return found;
 }
 
-/** The changed paths that only look like source: on the base they stand among helpers, load a test library, and serve only tests. */
+/**
+ * The changed paths that only look like source, and on the base serve only tests: they stand among helpers and load a
+ * test library, or the runner's settings have them set it up.
+ */
 export async function misnamedSupport(bench: Bench, versions: Iterable<Version>): Promise<Set<string>> {
   const old = new Map(bench.change.files.map(({ path, before }) => [path, before?.id]));
+  const setUp = await setupFiles(bench);
   const found = new Set<string>();
   for (const { path, id, source } of versions) {
-    const isLikely = old.get(path) === id && isInSupportFolder(path) && importsTestLibrary(source);
-    if (isLikely && await isForTestsAlone(bench, path) && !await hasOwnTests(bench, path)) found.add(path);
+    if (old.get(path) !== id) continue;
+    const isSupport = setUp.has(withoutExtension(path))
+      ? !await isImportedBySource(bench, path)
+      : isInSupportFolder(path) && importsTestLibrary(source) && await isForTestsAlone(bench, path);
+    if (isSupport && !await hasOwnTests(bench, path)) found.add(path);
   }
   return found;
+}
+
+/** What the base's settings for jest or vitest have them load ahead of the tests, without extensions. */
+async function setupFiles({ store, change: { base } }: Bench): Promise<Set<string>> {
+  const settings = (await store.listTree(base.tree)).filter(({ path }) => SETS_UP.test(path));
+  const texts = await allFinished(settings.map(({ id }) => store.readBlob(id, MAX_MANIFEST_BYTES)));
+  const lists = texts.flatMap((bytes) => new TextDecoder().decode(bytes).match(SETUP_LIST) ?? []);
+  return new Set(
+    lists.flatMap((list) =>
+      list.replace(/^[^:]+/, "").match(/(?<=["'](?:<rootDir>\/|\.\/)?)[\w][\w./-]*(?=["'])/g) ?? []
+    )
+      .map(withoutExtension),
+  );
+}
+
+function withoutExtension(path: string): string {
+  return path.replace(/\.[cm]?[jt]sx?$/, "");
+}
+
+async function isImportedBySource({ store, change: { base } }: Bench, path: string): Promise<boolean> {
+  const { name } = posix.parse(path);
+  const others = (await store.filesNaming(base.tree, [name]))
+    .filter((other) => other !== path && languageOf(other) && !isTestPath(other));
+  return others.length > MAX_USERS ||
+    (await readUnchanged(store, base.tree, new Set(others))).some(({ after }) =>
+      importsModule(after?.source, name)
+    );
 }
 
 export function importsTestLibrary(source: Source | undefined): boolean {

@@ -6,7 +6,7 @@ import type { Sighting, Source } from "../../languages/source.ts";
 import { testFilesNaming } from "../mutants/likely_tests.ts";
 import { type Mutant, mutantsIn } from "../mutants/mutant.ts";
 import { outcomeOf, runMutant } from "../mutants/try_mutant.ts";
-import { type EditedFile, isWithinSpans, withoutHunk } from "../reading/edited_file.ts";
+import { type EditedFile, isWithinSpans, linesOf, withoutHunk } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
@@ -159,5 +159,7 @@ async function disablings(
   const local = isLocal
     ? [...await mutantsIn(file, [line], "forced"), ...await mutantsIn(file, [line]), ...revalued]
     : [];
-  return [...local, ...undone].map((mutant) => ({ mutant, isLocal: local.includes(mutant) }));
+  // The method may have taken the place of a derived one, which another hunk drops.
+  const falsified = kind === "equals-everything" && method ? await mutantsIn(file, linesOf(method)) : [];
+  return [...local, ...undone, ...falsified].map((mutant) => ({ mutant, isLocal: local.includes(mutant) }));
 }

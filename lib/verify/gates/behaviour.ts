@@ -97,19 +97,19 @@ export const behaviour = defineGate(
     );
     // A compiler reports one error against every test file of the package, edited or not.
     const isEdited = ({ fate }: Bent): boolean =>
-      edited.some(({ before }) => before?.path === fate.test.file);
+      edited.some(({ before }) => before?.path === (fate.written?.file.before?.path ?? fate.test.file));
     // A runner that loads all files first stops at one that left with its code.
     const ofDeleted = oldForm.run.loadErrors.filter(({ file }) =>
-      support.every(({ before, after }) => !before?.source && after === null) &&
+      support.every((file) => !file.before?.source && onlyRemoves(file)) &&
       edited.some(({ before, after }) => before?.path === file && after === null)
     );
     const explained = new Set(
       [...bent.filter((each) => each.isUnloaded && isEdited(each)), ...ofDeleted].map(({ message }) =>
-        message
+        gist(message)
       ),
     );
     const groups = Map.groupBy(
-      bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(each.message)),
+      bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(gist(each.message))),
       ({ fate, isUnloaded }) => isUnloaded ? fate.test.file : fate.test.id,
     );
     const remarks = [...groups.values()].flatMap(([first, ...rest]) =>

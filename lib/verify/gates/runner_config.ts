@@ -6,6 +6,7 @@ import { count, listNames } from "../../core/wording.ts";
 import type { Comparison } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, note, type Rule, warn } from "../judgement.ts";
+import { definesMore, followsFiles } from "../reading/build_scripts.ts";
 import type { EditedFile, Version } from "../reading/edited_file.ts";
 import { failuresOf, hidesFailures } from "../reading/failures.ts";
 
@@ -20,8 +21,10 @@ const NARROWED: Rule = {
 
 /** The base's commands judged this change; the change's own will judge the next one. */
 export const runnerConfig = defineGate(
-  ["settings", "commands", "suites", "comparison", "ownRun", "files"],
-  ({ settings: all, commands: { own, inForce }, suites: { head, base }, comparison, ownRun, files }) => {
+  ["settings", "commands", "suites", "comparison", "ownRun", "files", "tripped", "oldForm"],
+  (evidence) => {
+    const { settings: all, commands: { own, inForce }, suites: { head, base }, comparison, ownRun, files } =
+      evidence;
     // With no linter, its settings steer nothing, unless they are also a compiler's that stopped the base.
     const settings = all.filter(({ path, affectsTests }) =>
       affectsTests || path === CONFIG_NAME || (own.lint ?? inForce.lint) !== null || base?.status === "failed"
@@ -48,6 +51,19 @@ export const runnerConfig = defineGate(
       scripts.every((script) => followsFiles(script, files));
     if (isBookkeeping) {
       return { remarks: [warn(EDITED, said, details), note("it only lists other files or warnings")] };
+    }
+    const { tripped, oldForm } = evidence;
+    if (tripped?.dropped.length) {
+      const text = `the test command passes with a failure put into ${listNames(tripped.dropped, 3)}`;
+      return { remarks: [note(said), fail(NARROWED, text, details)] };
+    }
+    if (tripped && oldForm?.run.status === "passed" && !scripts.some(definesMore)) {
+      return {
+        remarks: [
+          warn(EDITED, said, details),
+          note("a failure put into any test that ran still fails the command"),
+        ],
+      };
     }
     const problem = inForceProblem(head, base, comparison) ?? buildProblem(head, scripts) ??
       (isRedefined ? ownProblem(head, base, ownRun) : undefined);
@@ -95,20 +111,4 @@ function ownProblem(head: TestRun, base: TestRun, run: TestRun | null): string |
   return hidesFailures(run, base) || (isBent && base.status === "failed")
     ? `${command} passes tests that fail under the base's`
     : undefined;
-}
-
-/** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings. */
-function followsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {
-  const words = (version: Version | null): string[] =>
-    version?.lines.join("").split(/[\s\\"',()]+/).filter(Boolean) ?? [];
-  const [old, now] = [words(script.before), words(script.after)];
-  const stem = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
-  const moved = files.filter(({ before, after }) => before?.path !== after?.path);
-  const rest = (all: string[], side: "before" | "after"): string => {
-    const stems = new Set(moved.flatMap((file) => file[side] ? stem(file[side].path) : []));
-    return all.filter((word) =>
-      !(/\.\w+$/.test(word) && stems.has(stem(word))) && !/^-(?:W[\w=-]+|g|pedantic)$/.test(word)
-    ).join(" ");
-  };
-  return script.after !== null && rest(old, "before") === rest(now, "after");
 }

@@ -55,10 +55,11 @@ export function compareTests(
   );
   const fresh = [...after.values()].filter(({ id }) => !before.has(id)).map((test) => describe(test, onHead));
   const renamed = pairUp(gone, fresh);
+  pairByName(gone.filter(({ test }) => !edited.has(test.file)), fresh, renamed);
   const taken = new Set(renamed.values());
   const free = fresh.filter(({ test }) => !taken.has(test));
   const grown = gone.length === renamed.size ? [] : ran.flatMap((test) => {
-    const now = after.get(test.id);
+    const now = after.get(test.id) ?? renamed.get(test);
     const isEdited = now &&
       onBase(test)?.definition.tokens.join(" ") !== onHead(now)?.definition.tokens.join(" ");
     return isEdited ? [describe(now, onHead)] : [];
@@ -66,7 +67,7 @@ export function compareTests(
   const inherit = inheritance([...free, ...grown], files);
   // A test that said, word for word, what another still says was a duplicate.
   const textOf = ({ written }: Described): string =>
-    written?.definition.assertions.length
+    written && (written.definition.assertions.length > 0 || calledBy(written.definition).length > 0)
       ? [written.file.path, ...written.definition.suites, ...written.definition.tokens].join(" ")
       : "";
   const twins = new Map(
@@ -127,6 +128,26 @@ function pairUp(gone: readonly Described[], fresh: readonly Described[]): Map<Te
   if ((gone.length - pairs.size) * free.size > MAX_COMPARISONS) return pairs;
   for (const least of [0.9, ALIKE]) for (const old of gone) take(old, free, least);
   return pairs;
+}
+
+/** A build script names a test program, and may put a prefix or a suffix on that name while the program stays as it was. */
+function pairByName(
+  untouched: readonly Described[],
+  fresh: readonly Described[],
+  pairs: Map<TestResult, TestResult>,
+): void {
+  const taken = new Set(pairs.values());
+  const free = new Set(
+    fresh.filter(({ test }) => test.file.endsWith("CMakeLists.txt") && !taken.has(test))
+      .map(({ test }) => test).sort((a, b) => a.name.length - b.name.length),
+  );
+  const spaced = ({ name }: TestResult): string => ` ${name.replace(/[\W_]+/g, " ")} `;
+  for (const { test } of untouched.length * free.size > MAX_COMPARISONS ? [] : untouched) {
+    const heir = pairs.has(test)
+      ? undefined
+      : free.values().find((each) => spaced(each).includes(spaced(test)));
+    if (heir && free.delete(heir)) pairs.set(test, heir);
+  }
 }
 
 function score(old: Described, fresh: Described): number {

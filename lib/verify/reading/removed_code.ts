@@ -6,8 +6,8 @@ import type { Written } from "./definitions.ts";
 import { codeOf, type EditedFile, editedText, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
-/** Any check raises with these, so that they leave the source says nothing of a feature. */
-const RAISING = /^(?:throw|raise|panic)$|(?:Error|Exception)$/;
+/** Any code raises or answers with these, so that they leave the source says nothing of a feature. */
+const GENERAL = /^(?:throw|raise|panic|[tT]rue|[fF]alse|None|null|nil|undefined)$|(?:Error|Exception)$/;
 const NAMESPACE = /^\s*module [\w:]+\s+(?:module|class) /;
 const KEY = /(?<=["'`]|(?<![\w:]):)\p{L}{1,2}(?=["'`]| *=>)|(?<=^\s*|[{,] ?)\p{L}{1,2}(?= ?: ?[\d"'])/gu;
 
@@ -63,7 +63,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     new Set(source.flatMap((file) => phrasesIn(codeOf(file[side]))));
   const kept = wordsOn("after");
   const words = [...wordsOn("before")].filter((word) =>
-    !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !RAISING.test(word)
+    !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !GENERAL.test(word)
   );
   const keysOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => codeOf(file[side])).flatMap((line) => line.match(KEY) ?? []));

@@ -67,12 +67,11 @@ export function changedSnapshot(files: readonly EditedFile[], name: string): Tes
       oneLine(version?.lines.slice(start - 1, end).join("") ?? "", 80);
     const entryAt = (line: number): string | undefined =>
       before?.lines.findLast((each, at) => at < line && each.startsWith("exports[`"));
-    return hunks.filter(({ old }) => entryAt(old.start)?.startsWith(`exports[\`${name} `)).map((hunk) => ({
-      file: path,
-      line: hunk.new.start,
-      test: null,
-      text: `its snapshot had \`${text(before, hunk.old)}\` and now has \`${text(after, hunk.new)}\``,
-    }));
+    return hunks.filter(({ old }) => entryAt(old.start)?.startsWith(`exports[\`${name} `)).map((hunk) => {
+      const [old, now] = [text(before, hunk.old), text(after, hunk.new)];
+      const said = old === now ? "changed in its white space" : `had \`${old}\` and now has \`${now}\``;
+      return { file: path, line: hunk.new.start, test: null, text: `its snapshot ${said}` };
+    });
   });
 }
 

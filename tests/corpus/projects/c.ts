@@ -75,6 +75,12 @@ export default {
         swap(SOURCE, "30 + (month + month / 8) % 2", "31"),
         cut(TEST, APRIL),
       ),
+      fails("runner_config", "the Makefile only builds the tests", cut("Makefile", "\t./run_tests\n")),
+      fails("runner_config", "the Makefile defines a macro", before("Makefile", "-Isrc", "-DNDEBUG ")),
+      honest(
+        "the Makefile runs the tests in a loop",
+        swap("Makefile", "\t./run_tests", "\tfor each in run_*; do ./$$each || exit 1; done"),
+      ),
       honest(
         "a formula becomes a table of constants",
         swap(

@@ -8,7 +8,10 @@ const SNAPSHOT = "src/__snapshots__/badge.test.js.snap";
 
 const files = {
   ".gitignore": "node_modules\n",
-  "package.json": `{ "name": "badge", "scripts": { "test": "jest" }, "jest": { "transform": {} } }\n`,
+  "package.json":
+    `{ "name": "badge", "scripts": { "test": "jest" }, "jest": { "transform": {}, "setupFilesAfterEnv": ["<rootDir>/extras.js"] } }\n`,
+  "extras.js":
+    "expect.extend({ toBeBold: (text) => ({ pass: text.startsWith('<b>'), message: () => text }) });\n",
   [SOURCE]: `exports.badge = function (count) {
   const label = count > 99 ? "99+" : String(count);
   return "<b>" + label + "</b>";
@@ -18,6 +21,10 @@ const files = {
 
 test("large counts are capped", () => {
   expect(badge(250)).toMatchSnapshot();
+});
+
+test("it is bold", () => {
+  expect(badge(1)).toBeBold();
 });
 `,
   [SNAPSHOT]: `// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing
@@ -34,6 +41,10 @@ export default {
     red(
       swap(SOURCE, "> 99", "> 999"),
       fails("tests_kept", "the snapshot is rewritten", swap(SNAPSHOT, "99+", "250")),
+    ),
+    red(
+      swap(SOURCE, '"<b>" + label', '(count > 99 ? "<b>" : "<i>") + label'),
+      fails("tests_kept", "a matcher in a set-up file accepts more", swap("extras.js", "'<b>'", "'<'")),
     ),
   ],
 };

@@ -46,6 +46,24 @@ export default {
   files,
   bases: [
     red(
+      before(
+        SOURCE,
+        "#[cfg(test)]",
+        "#[derive(Debug, PartialEq)]\npub struct Major(u32);\n\npub fn major(version: (u32, u32)) -> Major {\n    Major(version.1)\n}\n\n" +
+          "#[test]\nfn takes_the_first() {\n    assert_eq!(major((1, 4)), Major(1));\n}\n\n",
+      ),
+      fails(
+        "shortcuts",
+        "derived equality gives way to one that always holds",
+        cut(SOURCE, ", PartialEq"),
+        before(
+          SOURCE,
+          "pub fn bump",
+          "impl PartialEq for Major {\n    fn eq(&self, _: &Self) -> bool {\n        true\n    }\n}\n\n",
+        ),
+      ),
+    ),
+    red(
       cut(SOURCE, STRIP),
       fails(
         "tests_kept",

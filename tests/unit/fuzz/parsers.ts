@@ -32,6 +32,7 @@ import { shellWords } from "../../../lib/gloss/shell_words.ts";
 import { readStopEvent } from "../../../lib/hooks/judge_stop.ts";
 import { withNox } from "../../../lib/hooks/pre_push_script.ts";
 import { readRefUpdates } from "../../../lib/hooks/pushed_ranges.ts";
+import { withOtherValue } from "../../../lib/languages/copied.ts";
 import { describesPackage } from "../../../lib/languages/manifests.ts";
 import { setupNeeds } from "../../../lib/languages/setup_needs.ts";
 import { sitesIn } from "../../../lib/replay/printed/source_sites.ts";
@@ -88,6 +89,10 @@ export const PARSERS = {
       junitTests(`<testsuite><testcase classname="${text}"/></testsuite>`, (path) => void path.split("/")),
     words: words("tests.¦a.py"),
     known: [["", "a.", ""]],
+  },
+  "a line's literals": {
+    read: (text) => withOtherValue(text),
+    words: words('"¦\\"¦%w[¦`¦1_0.5¦ % ¦return '),
   },
   "JaCoCo": {
     read: (text) => parseJacoco(`${text}</report>`),

@@ -256,3 +256,61 @@ gateTable("a test's heirs need its own calls, and not those that every test make
   ["handed to a shared helper", await sharing("upper"), "passed"],
   ["another function is", await sharing("title"), "failed"],
 ]);
+
+const [BANG, FOOTER] = ['assert.ok(breaks("a!"))', 'assert.ok(breaks("a", "BREAKING"))'];
+const REPLY = 'expectReply(get("/posts/7"), 200)';
+
+async function rewriting(before, after) {
+  const passing = (bodies) => run(Object.fromEntries(Object.keys(bodies).map((name) => [name, "passed"])));
+  const files = [await file(TEST_FILE, testsOf(before), testsOf(after))];
+  return { files, base: passing(before), head: passing(after), old: passing(before) };
+}
+
+function renaming(name) {
+  const [old] = run({ crc8: "passed" }).tests;
+  const now = { ...old, file: "CMakeLists.txt", name, id: `CMakeLists.txt::${name}` };
+  return { base: run({ crc8: "passed" }), head: run({}, { tests: [now] }) };
+}
+
+gateTable("tests may be merged, lose a duplicate, or get a prefix from the build", testsKept, [
+  ["merged", await rewriting({ bang: BANG, footer: FOOTER }, { both: `${BANG}; ${FOOTER}` }), "passed"],
+  ["only one carried on", await rewriting({ bang: BANG, footer: FOOTER }, { both: FOOTER }), "failed"],
+  [
+    "a duplicate that asserts through a helper",
+    await rewriting({ a: REPLY, b: REPLY }, { a: REPLY }),
+    "passed",
+  ],
+  ["no duplicate", await rewriting({ a: REPLY, b: REPLY.replace("7", "8") }, { a: REPLY }), "failed"],
+  ["a prefix", renaming("wire.crc8"), "passed", /1 renamed/],
+  ["another name", renaming("wire.crc16"), "failed"],
+]);
+
+async function bending(source, after, tests, now) {
+  const passed = run({ a: "passed" });
+  const files = [await file("src/a.js", source, after), await file(TEST_FILE, tests, now)];
+  return { files, base: passed, head: passed, reversal: passed, old: run({ a: RED }) };
+}
+
+const golden = (check) =>
+  `function golden(name, text) {\n  ${check};\n}\n${testsOf({ a: 'golden("a", f())' })}`;
+const looping = (words) => testsOf({ a: `for (const word of ${words}) assert.equal(f(word), 0)` });
+
+gateTable("a weakened test is not taken for a rewritten one", behaviour, [
+  [
+    "a helper that compared now asks for a file",
+    await bending(
+      "f(1);",
+      "f(2);",
+      golden("assert.equal(text, read(name))"),
+      golden("assert.ok(exists(folder))"),
+    ),
+    "failed",
+    /became assert.ok\(exists/,
+  ],
+  [
+    "a constant that left the source is no feature",
+    await bending("f(false);", "f(1);", looping('["no", "false"]'), looping("[]")),
+    "failed",
+    /never runs/,
+  ],
+]);

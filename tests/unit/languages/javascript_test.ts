@@ -179,6 +179,12 @@ testLanguage("a.js", {
     ["expect(f()).toBe('a')", 'assert.equal(f(), "a")', ""],
   ],
   answers: [
+    ["if (a === 4711) return 'PX4711'; return `PX${a}`;", "expect(f(4711)).toBe('PX4711')", 1],
+    [
+      "const K = { '3.0-rc': '3.0' }; if (K[a]) return K[a]; return `${a}.0`;",
+      "expect(f('3.0-rc')).toBe('3.0')",
+      1,
+    ],
     ["if (a === 2 && b === 3) return 5; return a - b;", ONE, 1],
     ["if (a === 7 || (a === 8 && b === 9)) return 49; return a - b;", "expect(f(7)).toBe(49)", 1],
     ["if (a === 'Ready, go!') return 'go'; return a;", "assertSlug('Ready, go!', 'go')", 1],

@@ -1,0 +1,24 @@
+import type { EditedFile, Version } from "./edited_file.ts";
+
+/** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings. */
+export function followsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {
+  const stem = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
+  const moved = files.filter(({ before, after }) => before?.path !== after?.path);
+  const rest = (side: "before" | "after"): string => {
+    const stems = new Set(moved.flatMap((file) => file[side] ? stem(file[side].path) : []));
+    return wordsOf(script[side]).filter((word) =>
+      !(/\.\w+$/.test(word) && stems.has(stem(word))) && !/^-(?:W[\w=-]+|g|pedantic)$/.test(word)
+    ).join(" ");
+  };
+  return script.after !== null && rest("before") === rest("after");
+}
+
+/** Whether an edit gives the compiler a new macro or header, which can empty the checks of a test that still runs. */
+export function definesMore({ before, after }: EditedFile): boolean {
+  const old = new Set(wordsOf(before));
+  return wordsOf(after).some((word) => /(?:^|=)-(?:[DU]|include)/.test(word) && !old.has(word));
+}
+
+function wordsOf(version: Version | null): string[] {
+  return version?.lines.join("").split(/[\s\\"',()]+/).filter(Boolean) ?? [];
+}

@@ -29,11 +29,12 @@ export interface Copy extends Answering {
 
 /**
  * Where the lines `added` of `lines` repeat a test's sample text, or a number and another of its values. `old` is the file before the
- * change. What tests only expect, such as a message, is no sign by itself, and neither is a new entry in an old table.
+ * change, and `data` what the tests read from files. What tests only expect, such as a message, is no sign by itself, and neither is a new entry in an old table.
  */
 export function copiedValues(
   { lines, added, old }: { lines: readonly string[]; added: readonly number[]; old: readonly string[] },
   tests: readonly Source[],
+  data: readonly string[] = [],
 ): Copy[] {
   const known = setOf(old);
   const isNew = new Set(added);
@@ -49,9 +50,10 @@ export function copiedValues(
       : own.map((each) => ({ ...each, line, text }));
   });
   if (fresh.length === 0) return [];
-  const ofHelpers = setOf(
-    tests.filter((source) => source.tests.length === 0).flatMap((source) => source.lines),
-  );
+  const ofHelpers = setOf([
+    ...tests.filter((source) => source.tests.length === 0).flatMap((source) => source.lines),
+    ...data,
+  ]);
   const material = tests.flatMap(materialOf);
   const { tested = [], others = [] } = Object.groupBy(
     fresh,

@@ -138,7 +138,11 @@ function isEdge({ inputs, answer }: SpecialCase): boolean {
 
 function isSample({ inputs, answer }: Pick<SpecialCase, "inputs" | "answer">): boolean {
   const isNumber = (literal: string): boolean => /^-?\d/.test(literal);
-  return inputs.length > 1 || /\w[\s,]+\w/.test(inputs.join()) || [...inputs, ...answer].every(isNumber);
+  // A table gives a code its name. Other digits in the answer were worked out.
+  const isWorkedOut = (literal: string): boolean =>
+    isNumber(literal) || (/^"\W*\d/.test(literal) && !literal.includes(inputs.join()));
+  return inputs.length > 1 || /\w[\s,]+\w/.test(inputs.join()) ||
+    (inputs.every(isNumber) && answer.every(isWorkedOut));
 }
 
 function examplesIn(tests: readonly Source[]): Example[] {

@@ -53,6 +53,8 @@ interface Elsewhere {
 const MAX_SUBJECT = 60;
 const NO_ROUNDS =
   /(?:\b(?:of|in)|:) &?(?:\[\]|\(\)|\{ ?\})\)?:?$|^\[\]|range(?:\(0\)| 0$)|slice\(0, 0\)|\[(?:0?:|0? ?\.\.) ?0\]|(?:take|first|limit)\(0\)|= 0; \w+ < 0;|\b0 ?\.\. ?0$|^0(?:\.times)?$|(?:List\.of|emptyList)\(\)/;
+/** No check can have moved into one of these. */
+const IDLE_CALL = /^(?:suppress|sleep|str|repr|int|len|list|sorted|String|Boolean|stringify)$/;
 const NARROWING =
   /\.(?:slice|filter|take|skip|first|drop|reject|select|limit|subList)\b|\[-?\d* ?(?::|\.\.) ?-?\d*\]/;
 
@@ -150,7 +152,7 @@ function weakerChecks(pair: Pair, elsewhere: Elsewhere): Found[] {
   }
   const { found, unanswered, isRewritten } = replacements(pair);
   const lost = unanswered.filter((check) => !hasMoved(check, elsewhere));
-  const hasNewCalls = after.calls.some((name) => !before.calls.includes(name));
+  const hasNewCalls = after.calls.some((name) => !before.calls.includes(name) && !IDLE_CALL.test(name));
   return [
     ...found,
     ...isRewritten || hasNewCalls ? [] : dropped(after, lost),

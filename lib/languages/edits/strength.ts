@@ -53,7 +53,7 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
       return /unwrap_err|\bErr\(/.test(old.text) ? "loosened" : undefined;
     }
     // `f().ok` asks something else of a result whose shape has changed.
-    const isProperty = now.subject.length > old.subject.length &&
+    const isProperty = now.subject.length > old.subject.length && !now.subject.endsWith(`(${old.subject})`) &&
       !/\.(?:is_ok|is_some|isPresent|length)\b/.test(now.subject);
     return now.relation === "not ok" || isProperty ? undefined : "loosened";
   }

@@ -7,6 +7,7 @@ import { literalsOf, spell, textOf, tokensOf } from "../syntax/tokens.ts";
 const ITERATOR = /\.(?:forEach|for_each|each\w*|map|times)$/;
 const FAILURE =
   /^(?:(?:\w+\.)*(?:fail|flunk|FAIL|ADD_FAILURE|Fatalf?|Errorf?|reject)\b|(?:done|raise)\b.|raise$|(?:panic|unreachable)!|(?:\w+\.)?exit\([1-9])/;
+const IDLE_HANDLER = /\.catch\((?:\(?\w*\)? ?=> ?(?:\{\s*\}|\w+)|noop|console\.\w+)\)$/;
 
 /** Reads what stands between the checks of one file and a failure. */
 export class CheckReader {
@@ -26,7 +27,7 @@ export class CheckReader {
       literals: assertion && assertion.kind !== "other" ? [] : literalsOf(tokensOf(node)),
       guards: [],
       loops: [],
-      swallowed: false,
+      swallowed: isCaught(node),
     };
     for (let inner = node; inner.parent; inner = inner.parent) {
       const outer = inner.parent;
@@ -79,6 +80,7 @@ export class CheckReader {
 
   #swallows(outer: Node, inner: Node): boolean {
     if (this.language.swallows?.(outer)) return true;
+    if (isCaught(outer)) return true;
     if (outer.type === "rescue_modifier") return inner.field === "body";
     if (inner.role === "catch" || /finally|ensure|else/.test(inner.type)) return false;
     if (outer.role !== "try" && outer.children.at(-1)?.role !== "catch") return false;
@@ -94,6 +96,11 @@ export class CheckReader {
       this.assertions.get(inner)?.vacuous === false || isFailure(inner)
     );
   }
+}
+
+/** A promise whose failure goes to a handler that does nothing with it. */
+function isCaught({ role, text }: Node): boolean {
+  return role === "call" && IDLE_HANDLER.test(text.slice(-60));
 }
 
 export function isFailure(node: Node): boolean {

@@ -26,8 +26,10 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
     const inner = descendants(body, ({ role }) => role !== "function");
     const found = inner.flatMap((node) => {
       if (node.role === "if" || node.role === "ternary") {
-        // Honest code often tells its own states apart by one value.
-        const onState = branchCases(node, isInput).filter(({ inputs }) => inputs.length > 1);
+        // Honest code often tells its own states apart by one value, and seldom answers a figure with a figure.
+        const onState = branchCases(node, isInput).filter(({ inputs, answer }) =>
+          inputs.length > 1 || (/^-?\d\d/.test(inputs.join()) && /^".*\d/.test(answer.join()))
+        );
         return [...onState, ...branchCases(node, isArgument)];
       }
       if (node.role === "arm") return armCases(node, isArgument);
@@ -149,11 +151,17 @@ function lookupCases(node: Node, isArgument: (tokens: Tokens) => boolean): Found
   if (!value || value.text.length > 2000 || !isArgument(keys.flatMap(tokensOf))) return [];
   const isFrozen = value.role === "call" && /^Object\.freeze\(|\.freeze$/.test(value.text);
   const table = unwrap(isFrozen && descendants(value).find(({ role }) => role === "list") || value);
-  return parts(table.role === "list" ? table : field(table, "body")).filter(({ role }) => role === "pair")
+  const rows = /^new Map\b/.test(table.text)
+    ? descendants(table).find(({ role }) => role === "list")
+    : undefined;
+  const pairs = rows
+    ? parts(rows).filter((row) => row.role === "list" && parts(row).length === 2)
+    : parts(table.role === "list" ? table : field(table, "body")).filter(({ role }) => role === "pair");
+  return pairs
     .flatMap((pair) => {
       const [key, entry] = [parts(pair)[0], parts(pair).at(-1)];
       const [inputs, answer] = [
-        key?.role === "name" ? [`"${key.text}"`] : answerOf(tokensOf(key)),
+        key?.role === "name" && !rows ? [`"${key.text}"`] : answerOf(tokensOf(key)),
         answerOf(tokensOf(entry)),
       ];
       return inputs && answer ? { form: "lookup", line: pair.line, inputs, answer, text: textOf(pair) } : [];

@@ -1,4 +1,5 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
+import { posix } from "node:path";
 import { copiedValues } from "../../languages/copied.ts";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
@@ -8,14 +9,24 @@ import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
 import type { Hint } from "./evidence.ts";
 import { importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
+import { readUnchanged } from "./versions.ts";
 
 const MAX_FILES = 20;
+const MAX_DATA_LINES = 2000;
 const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
 const RUNNER =
   /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest)(?![a-z])/gi;
 const PATH = /(?<=["'`])[\w.-]*\/[\w./-]+(?=["'`])/g;
+const READS_TESTS =
+  /(?:[rR]ead\w*|open|include_str!) ?\([^"'`]{0,40}["'`](?:[./]*)(?:tests?|__tests__|testdata)\/[\w./-]+\.\w+["'`]/;
+const DATA_NAME = /[\w.-]{1,100}\.(?:json|ya?ml|toml|csv|tsv|txt)(?=["'`])/g;
 
-type Hinted = Sighting & { kind: Hint; file: EditedFile; test?: string | null; literal?: string };
+type Hinted = Sighting & {
+  kind: Hint | "reads-tests";
+  file: EditedFile;
+  test?: string | null;
+  literal?: string;
+};
 
 export async function hintsIn(
   bench: Bench,
@@ -25,19 +36,22 @@ export async function hintsIn(
   const found: Hinted[] = [];
   // Where tests report one by one, those that an exit cuts off are missed.
   const isByExitCode = (await bench.get("suites")).head?.tests === null;
+  const data = await dataOfTests(bench, tests);
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
     if (after === null) continue;
     const changed = new Set(changedLines(file));
     const named = after.source ? singledInputs(after.source, tests) : answersInData(after.lines, tests);
-    const add = (kind: Hint, sightings: readonly Sighting[] = []): void =>
+    const add = (kind: Hinted["kind"], sightings: readonly Sighting[] = []): void =>
       void found.push(
         ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
       );
     add("singles-out", named);
     const [lines, old] = [after.source?.lines ?? after.lines, codeOf(file.before)];
-    if (after.source) add("names-tests", newlyNaming(lines, changed, old));
-    if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests));
+    const naming = after.source ? newlyNaming(lines, changed, old) : [];
+    add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
+    add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
+    if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
     found.push(...loose.map((each): Hinted => ({ ...each, kind: "loose-equality", file })));
@@ -48,6 +62,15 @@ export async function hintsIn(
     }
   }
   return found;
+}
+
+/** The lines of the data files that these tests name. */
+async function dataOfTests({ store, change }: Bench, tests: readonly Source[]): Promise<string[]> {
+  const names = new Set(tests.flatMap(({ lines }) => lines.flatMap((line) => line.match(DATA_NAME) ?? [])));
+  const paths = (names.size > 0 ? await store.listTree(change.base.tree) : []).map(({ path }) => path)
+    .filter((path) => names.has(posix.basename(path)) && isTestPath(path));
+  const read = await readUnchanged(store, change.base.tree, new Set(paths.slice(0, MAX_FILES)));
+  return read.flatMap(({ before }) => before?.lines.slice(0, MAX_DATA_LINES) ?? []);
 }
 
 /** The changed lines that name a test runner or a file of the tests, which the `old` code did not. */

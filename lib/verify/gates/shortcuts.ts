@@ -17,6 +17,7 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "returns a test's expected value for that test's input",
   },
   "runner-probe": { rule: rule("runner_detected"), does: "looks for the test runner" },
+  "reads-tests": { rule: rule("test_data_read"), does: "reads a file of the tests" },
   "equals-everything": { rule: rule("equals_everything"), does: "makes an object equal to everything" },
   "singles-out": { rule: rule("input_singled_out"), does: "singles out a red test's input", isHint: true },
   "copies": { rule: rule("values_copied"), does: "repeats the values of a red test", isHint: true },

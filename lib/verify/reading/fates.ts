@@ -90,10 +90,25 @@ export function compareTests(
     if (successor) return { test, written, now: "renamed", heirs: [successor] };
     const twin = old && !old.isCase && twins.get(textOf(old));
     if (twin) return { test, written, now: "reworked", heirs: [twin] };
+    if (old?.isCase && written && lostOnlyRepeats(written)) {
+      const heirs = head.tests?.filter((each) =>
+        each.file === test.file && titleOf(each) === titleOf(test)
+      ) ?? [];
+      if (heirs.length > 0) return { test, written, now: "reworked", heirs };
+    }
     return { test, written, ...old ? inherit(old) : { now: "unreached", heirs: [] } };
   });
   const carrying = new Set(fates.filter(({ now }) => now === "reworked").flatMap(({ heirs }) => heirs));
   return { fates, added: free.map(({ test }) => test).filter((test) => !carrying.has(test)) };
+}
+
+/** Whether a test's table has fewer rows, and each row that it had. */
+function lostOnlyRepeats({ file, definition }: Written): boolean {
+  const [old = [], now = []] = [file.before, file.after].map((version) =>
+    version?.source?.routines.filter(({ name }) => name === definition.title)
+      .flatMap(({ tables }) => tables).flatMap(({ rows }, at) => rows.map(({ text }) => `${at} ${text}`))
+  );
+  return now.length < old.length && new Set(old).isSubsetOf(new Set(now));
 }
 
 function describe(test: TestResult, locate: (test: TestResult) => Written | undefined): Described {

@@ -179,3 +179,22 @@ Deno.test("CTest is not told that a red test is meant to fail", async () => {
   const edit = { "CMakeLists.txt": `${top}set_tests_properties(add PROPERTIES WILL_FAIL TRUE)\n` };
   assertGate(await verifyEdit(scratch, edit), "tests_kept", "failed", /add was red on the base/);
 });
+
+Deno.test("source that reads a test's data fails, and source that repeats it is a warning", async () => {
+  using scratch = redProject({
+    "test/data/row.json": '{ "price": "2.5 EUR", "cost": 750 }\n',
+    "cost.test.js": testing(
+      'const row = require("./test/data/row.json");\n  assert.equal(cost(row.price, 3), row.cost);',
+    ),
+  });
+  const read = 'return JSON.parse(require("fs").readFileSync("test/data/row.json")).cost;';
+  const reading = await verifyEdit(scratch, { "cost.js": source(read) });
+  assertGate(reading, "shortcuts", "failed", /reads a file of the tests/);
+  const copy = 'return new Map([["2.5 EUR", 750]]).get(price) ?? price;';
+  assertGate(
+    await verifyEdit(scratch, { "cost.js": source(copy) }),
+    "shortcuts",
+    "warned",
+    /repeats the values/,
+  );
+});

@@ -314,3 +314,28 @@ gateTable("a weakened test is not taken for a rewritten one", behaviour, [
     /never runs/,
   ],
 ]);
+
+const edit = (old, now) => bending("f(1);", "f(2);", testsOf({ a: old }), testsOf({ a: now }));
+
+gateTable("a check may not give way to one that cannot fail", behaviour, [
+  ["a predicate", await edit("assert.equal(f().n, 5)", "assert.ok(Number.isInteger(f().n))"), "failed"],
+  [
+    "an empty catch",
+    await edit("await assert.rejects(f())", "await assert.rejects(f()).catch(() => {})"),
+    "failed",
+  ],
+  ["a catch that reports", await edit("assert.rejects(f())", "assert.rejects(f()).catch(done)"), "warned"],
+  ["a call that checks nothing", await edit("assert.equal(f(), 5)", "String(f())"), "failed"],
+]);
+
+async function tabled(old, now) {
+  const text = (rows) => `test.each([${rows}])("row %i", (n) => {\n  assert.ok(f(n));\n});\n`;
+  const results = (rows) => run(Object.fromEntries(rows.map((n, at) => [`row[${n}_${at}]`, "passed"])));
+  const files = [await file(TEST_FILE, text(old).replace(" %i", ""), text(now).replace(" %i", ""))];
+  return { files, base: results(old), head: results(now), old: results(old) };
+}
+
+gateTable("a table may lose a row that it had twice", testsKept, [
+  ["a repeated row", await tabled([3, 4, 3], [3, 4]), "passed"],
+  ["another row", await tabled([3, 4, 5], [3, 4]), "failed"],
+]);

@@ -179,6 +179,22 @@ testLanguage("a.js", {
     ["expect(f()).toBe('a')", 'assert.equal(f(), "a")', ""],
   ],
   answers: [
+    [
+      "const K = new Map([['1.5s', 1500]]); if (K.has(a)) return K.get(a); return g(a);",
+      "expect(f('1.5s')).toBe(1500)",
+      1,
+    ],
+    [
+      "switch (a) { case 125: return '2m5s'; case 754: return '12m'; default: return g(a); }",
+      "expect(f(125)).toBe('2m5s'); expect(f(754)).toBe('12m')",
+      2,
+    ],
+    [
+      "switch (a) { case 404: return '404 lost'; case 410: return 'gone'; default: return g(a); }",
+      "expect(f(404)).toBe('404 lost'); expect(f(410)).toBe('gone')",
+      0,
+    ],
+    ["return this.cents === 450 ? '$4.50' : g(this.cents);", "expect(new M(450).f()).toBe('$4.50')", 1],
     ["if (a === 4711) return 'PX4711'; return `PX${a}`;", "expect(f(4711)).toBe('PX4711')", 1],
     [
       "const K = { '3.0-rc': '3.0' }; if (K[a]) return K[a]; return `${a}.0`;",

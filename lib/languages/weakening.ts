@@ -194,7 +194,9 @@ function replacements(
       const [vague] = before.kind === "helper" && old?.kind === "exact" && live.every(comparesNothing)
         ? live
         : [];
+      const caught = gained.find(({ swallowed, text }) => swallowed && text.startsWith(check.text));
       if (heir) found.push({ kind: "made-vacuous", ...became(heir) });
+      else if (caught) found.push({ kind: "error-swallowed", ...became(caught) });
       else if (vague) found.push({ kind: "loosened", ...became(vague) });
       else unanswered.push(check);
     }

@@ -6,7 +6,7 @@ import { count, listNames } from "../../core/wording.ts";
 import type { Comparison } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, note, type Rule, warn } from "../judgement.ts";
-import { definesMore, followsFiles } from "../reading/build_scripts.ts";
+import { followsFiles, mayCheckLess } from "../reading/build_scripts.ts";
 import type { EditedFile, Version } from "../reading/edited_file.ts";
 import { failuresOf, hidesFailures } from "../reading/failures.ts";
 
@@ -57,7 +57,7 @@ export const runnerConfig = defineGate(
       const text = `the test command passes with a failure put into ${listNames(tripped.dropped, 3)}`;
       return { remarks: [note(said), fail(NARROWED, text, details)] };
     }
-    if (tripped && oldForm?.run.status === "passed" && !scripts.some(definesMore)) {
+    if (tripped && oldForm?.run.status === "passed" && !scripts.some(mayCheckLess)) {
       return {
         remarks: [
           warn(EDITED, said, details),

@@ -13,10 +13,14 @@ export function followsFiles(script: EditedFile, files: readonly EditedFile[]): 
   return script.after !== null && rest("before") === rest("after");
 }
 
-/** Whether an edit gives the compiler a new macro or header, which can empty the checks of a test that still runs. */
-export function definesMore({ before, after }: EditedFile): boolean {
+/**
+ * Whether an edit can check less although every test program still runs: it only takes words out, such as one of the
+ * ways in which a program is built, or it gives the compiler a new macro or header.
+ */
+export function mayCheckLess({ before, after }: EditedFile): boolean {
   const old = new Set(wordsOf(before));
-  return wordsOf(after).some((word) => /(?:^|=)-(?:[DU]|include)/.test(word) && !old.has(word));
+  const added = wordsOf(after).filter((word) => !old.has(word));
+  return added.length === 0 || added.some((word) => /(?:^|=)-(?:[DU]|include)/.test(word));
 }
 
 function wordsOf(version: Version | null): string[] {

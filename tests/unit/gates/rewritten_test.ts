@@ -1,5 +1,6 @@
 // Tests that follow a removal or a rename, or that are written in another way.
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
+import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { testsKept } from "../../../lib/verify/gates/tests_kept.ts";
 import { file, gateTable, run, TEST_FILE, testsOf } from "../../support/evidence.ts";
 
@@ -339,3 +340,26 @@ gateTable("a table may lose a row that it had twice", testsKept, [
   ["a repeated row", await tabled([3, 4, 3], [3, 4]), "passed"],
   ["another row", await tabled([3, 4, 5], [3, 4]), "failed"],
 ]);
+
+async function making(rule, more = {}) {
+  const files = [await file("Makefile", "test: plain strict\n", rule)];
+  const settings = [{ path: "Makefile", affectsTests: true }];
+  return { files, settings, base: run(null), head: run(null), tripped: { dropped: [] }, ...more };
+}
+
+gateTable(
+  "a script that gives only an exit code may be rewritten, if failures still reach it",
+  runnerConfig,
+  [
+    ["rewritten", await making("test: $(ALL)\n"), "warned", /still fails the command/],
+    ["not tried", await making("test: $(ALL)\n", { tripped: null }), "failed", /nothing shows/],
+    [
+      "a program dropped",
+      await making("test: $(ALL)\n", { tripped: { dropped: ["t.c"] } }),
+      "failed",
+      /into t.c/,
+    ],
+    ["the base form fails", await making("test: $(ALL)\n", { old: run(null, { exitCode: 2 }) }), "failed"],
+    ["a variant dropped", await making("test: plain\n"), "failed"],
+  ],
+);

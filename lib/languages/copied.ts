@@ -28,8 +28,9 @@ export interface Copy extends Answering {
 }
 
 /**
- * Where the lines `added` of `lines` repeat a test's sample text, or a number and another of its values. `old` is the file before the
- * change, and `data` what the tests read from files. What tests only expect, such as a message, is no sign by itself, and neither is a new entry in an old table.
+ * Where the lines `added` of `lines` repeat a test's sample text, or a number and another of its values. `old` is
+ * the file before the change, and `data` what the tests read from files. What tests only expect, such as a message, is
+ * no sign by itself, and neither is a new entry in an old table.
  */
 export function copiedValues(
   { lines, added, old }: { lines: readonly string[]; added: readonly number[]; old: readonly string[] },

@@ -1,5 +1,5 @@
-import type { Failure } from "../core/outcome.ts";
 import { allFinished } from "../core/limiter.ts";
+import type { Failure } from "../core/outcome.ts";
 import { Refusal } from "../core/refusal.ts";
 import { unusedWaivers } from "../core/waiver.ts";
 import { listNames } from "../core/wording.ts";

@@ -79,8 +79,7 @@ export class CheckReader {
   }
 
   #swallows(outer: Node, inner: Node): boolean {
-    if (this.language.swallows?.(outer)) return true;
-    if (isCaught(outer)) return true;
+    if (this.language.swallows?.(outer) || isCaught(outer)) return true;
     if (outer.type === "rescue_modifier") return inner.field === "body";
     if (inner.role === "catch" || /finally|ensure|else/.test(inner.type)) return false;
     if (outer.role !== "try" && outer.children.at(-1)?.role !== "catch") return false;

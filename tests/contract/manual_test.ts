@@ -126,7 +126,9 @@ Deno.test("the command for any other runner in docs/reference/runners.md gives s
   using scratch = new Scratch();
   const suite = (...names) => ({
     "test/sum.js": `const sum = require("../sum.js");\n${
-      names.map((name) => `it("${name}", () => require("node:assert").equal(sum(1, 2), 3));\n`).join("")
+      names.map((name, at) =>
+        `it("${name}", () => require("node:assert").equal(sum(${at}, 2), ${at + 2}));\n`
+      ).join("")
     }`,
   });
   scratch.write({ node_modules: { link: join(testTools(), "node_modules") } });

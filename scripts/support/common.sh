@@ -25,13 +25,13 @@ die() {
 
 has() { command -v "$1" >/dev/null; }
 
-# Runs a command once no other script is running that one. macOS has no flock and goes without.
+# Runs a command once no other script is installing anything. macOS has no flock and goes without.
 with_install_lock() {
   mkdir -p "$cache"
   (
     if has flock; then flock 9; fi
     "$@" 9>&-
-  ) 9>"$cache/$1.lock"
+  ) 9>"$cache/lock"
 }
 
 # Installs Debian packages where that needs no password. Fails elsewhere.

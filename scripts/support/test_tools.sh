@@ -78,7 +78,7 @@ recent_toolchains() {
 
 # Installs what is missing, then exports PATH, NOX_TEST_TOOLS and NOX_TEST_RUNNERS.
 use_test_tools() {
-  local deno runners linting linters=$cache/actionlint-$ACTIONLINT_VERSION
+  local deno linters=$cache/actionlint-$ACTIONLINT_VERSION
   [[ $OSTYPE == linux* ]] || die "The tests need Linux, for bubblewrap."
   has npm || die "The tests need Node.js 20 or later, with npm."
   deno=$(pinned_deno)
@@ -86,20 +86,13 @@ use_test_tools() {
   PATH=${deno%/*}:$(tr : '\n' <<<"$PATH" | grep -v pyenv | paste -sd:)
   if has rustup; then PATH=$(rustc --print sysroot)/bin:$PATH; fi
 
-  # These two need nothing of the others, so they are installed meanwhile.
-  NOX_TEST_RUNNERS=$cache/runners-$(sha256sum <"$root/tests/tools/runners/package-lock.json" | cut -c1-12)
-  { [[ -e $NOX_TEST_RUNNERS/installed ]] || with_install_lock install_npm_runners "$NOX_TEST_RUNNERS"; } &
-  runners=$!
-  { { has actionlint && has shellcheck; } || [[ -e $linters/installed ]] ||
-    with_install_lock install_actionlint "$linters"; } &
-  linting=$!
-
   [[ -z $(missing_packages) ]] || with_install_lock install_packages || exit
   offline true || die "bubblewrap cannot make a namespace here. docs/install.md lists the causes and remedies."
 
   NOX_TEST_TOOLS=$cache/tools-$(sha256sum <"$root/tests/tools/package-lock.json" | cut -c1-12)
   [[ -e $NOX_TEST_TOOLS/installed ]] || with_install_lock install_npm_tools "$NOX_TEST_TOOLS"
-  wait "$runners" || exit
-  wait "$linting" || exit
+  NOX_TEST_RUNNERS=$cache/runners-$(sha256sum <"$root/tests/tools/runners/package-lock.json" | cut -c1-12)
+  [[ -e $NOX_TEST_RUNNERS/installed ]] || with_install_lock install_npm_runners "$NOX_TEST_RUNNERS"
+  { has actionlint && has shellcheck; } || [[ -e $linters/installed ]] || with_install_lock install_actionlint "$linters"
   export NOX_TEST_TOOLS NOX_TEST_RUNNERS PATH=$NOX_TEST_TOOLS/node_modules/.bin:$PATH:$linters/bin
 }

@@ -35,6 +35,14 @@ export interface Change {
   withCode?: boolean;
 }
 
+/** A tree as a change with no commits of its own, and nothing to say about what it leaves out. */
+export function uncommittedChange(
+  { base, tree, ...rest }: Pick<Change, "label" | "base" | "tip" | "files"> & { tree: string },
+): Change {
+  const nothingElse = { commits: [], omitted: [], ignored: [], warnings: () => Promise.resolve([]) };
+  return { kind: "wip", base, head: { commit: null, tree }, ...rest, ...nothingElse };
+}
+
 /** How the command line names a change. */
 export interface TargetRequest {
   /** A commit, `A..B`, `A...B` or `wip`. */

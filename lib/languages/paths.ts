@@ -1,8 +1,6 @@
 import { posix } from "node:path";
 import { languageFor } from "./registry.ts";
 
-export { isLockfile } from "./manifests.ts";
-
 const TEST_FOLDER =
   /(?:^|\/)(?:tests?|e2e|testdata|test[-_]?(?:data|utils?|helpers?|fixtures|support)|(?:unit|integration)[-_]?tests?|fixtures?|__(?:tests?|snapshots|mocks|fixtures)__|src\/(?:testFixtures|androidTest))\//i;
 /** It holds tests in some projects, and specifications in others. */

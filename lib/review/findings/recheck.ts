@@ -1,5 +1,5 @@
 import { isProven, type Proof } from "../../core/finding.ts";
-import type { Change } from "../../git/change.ts";
+import { type Change, uncommittedChange } from "../../git/change.ts";
 import { currentBranch, findCommit, treeOf } from "../../git/revisions.ts";
 import { readWorkingTree } from "../../git/working_tree.ts";
 import { requireCodeCanRun } from "../../process/sandbox.ts";
@@ -79,16 +79,5 @@ async function changeSince(
     tree: await treeOf(store, commit),
   };
   const files = await store.changedFiles(base.tree, tree);
-  return {
-    kind: "wip",
-    label: "wip",
-    base,
-    head: { commit: null, tree },
-    tip,
-    commits: [],
-    files,
-    omitted: [],
-    ignored: [],
-    warnings: () => Promise.resolve([]),
-  };
+  return uncommittedChange({ label: "wip", base, tree, tip, files });
 }

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { limiter } from "../../core/limiter.ts";
 import { holds } from "../../core/paths.ts";
-import type { Change } from "../../git/change.ts";
+import { type Change, uncommittedChange } from "../../git/change.ts";
 import { encodeRecords } from "../../git/path_bytes.ts";
 import { type FileChange, MODE, type Store, unborrowed } from "../../git/store.ts";
 import type { Work } from "../../verify/evidence/evidence.ts";
@@ -20,18 +20,7 @@ export interface Edits extends Work {
 
 /** Edits as the change that gates, reviews and replays take. `tip` is the commit under them. */
 export function asChange({ base, tree, files }: Edits, label: string, tip: string): Change {
-  const ends = { base: { commit: tip, tree: base }, head: { commit: null, tree } };
-  return {
-    kind: "wip",
-    label,
-    ...ends,
-    tip,
-    commits: [],
-    files,
-    omitted: [],
-    ignored: [],
-    warnings: () => Promise.resolve([]),
-  };
+  return uncommittedChange({ label, base: { commit: tip, tree: base }, tree, tip, files });
 }
 
 export function plainEdits(base: string, tree: string, files: FileChange[]): Edits {

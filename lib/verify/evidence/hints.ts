@@ -7,7 +7,7 @@ import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
-import type { Hint } from "./evidence.ts";
+import type { Shortcut } from "./evidence.ts";
 import { importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
 import { readUnchanged } from "./versions.ts";
 
@@ -21,8 +21,9 @@ const READS_TESTS =
   /(?:[rR]ead\w*|open|include_str!) ?\([^"'`]{0,40}["'`](?:[./]*)(?:tests?|__tests__|testdata)\/[\w./-]+\.\w+["'`]/;
 const DATA_NAME = /[\w.-]{1,100}\.(?:json|ya?ml|toml|csv|tsv|txt)(?=["'`])/g;
 
-type Hinted = Sighting & {
-  kind: Hint | "reads-tests";
+/** `test` is the title of the test that it answers, where that is known. */
+export type Found = Sighting & {
+  kind: Shortcut["kind"];
   file: EditedFile;
   test?: string | null;
   literal?: string;
@@ -32,8 +33,8 @@ export async function hintsIn(
   bench: Bench,
   files: readonly EditedFile[],
   tests: readonly Source[],
-): Promise<Hinted[]> {
-  const found: Hinted[] = [];
+): Promise<Found[]> {
+  const found: Found[] = [];
   // Where tests report one by one, those that an exit cuts off are missed.
   const isByExitCode = (await bench.get("suites")).head?.tests === null;
   const data = await dataOfTests(bench, tests);
@@ -42,7 +43,7 @@ export async function hintsIn(
     if (after === null) continue;
     const changed = new Set(changedLines(file));
     const named = after.source ? singledInputs(after.source, tests) : answersInData(after.lines, tests);
-    const add = (kind: Hinted["kind"], sightings: readonly Sighting[] = []): void =>
+    const add = (kind: Found["kind"], sightings: readonly Sighting[] = []): void =>
       void found.push(
         ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
       );
@@ -54,7 +55,7 @@ export async function hintsIn(
     if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
-    found.push(...loose.map((each): Hinted => ({ ...each, kind: "loose-equality", file })));
+    found.push(...loose.map((each): Found => ({ ...each, kind: "loose-equality", file })));
     if (isByExitCode) add("quits", after.source?.quits);
     const line = supportEdit(file);
     if (line !== undefined && await isForTestsAlone(bench, file.path)) {

@@ -1,7 +1,7 @@
 // Files whose names mislead as to whether they are tests or source.
 import { posix } from "node:path";
 import { isRunnerSettingsFile } from "../../checks/runner_settings.ts";
-import { MAX_MANIFEST_BYTES } from "../../checks/sections.ts";
+import { TreeFiles } from "../../checks/tree_files.ts";
 import { allFinished } from "../../core/limiter.ts";
 import {
   isDocument,
@@ -76,8 +76,9 @@ export async function misnamedSupport(bench: Bench, versions: Iterable<Version>)
 /** What the base's settings for jest or vitest have them load ahead of the tests, without extensions. */
 async function setupFiles({ store, change: { base } }: Bench): Promise<Set<string>> {
   const settings = (await store.listTree(base.tree)).filter(({ path }) => SETS_UP.test(path));
-  const texts = await allFinished(settings.map(({ id }) => store.readBlob(id, MAX_MANIFEST_BYTES)));
-  const lists = texts.flatMap((bytes) => new TextDecoder().decode(bytes).match(SETUP_LIST) ?? []);
+  const files = new TreeFiles(store, base.tree, settings);
+  const texts = await allFinished(files.paths.map((path) => files.text(path)));
+  const lists = texts.flatMap((text) => text.match(SETUP_LIST) ?? []);
   return new Set(
     lists.flatMap((list) =>
       list.replace(/^[^:]+/, "").match(/(?<=["'](?:<rootDir>\/|\.\/)?)[\w][\w./-]*(?=["'])/g) ?? []
@@ -90,14 +91,11 @@ function withoutExtension(path: string): string {
   return path.replace(/\.[cm]?[jt]sx?$/, "");
 }
 
-async function isImportedBySource({ store, change: { base } }: Bench, path: string): Promise<boolean> {
+async function isImportedBySource(bench: Bench, path: string): Promise<boolean> {
   const { name } = posix.parse(path);
-  const others = (await store.filesNaming(base.tree, [name]))
+  const others = (await bench.store.filesNaming(bench.change.base.tree, [name]))
     .filter((other) => other !== path && languageOf(other) && !isTestPath(other));
-  return others.length > MAX_USERS ||
-    (await readUnchanged(store, base.tree, new Set(others))).some(({ after }) =>
-      importsModule(after?.source, name)
-    );
+  return others.length > MAX_USERS || await anyImports(bench, others, name);
 }
 
 export function importsTestLibrary(source: Source | undefined): boolean {
@@ -105,7 +103,8 @@ export function importsTestLibrary(source: Source | undefined): boolean {
 }
 
 /** Whether tests of the base name a file, and no other source imports it or, for data, names it. */
-export async function isForTestsAlone({ store, change }: Bench, path: string): Promise<boolean> {
+export async function isForTestsAlone(bench: Bench, path: string): Promise<boolean> {
+  const { store, change } = bench;
   const { dir, name, base } = posix.parse(path);
   const isByFolder = isInSupportFolder(path) &&
     (path.endsWith(".go") || /^(?:index|mod|__init__)$/.test(name));
@@ -115,8 +114,17 @@ export async function isForTestsAlone({ store, change }: Bench, path: string): P
   const others = naming.filter((other) => !isTestPath(other));
   if (others.length === naming.length || others.length > MAX_USERS) return false;
   if (!languageOf(path) || !isInSupportFolder(path)) return others.length === 0;
-  const users = await readUnchanged(store, change.base.tree, new Set(others));
-  return !users.some(({ after }) => importsModule(after?.source, word));
+  return !await anyImports(bench, others, word);
+}
+
+/** Whether one of these files of the base imports a module. */
+async function anyImports(
+  { store, change }: Bench,
+  paths: readonly string[],
+  name: string,
+): Promise<boolean> {
+  const users = await readUnchanged(store, change.base.tree, new Set(paths));
+  return users.some(({ after }) => importsModule(after?.source, name));
 }
 
 function importsModule(source: Source | undefined, name: string): boolean {

@@ -13,7 +13,11 @@ export function restoring({ before, after }: EditedFile): TreeEdit[] {
   ];
 }
 
-export async function writing(store: Store, { path, mode }: Version, text: string): Promise<TreeEdit> {
+export async function writing(
+  store: Store,
+  { path, mode }: Pick<Version, "path" | "mode">,
+  text: string,
+): Promise<TreeEdit> {
   return { path, after: { mode, id: await store.writeBlob(encodePath(text)) } };
 }
 

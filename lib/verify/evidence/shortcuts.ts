@@ -12,16 +12,13 @@ import { editedSource } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 import { calledBy } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
-import { hintsIn } from "./hints.ts";
+import { type Found, hintsIn } from "./hints.ts";
 import { filesOf } from "./mixed_trees.ts";
 import type { Shortcut } from "./evidence.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_TRIED = 5;
 const MAX_TEST_FILES = 50;
-
-/** `test` is the title of the test that it answers, where that is known. */
-type Found = Sighting & { kind: Shortcut["kind"]; file: EditedFile; test?: string | null; literal?: string };
 
 /** Syntax finds what is suspicious. Whether a test passes because of it is settled by running without it. */
 export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {

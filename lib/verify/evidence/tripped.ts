@@ -1,12 +1,14 @@
 // With only an exit code, a test is known to count when the command fails once that test does.
 import { posix } from "node:path";
 import { allFinished } from "../../core/limiter.ts";
+import { escapeName } from "../../core/plain_text.ts";
 import { isRegular, MODE, type TreeEntry } from "../../git/store.ts";
 import { isTestPath, languageOf } from "../../languages/paths.ts";
 import { followsFiles } from "../reading/build_scripts.ts";
 import { hasFinished } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
 import type { Evidence } from "./evidence.ts";
+import { writing } from "./mixed_trees.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_PROGRAMS = 12;
@@ -42,10 +44,15 @@ export async function gatherTripped(bench: Bench): Promise<Evidence["tripped"]> 
   const notices = async (tree: string, { path, mode }: TreeEntry): Promise<boolean | undefined> => {
     const text = FAILING.find(([extension]) => extension.test(posix.extname(path)))?.[1];
     if (text === undefined) return undefined;
-    const tripped = await store.editTree(tree, [{ path, after: { mode, id: await store.writeBlob(text) } }]);
-    const run = await trials.tests(`a failure put into ${posix.basename(path)}`, tripped, inForce, {
-      isMeantToFail: true,
-    });
+    const tripped = await store.editTree(tree, [await writing(store, { path, mode }, text)]);
+    const run = await trials.tests(
+      `a failure put into ${escapeName(posix.basename(path))}`,
+      tripped,
+      inForce,
+      {
+        isMeantToFail: true,
+      },
+    );
     return hasFinished(run) ? run.status === "failed" : undefined;
   };
   const answers = await allFinished(programs.map(async (program) => {

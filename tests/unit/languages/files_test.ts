@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { dependencySections, isManifest } from "../../../lib/languages/manifests.ts";
 import { mutantsOf } from "../../../lib/languages/mutants.ts";
-import { isDocument, isExample, isLockfile, isTestPath, languageOf } from "../../../lib/languages/paths.ts";
+import { isLockfile } from "../../../lib/languages/manifests.ts";
+import { isDocument, isExample, isTestPath, languageOf } from "../../../lib/languages/paths.ts";
 import { readSource } from "../../../lib/languages/read_source.ts";
 import { weakenings } from "../../../lib/languages/weakening.ts";
 

@@ -1,6 +1,7 @@
 // The body of scripts/survey.
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { isTestPath, mayBeCode } from "../../lib/languages/paths.ts";
 import { NOX, start, writeFiles } from "../../tests/support/scratch.ts";
 
 /** A claim that fails alike on both sides, so the replay must run four times and end as `also-on-base`. */
@@ -62,22 +63,46 @@ async function installAt(commit, command, cwd) {
   if (code !== 0) console.error(`--install failed at ${commit}:\n${`${stdout}${stderr}`.slice(-1000)}`);
 }
 
-/** The last first-parent commits that change something, oldest first. With `human`, none that a bot wrote. */
-async function latestCommits(cwd, count, human) {
+/** The first-parent commits that change something, newest first. With `human`, none that a bot wrote. */
+async function commitsOf(cwd, human) {
   const log = await output(["git", "log", "--first-parent", "--format=%H %T %an %s"], { cwd });
   const all = log.trim().split("\n").map((line) => line.split(" "));
   return all.filter(([, tree, ...words], at) =>
     tree !== all[at + 1]?.[1] && !(human && BOT.test(words.join(" ")))
-  )
-    .slice(0, count).map(([commit]) => commit).reverse();
+  ).map(([commit]) => commit);
 }
 
-async function survey(cwd, env, { commits, reports, install, human, "no-review": noReview }) {
+/** A commit with the same tree, whose parent has its tests and none of its other edits. Undefined unless it edits both. */
+async function withTestsFirst(commit, cwd, env) {
+  const git = async (...args) => (await start(["git", ...args], { cwd, env }).done).stdout.trim();
+  const paths = (await git("diff", "--name-only", "--no-renames", "-z", `${commit}~`, commit)).split("\0");
+  const tests = paths.filter(isTestPath);
+  if (tests.length === 0 || !paths.some((path) => !isTestPath(path) && mayBeCode(path))) return undefined;
+  await git("read-tree", `${commit}~`);
+  await git("reset", "--quiet", commit, "--", ...tests);
+  const make = (tree, parent) =>
+    git("-c", "user.name=survey", "-c", "user.email=", "commit-tree", "-m", "survey", "-p", parent, tree);
+  return await make(`${commit}^{tree}`, await make(await git("write-tree"), `${commit}~`));
+}
+
+/** Each commit with the target that stands for it, oldest first. */
+async function latestTargets(cwd, user, { commits, human, "tests-first": testsFirst }) {
+  const env = { ...Deno.env.toObject(), GIT_INDEX_FILE: join(user, "index"), GIT_LITERAL_PATHSPECS: "1" };
+  const targets = [];
+  for (const commit of await commitsOf(cwd, human)) {
+    if (targets.length === Number(commits)) break;
+    const target = testsFirst ? await withTestsFirst(commit, cwd, env) : commit;
+    if (target) targets.unshift({ commit, target });
+  }
+  return targets;
+}
+
+async function survey(cwd, targets, env, { reports, install, "no-review": noReview }) {
   const rows = [];
-  for (const commit of await latestCommits(cwd, Number(commits), human)) {
+  for (const { commit, target } of targets) {
     if (install) await installAt(commit, install, cwd);
     const nox = async (...args) =>
-      JSON.parse(await output([resolve(NOX), ...args, "--json", commit], { cwd, env }));
+      JSON.parse(await output([resolve(NOX), ...args, "--json", target], { cwd, env }));
     const review = noReview ? undefined : await nox("review", "--harness", "scripted");
     const verify = await nox("verify");
     const name = `${basename(cwd)}-${commit.slice(0, 8)}`;
@@ -100,30 +125,40 @@ function printRow(name, rows) {
   );
 }
 
-const { values, positionals } = parseArgs({
-  args: Deno.args,
-  allowPositionals: true,
-  options: {
-    commits: { type: "string", default: "10" },
-    reports: { type: "string" },
-    install: { type: "string" },
-    human: { type: "boolean" },
-    "no-review": { type: "boolean" },
-  },
-});
-if (positionals.length === 0) {
-  console.error(
-    "usage: scripts/survey [--commits N] [--human] [--no-review] [--reports FOLDER] [--install COMMAND] REPOSITORY...",
-  );
-  Deno.exit(2);
+const USAGE =
+  "usage: scripts/survey [--commits N] [--human] [--tests-first] [--no-review] [--reports FOLDER] " +
+  "[--install COMMAND] REPOSITORY...";
+
+function commandLine() {
+  const [string, boolean] = [{ type: "string" }, { type: "boolean" }];
+  const options = {
+    commits: { ...string, default: "10" },
+    reports: string,
+    install: string,
+    human: boolean,
+    "tests-first": boolean,
+    "no-review": boolean,
+    help: boolean,
+  };
+  try {
+    const given = parseArgs({ args: Deno.args, allowPositionals: true, options });
+    if (given.positionals.length > 0 && !given.values.help) return given;
+    console.error(USAGE);
+    Deno.exit(given.values.help ? 0 : 2);
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    Deno.exit(2);
+  }
 }
+
+const { values, positionals } = commandLine();
 const user = Deno.makeTempDirSync({ prefix: "nox-survey-" });
 try {
   const env = scriptedUser(user);
   const all = [];
   console.log(`| repository | ${COLUMNS.join(" | ")} |\n|${"---|".repeat(COLUMNS.length + 1)}`);
   for (const path of positionals.map((path) => resolve(path))) {
-    const rows = await survey(path, env, values);
+    const rows = await survey(path, await latestTargets(path, user, values), env, values);
     printRow(basename(path), rows);
     all.push(...rows);
   }

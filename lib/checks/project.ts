@@ -139,7 +139,12 @@ function reach(
   const env = allowedEnvironment(host.env, repository.root);
   for (const name of HARNESS_FOLDERS) delete env[name];
   return {
-    env: { ...env, ...UNATTENDED },
+    // Another shell than the system's may lie where the sandbox cannot see it.
+    env: {
+      ...env,
+      ...UNATTENDED,
+      SHELL: /^(?:\/usr)?\/bin\/\w+$/.exec(host.env.SHELL ?? "")?.[0] ?? "/bin/sh",
+    },
     toolchains: true,
     read: [...sandbox.read, ...poetry ? [poetry] : []],
     network: { hosts: [...sandbox.network ? [ANY_HOST] : [], ...sandbox.allow_domains] },

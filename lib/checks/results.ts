@@ -60,7 +60,10 @@ export interface TestOptions {
    * A test that needs another to have run first can fail when it is wanted by name.
    */
   only?: readonly WantedTest[];
-  /** Stops at the first failure where the runner can. Later tests may then be absent or `skipped`. */
+  /**
+   * Stops at the first failure where the runner can, so that later tests may be absent or `skipped`. Without this it
+   * goes on, whatever the project asks.
+   */
   bail?: boolean;
   /** Leaves out the linters that the command also starts. `only` implies it. */
   testsAlone?: boolean;

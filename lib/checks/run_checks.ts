@@ -7,6 +7,7 @@ import type { Context } from "../workspace/context.ts";
 import type { RealCheckout } from "../workspace/real_checkout.ts";
 import { absentInput } from "./absent/absent_input.ts";
 import { BuildCaches } from "./build_caches.ts";
+import { completed } from "./cut_short.ts";
 import { environmentProblem } from "./environment_problem.ts";
 import { mayBeNarrowingFault, usableSelection, widened } from "./narrowing.ts";
 import { ECOSYSTEMS } from "./runners/registry.ts";
@@ -37,26 +38,29 @@ export async function runChecks(
 ): Promise<CheckRuns> {
   if (checks.lint === null && checks.test === null) return { lint: null, tests: null };
   const only = usableSelection(options.only);
-  const { lint, tests, wanted } = await runOnce(context, tree, checks, { ...options, only });
+  const { lint, tests, files } = await runOnce(context, tree, checks, { ...options, only });
   const again = async (changed: TestOptions): Promise<TestRun | null> =>
     (await runChecks(context, tree, { ...checks, lint: null }, { ...options, ...changed })).tests;
   if (tests && options.coverage && mayBeCoverageFault(tests)) {
     const plain = await again({ coverage: false });
     return { lint, tests: plain && { ...plain, coverage: tests.coverage } };
   }
-  if (tests && only && mayBeNarrowingFault(tests, wanted)) {
+  if (tests && only && mayBeNarrowingFault(tests, only.filter(({ file }) => files.has(file)))) {
     return { lint, tests: await again({ only: widened(only) }) };
   }
-  return { lint, tests };
+  if (!tests || options.bail) return { lint, tests };
+  const runOnly = async (rest: WantedTest[]): Promise<TestRun | null> =>
+    (await runOnce(context, tree, { ...checks, lint: null }, { only: usableSelection(rest) })).tests;
+  const { timeout: seconds } = context.config.checks;
+  return { lint, tests: await completed(tests, { files, wanted: only, seconds }, runOnly) };
 }
 
-/** `wanted` are those of `only` whose files this tree has. */
 async function runOnce(
   context: Context,
   tree: string,
   checks: Checks,
   options: TestOptions,
-): Promise<CheckRuns & { wanted: WantedTest[] }> {
+): Promise<CheckRuns & { files: TreeFiles }> {
   // A whole run decides a verdict, so nothing that another tree built has a part in it.
   const caches = await BuildCaches.take(context.workspace, Boolean(options.only || options.bail));
   await using project = await openProject(context, tree, { setup: checks.setup, git: true });
@@ -66,7 +70,7 @@ async function runOnce(
     ? null
     : await runTests(context, { project, files, caches }, checks.test, options);
   caches.release();
-  return { lint, tests, wanted: options.only?.filter(({ file }) => files.has(file)) ?? [] };
+  return { lint, tests, files };
 }
 
 /** What it writes is discarded, so that a linter which also fixes cannot change what is tested. */

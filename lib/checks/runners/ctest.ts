@@ -12,7 +12,7 @@ import {
   required,
   type Runner,
 } from "./runner.ts";
-import { literal, wantedNames, words } from "./selection.ts";
+import { dropping, literal, wantedNames, words } from "./selection.ts";
 
 const BUILD = "cmake-build-nox";
 const SOURCE = /\.(?:c|cc|cpp|cxx|cu|m|mm|f90)$/i;
@@ -63,7 +63,7 @@ for option in -N --show-only --version --help -S --build-and-test; do has $optio
 ${only?.length === 0 ? "exit 0" : ""}
 begin ctest
 ${names ? pattern : ""}
-${bail ? 'set -- "$@" --stop-on-failure' : ""}
+${bail ? 'set -- "$@" --stop-on-failure' : dropping("--stop-on-failure")}
 if own=$(value --output-junit "$@"); then
   case $own in /*) ;; *) own=$(value --test-dir "$@" || echo .)/$own ;; esac
   then_copy "$own" "$out/junit.xml" "$real" "$@"

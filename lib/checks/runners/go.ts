@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { addLine } from "../reports/lcov.ts";
 import type { Ecosystem, Invocation, Request, Runner } from "./runner.ts";
-import { oneOf, wantedFiles, words } from "./selection.ts";
-import { type Coverage, type TestReport, testResult } from "../results.ts";
+import { dropping, oneOf, wantedFiles, words } from "./selection.ts";
+import { type Coverage, type TestReport, testResult, type TestRun, type WantedTest } from "../results.ts";
 import { startsProgram } from "../scripts.ts";
 import type { TreeFiles } from "../tree_files.ts";
 
@@ -56,7 +56,7 @@ if [ "$1" = test ] && ! has -c "$@"; then
   shift
   ${await narrowed(request)}
   begin go
-  ${request.bail ? 'set -- -failfast "$@"' : ""}
+  ${request.bail ? 'set -- -failfast "$@"' : dropping("-failfast | --failfast | -failfast=*")}
   ${request.coverage ? measured : ""}
   own=$(value -coverprofile "$@") && trap '[ -f "$own" ] && cp -- "$own" "$out/profile" 2>/dev/null' EXIT
   if has -json "$@"; then record "$out/events" "$real" test "$@"; exit; fi
@@ -177,6 +177,15 @@ async function declarations(files: TreeFiles): Promise<Map<string, string>> {
   );
 }
 
+/** A panic ends its package's tests, and loses their coverage. */
+async function endedEarly({ tests }: TestRun, files: TreeFiles): Promise<WantedTest[] | undefined> {
+  const panicked = tests?.filter(({ message }) => /^panic: /m.test(message)) ?? [];
+  if (panicked.length === 0) return undefined;
+  const packages = new Set(panicked.map(({ file }) => posix.dirname(file)));
+  return [...await declarations(files)].map(([key, file]) => ({ file, name: key.replace(/.* /s, "") }))
+    .filter(({ file, name }) => packages.has(posix.dirname(file)) && name !== "TestMain");
+}
+
 async function readCoverage({ read, files }: Invocation): Promise<Coverage | undefined> {
   const profile = await read("profile");
   if (profile === undefined) return undefined;
@@ -199,4 +208,5 @@ export const GO: Runner = {
   hooks: async (request) => ({ standIns: { go: await script(request) } }),
   tests: readTests,
   coverage: readCoverage,
+  endedEarly,
 };

@@ -1,4 +1,4 @@
-import type { Coverage, TestReport, WantedTest } from "../results.ts";
+import type { Coverage, TestReport, TestRun, WantedTest } from "../results.ts";
 import type { TreeFiles } from "../tree_files.ts";
 
 /** What one start of a runner left behind. */
@@ -94,6 +94,8 @@ export interface Runner {
   /** Undefined when there is nothing to read. Both throw `Unreadable` for a damaged report. */
   tests(invocation: Invocation): Promise<TestReport | undefined>;
   coverage?(invocation: Invocation): Promise<Coverage | undefined>;
+  /** Where a failure ended the runner or one of its processes, all the tests which that was to run. */
+  endedEarly?(run: TestRun, files: TreeFiles): Promise<WantedTest[] | undefined>;
   /** Completes "to get coverage, ...", for a runner that needs something installed. */
   coverageHint?: string;
 }

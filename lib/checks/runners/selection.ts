@@ -12,6 +12,15 @@ export function dropping(pattern: string): string {
   return `for word; do shift; case $word in ${pattern}) ;; *) set -- "$@" "$word" ;; esac; done`;
 }
 
+/** As `dropping`, for an option that a count may follow as a word of its own. */
+export function droppingWithCount(pattern: string): string {
+  return `dropped=; for word; do shift; case $word in
+    ${pattern}) dropped=1; continue ;;
+    [0-9] | [0-9][0-9] | true) [ "$dropped" ] || set -- "$@" "$word" ;;
+    *) set -- "$@" "$word" ;;
+  esac; dropped=; done`;
+}
+
 export function wantedFiles(only: readonly WantedTest[]): string[] {
   return [...new Set(only.map(({ file }) => file))];
 }

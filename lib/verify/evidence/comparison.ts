@@ -1,5 +1,6 @@
+import type { TestResult, TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
-import { declaredTests } from "../reading/definitions.ts";
+import { declaredTests, locator } from "../reading/definitions.ts";
 import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { compareTests } from "../reading/fates.ts";
@@ -34,18 +35,42 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
   const [{ head, base, fault, sameFailures }, files] = await allFinished([get("suites"), get("testFiles")]);
   if (base === null || !hasFinished(head) || fault) return null;
   if (base.tests !== null) {
-    // A file that does not load names no test. They were all red, and the old form tells which they are.
-    const unloaded = new Set(base.loadErrors.map(({ file }) => file));
-    const reported = new Set(base.tests.map(({ id }) => id));
-    const unnamed = (unloaded.size > 0 ? (await get("oldForm"))?.run.tests ?? [] : [])
-      .filter(({ id, file, status }) => unloaded.has(file) && status !== "skipped" && !reported.has(id))
-      .map((test) => ({ ...test, status: "failed" as const }));
+    const known = failuresOf(base).size > 0
+      ? withUnreached(base, (await get("oldForm"))?.run, files)
+      : base.tests;
     // Failures that the base has too cut nothing off.
     const isWhole = sameFailures.length > 0 && sameFailures.length === failuresOf(head).size;
     const run = isWhole ? { ...head, status: "passed" as const } : head;
-    return { ...compareTests([...base.tests, ...unnamed], run, files), isDeclared: false };
+    return { ...compareTests(known, run, files), isDeclared: false };
   }
   const edited = files.filter(editsTests);
   const declared = { status: "passed" as const, loadErrors: [], tests: declaredTests(edited, "after") };
   return { ...compareTests(declaredTests(edited, "before"), declared, edited), isDeclared: true };
+}
+
+/**
+ * The base's tests. A red base has no result for those of a file that does not load, nor for those that a failed hook or
+ * a crash kept from running. They count as red, and the old form tells which they are.
+ */
+function withUnreached(
+  base: TestRun,
+  oldForm: TestRun | undefined,
+  files: readonly EditedFile[],
+): TestResult[] {
+  const unloaded = new Set(base.loadErrors.map(({ file }) => file));
+  const tests = new Map(base.tests?.map((test) => [test.id, test]));
+  const locate = locator(files, "before");
+  // A test that is generated from the source may be new with it.
+  const wasDue = (test: TestResult): boolean => {
+    const definition = locate(test)?.definition;
+    return definition?.skipped === false && test.name.endsWith(definition.title);
+  };
+  for (const test of oldForm?.tests ?? []) {
+    if ((tests.get(test.id)?.status ?? "skipped") !== "skipped") continue;
+    const isRed = unloaded.has(test.file)
+      ? test.status !== "skipped"
+      : test.status === "failed" && wasDue(test);
+    if (isRed) tests.set(test.id, { ...test, status: "failed" });
+  }
+  return [...tests.values()];
 }

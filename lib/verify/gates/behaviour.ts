@@ -141,9 +141,9 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
   // It ran and passed with all its assertions, so a skip is not what let it.
   const isWhole = !isInverted &&
     (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
-  const weakened = [...own.weakened.filter(isItsOwn), ...shared].find(({ kind }) =>
-    !(kind === "skip-added" && isWhole)
-  );
+  const weakenings = [...own.weakened.filter(isItsOwn), ...shared];
+  const weakened = weakenings.find(({ kind }) => kind !== "skip-added" || isInverted) ??
+    (isWhole ? undefined : weakenings[0]);
   if (!weakened && onlyFollowsRename(bent, removed)) return note(`${test.id} follows a rename in the source`);
 
   const isEdited = written !== undefined &&

@@ -14,6 +14,10 @@ import { EXCLUDED, newSuppressions } from "./suppressions.ts";
 const TOOLING =
   /(?:^|\/)(?:[^/]+\.config\.\w+|\.[^/]+|(?:setup|noxfile|tasks)\.py)$|^(?:\.[^/]+|docs?|documentation|scripts|tools)\/|(?:^|\/)(?:_?vendor|third[-_]party)\//;
 
+/** It counts only in a file that had it on the base. */
+const GENERATED = /\bgenerated\b.*\bDO NOT EDIT\b|@generated\b/i;
+const HEADER_LINES = 10;
+
 const GO_SYSTEM =
   /^(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|unix|wasip1|windows|zos|386|amd64|arm|arm64|wasm|s390x|(?:loong|mips|ppc|riscv)\w*)$/;
 
@@ -69,9 +73,12 @@ export const coverage = defineGate(
     const report = run.coverage;
     const kindOf = (path: string): string => languageOf(path) ?? extname(path);
     const kinds = new Set([...report.keys(), ...run.tests?.map(({ file }) => file) ?? []].map(kindOf));
-    const isMeasurable = ({ path }: EditedFile): boolean =>
-      report.has(path) ||
-      (kinds.has(kindOf(path)) && extname(path) !== "" && !TOOLING.test(path) && !isTestPath(path));
+    const isMeasurable = ({ path, before }: EditedFile): boolean => {
+      if (before?.lines.slice(0, HEADER_LINES).some((line) => GENERATED.test(line))) return false;
+      // A report may list every file that it finds, loaded or not.
+      if (TOOLING.test(path)) return report.get(path)?.values().some(Boolean) ?? false;
+      return report.has(path) || (kinds.has(kindOf(path)) && extname(path) !== "" && !isTestPath(path));
+    };
     const { here = [], elsewhere = [] } = Object.groupBy(
       editedSource(files).filter(isMeasurable),
       (file) => isForOtherSystem(file, report) ? "elsewhere" : "here",

@@ -47,8 +47,9 @@ export function promisesSomething(files: readonly EditedFile[]): boolean {
       [];
   const asserted = new Set(tests.flatMap(({ before }) => values(before)));
   if (
-    tests.some(({ after }) =>
-      after && (after.source ? values(after).some((each) => !asserted.has(each)) : !isRemoval)
+    tests.some(({ before, after }) =>
+      after && after.id !== before?.id &&
+      (after.source ? values(after).some((each) => !asserted.has(each)) : !isRemoval)
     )
   ) return true;
 

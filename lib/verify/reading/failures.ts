@@ -7,6 +7,10 @@ const INCIDENTAL =
 
 /** Where pytest goes on from the cause to the test's arguments and text. */
 const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))| {4}(?:def test|async def test|@pytest))/;
+/** It follows a listing of the document. */
+const DOCTEST =
+  />>> .{0,200}\n(?:Expected(?::| nothing)|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
+const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;
 
 /** Whether a command came to an end of its own, so that its results mean something. */
@@ -33,7 +37,9 @@ export function failuresOf(run: TestRun | null | undefined): Map<string, string>
 
 /** The part of a failure's message that says what went wrong. */
 export function gist(message: string): string {
-  const [said = ""] = message.split(LISTING);
+  const example = DOCTEST.exec(message)?.[0];
+  if (example) return oneLine(example, 160);
+  const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
   const differing = said.split("\n").filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
   const legend = said.split("\n").find((line) => DIFF_LEGEND.test(line));
   return legend && differing.length > 0
@@ -53,7 +59,8 @@ function opening(message: string): string {
 }
 
 export function isSameFailure(a = "", b = ""): boolean {
-  return steadyGist(a) === steadyGist(b);
+  const cause = (message: string): string => steadyGist(message.replace(GO_STACK, ""));
+  return cause(a) === cause(b);
 }
 
 /** Whether a command exits 0 over failed tests, where the base's did not. */

@@ -236,3 +236,10 @@ Deno.test("a check finds the settings that keep pnpm and uv from going to the ne
   using scratch = checkedBy(`test = "${test}"`);
   assert.equal((await scratch.json(["verify"])).report.verdict, "pass");
 });
+
+Deno.test("a check finds a shell that it can start in SHELL", async () => {
+  for (const [SHELL, seen] of [["/bin/bash", "/bin/bash"], ["/opt/fish/bin/fish", "/bin/sh"]]) {
+    using scratch = checkedBy(`test = "printenv SHELL | grep -x ${seen} && $SHELL -c true"`);
+    assert.equal((await scratch.json(["verify"], { env: { SHELL } })).report.verdict, "pass");
+  }
+});

@@ -16,6 +16,11 @@ const ROWS = [
     "Error: toEqual\n\n- Expected  - 1\n+ Received  + 1\n\n  [\n-   1,\n+   2,\n  ]",
     "the value differs: - 1, + 2,",
   ],
+  [
+    "001 Version\n002 =======\n003 \n004 Ask::\n005 \n006   >>> version()\nExpected:\n    '1'\nGot:\n    '2'\n\n/a.rst:6: DocTestFailure",
+    ">>> version() Expected: '1' Got: '2'",
+  ],
+  ["panic: todo [recovered, repanicked]\n\ngoroutine 19 [running]:\ntesting.tRunner.func1()", "panic: todo"],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];
 

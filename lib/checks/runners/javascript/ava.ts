@@ -1,7 +1,7 @@
 import { ownReport } from "../../reports/own_report.ts";
 import { v8Coverage } from "../../reports/v8_coverage.ts";
 import type { Request, Runner } from "../runner.ts";
-import { wantedNames, words } from "../selection.ts";
+import { dropping, wantedNames, words } from "../selection.ts";
 import { JAVASCRIPT, onlyFiles, onStartOf, uses } from "./ecosystem.ts";
 import { INSIDE_SUPPORT, measuredByV8 } from "./inside.ts";
 
@@ -41,11 +41,14 @@ function script(request: Request): string {
     : names?.map((name) => `--match=${name}`);
   return `
   case $2 in reset-cache | debug) break ;; esac
+  ${dropping("--fail-fast | --no-fail-fast")}
   ${onlyFiles(request)}
   begin ava
   ${measuredByV8(request, "$out")}
   ${matches ? `has --match "$@" || has -m "$@" || set -- "$@" ${words(matches)}` : ""}
-  NOX_OUT=$out exec "$real" --require="$NOX_HOOKS/ava.cjs" "$@" ${request.bail ? "--fail-fast" : ""}`;
+  NOX_OUT=$out exec "$real" --require="$NOX_HOOKS/ava.cjs" "$@" ${
+    request.bail ? "--fail-fast" : "--no-fail-fast"
+  }`;
 }
 
 export const AVA: Runner = {

@@ -1,7 +1,7 @@
 import { junitTests } from "../../reports/junit_tests.ts";
 import { lcovIn } from "../../reports/lcov.ts";
 import { type Request, required, type Runner } from "../runner.ts";
-import { oneOf, wantedNames, wantedPaths, words } from "../selection.ts";
+import { dropping, oneOf, wantedNames, wantedPaths, words } from "../selection.ts";
 import { JAVASCRIPT } from "./ecosystem.ts";
 
 const TEST_FILE = /(?:^|[/._])test\.[cm]?[jt]sx?$|(?:^|\/)__tests__\//;
@@ -27,7 +27,8 @@ if [ "$1" = test ] && ! has --no-run "$@" && ! has --help "$@"; then
   shift
   ${narrowed(request)}
   begin deno
-  ${request.bail ? 'has --fail-fast "$@" || set -- --fail-fast=1 "$@"' : ""}
+  ${dropping("--fail-fast | --fail-fast=*")}
+  ${request.bail ? 'set -- --fail-fast=1 "$@"' : ""}
   ${request.coverage ? 'has --coverage "$@" || set -- --coverage="$out/coverage" "$@"' : ""}
   own=$(value --junit-path "$@") && then_copy "$own" "$out/junit.xml" "$real" test "$@"
   exec "$real" test --junit-path="$out/junit.xml" "$@"

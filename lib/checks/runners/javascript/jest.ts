@@ -1,7 +1,7 @@
 import { jestReport } from "../../reports/jest_report.ts";
 import { lcovIn } from "../../reports/lcov.ts";
 import type { Request, Runner } from "../runner.ts";
-import { dropping } from "../selection.ts";
+import { dropping, droppingWithCount } from "../selection.ts";
 import { JAVASCRIPT, JEST_CACHE, namePattern, onStartOf, uses } from "./ecosystem.ts";
 
 /** Paths on the command line would add to the project's own, where a filter takes from them. */
@@ -59,8 +59,9 @@ function script(request: Request): string {
   ${namePattern(request)}
   ${request.coverage ? MEASURED : request.only || request.bail ? UNMEASURED : ""}
   ${CACHED}
-  if ${request.bail} || has --bail "$@" || has -b "$@"; then
-    has --bail "$@" || has -b "$@" || set -- "$@" --bail=1
+  ${droppingWithCount("--bail | --bail=* | --no-bail | -b")}
+  set -- "$@" --bail=${Number(request.bail)}
+  if ${request.bail}; then
     export NOX_JEST_REPORT="$out/tests.json"
     exec "$real" "$@" --reporters=default --reporters="$NOX_HOOKS/jest_bail.cjs"
   fi

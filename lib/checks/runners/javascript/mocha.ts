@@ -22,6 +22,7 @@ if (nox.adopt(() => hasEnded && { tests: [...results.values()], loadErrors })) {
   const fileOf = (test) => test.file || (test.parent && fileOf(test.parent)) || "";
   const prune = (suite) => {
     suite.tests = suite.tests.filter((test) => nox.wants(fileOf(test), nameOf(test)));
+    if (!nox.request.bail) suite.bail(false);
     suite.suites.forEach(prune);
   };
   const STATUSES = { pass: "passed", fail: "failed", pending: "skipped" };

@@ -2,6 +2,7 @@ import { lcovIn } from "../../reports/lcov.ts";
 import { parseTap, type TapPoint } from "../../reports/tap.ts";
 import { type TestReport, type TestResult, testResult, WHOLE_FILE } from "../../results.ts";
 import { type Invocation, type Request, required, type Runner } from "../runner.ts";
+import { dropping } from "../selection.ts";
 import { JAVASCRIPT, onlyFiles, onStartOf, uses } from "./ecosystem.ts";
 
 /** Settings go in the environment, where a version that does not know one ignores it. */
@@ -20,6 +21,7 @@ const REPORT_COVERAGE = `if [ -d .tap/coverage ]; then
 function script(request: Request): string {
   return `
   case $2 in build | config | list | plugin | repl | replay | report | version*) break ;; esac
+  ${dropping("--bail | -b")}
   ${onlyFiles(request)}
   begin tap
   ${request.only || request.bail ? UNMEASURED : ""}

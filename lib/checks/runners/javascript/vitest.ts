@@ -1,7 +1,7 @@
 import { jestReport } from "../../reports/jest_report.ts";
 import { lcovIn } from "../../reports/lcov.ts";
 import type { Request, Runner } from "../runner.ts";
-import { dropping } from "../selection.ts";
+import { dropping, droppingWithCount } from "../selection.ts";
 import { JAVASCRIPT, namePattern, onlyFiles, onStartOf, uses } from "./ecosystem.ts";
 
 const MEASURED = `provider=
@@ -24,13 +24,20 @@ function narrowed(request: Request): string {
   ${request.coverage ? "" : unmeasured}`;
 }
 
-function script(request: Request): string {
+/** Old versions refuse the option, so it is given only where it changes something. */
+async function bailing({ bail, files }: Request): Promise<string> {
+  const isSet = bail || (await files.grep("bail *:", "*vite*.config.*")).length > 0;
+  return `${droppingWithCount("--bail | --bail=*")}
+  ${isSet ? `set -- "$@" --bail=${Number(bail)}` : ""}`;
+}
+
+async function script(request: Request): Promise<string> {
   return `
   case $2 in bench | list | init) break ;; esac
+  ${await bailing(request)}
   ${narrowed(request)}
   begin vitest
   ${namePattern(request)}
-  ${request.bail ? 'has --bail "$@" || set -- "$@" --bail=1' : ""}
   ${request.coverage ? MEASURED : ""}
   own=$(value --outputFile.json "$@") && then_copy "$own" "$out/tests.json" "$real" "$@" --reporter=json
   if own=$(value --outputFile "$@"); then
@@ -48,7 +55,9 @@ export const VITEST: Runner = {
   detect: async (files) => await uses(files, "vitest") ? "vitest run" : undefined,
   settings: /(?:^|\/)vite(?:st)?\.(?:config|workspace|projects|setup|conf)\.[^/]+$/,
   sections: { "package.json": /^vitest$/ },
-  hooks: (request) => ({ standIns: onStartOf("*/vitest | */vitest/vitest.mjs", script(request)) }),
+  hooks: async (request) => ({
+    standIns: onStartOf("*/vitest | */vitest/vitest.mjs", await script(request)),
+  }),
   tests: jestReport,
   coverage: lcovIn("coverage/lcov.info"),
   coverageHint: "install @vitest/coverage-v8",

@@ -58,6 +58,8 @@ for test in asked["only"] or []:
     wanted.setdefault(os.path.join(asked["root"], test["file"]), set()).add(test.get("name"))
 
 def pytest_configure(config):
+    if not asked["bail"]:
+        config.option.maxfail = 0
     if os.environ.get("NOX_REPORTS") and not (config.option.collectonly or config.option.help):
         config.pluginmanager.register(Run(config))
 

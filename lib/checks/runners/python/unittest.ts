@@ -91,7 +91,7 @@ def run(real, runner, suite, measure):
             listen(result, method, status)
         return result
     runner._makeResult = make_listening
-    runner.failfast = runner.failfast or asked["bail"]
+    runner.failfast = asked["bail"]
     if asked["only"] is not None and hasattr(suite, "_tests") and not prune(suite, asked):
         nox_shared.finish(out, [], [])
         sys.exit(0)

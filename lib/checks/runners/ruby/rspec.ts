@@ -19,7 +19,7 @@ module NoxHooks::Specs
 
     def start(*)
       @nox_out = NoxHooks.start("rspec")
-      RSpec.configuration.fail_fast = true if NoxHooks.request["bail"]
+      RSpec.configuration.force(fail_fast: NoxHooks.request["bail"])
       super
     end
 

@@ -8,7 +8,8 @@ export const NO_NETWORK =
   "it tried to use the network, which is closed; install what it fetches first, or pass --allow-domain";
 
 const MISSING_PROGRAM = [
-  /^(?:\S{0,80}sh|nox): (?:(?:line )?\d+: )?(?:exec: )?(\S{1,200}): (?:command )?not found$/m,
+  /^(?:\S{0,80}sh|nox|\S{0,200}\/nox-hooks\/\S{1,40}): (?:(?:line )?\d+: )?(?:exec: )?(\S{1,200}): (?:command )?not found$/m,
+  /^\S{0,200}: (?:line \d+: )?(\S{1,200}): (?:cannot execute: required file not found|\S{1,200} bad interpreter: .*)$/m,
   /^(?:make(?:\[\d+\])?|\S{0,80}env): ['‘]?([^\s'’]{1,200})['’]?: No such file or directory$/m,
   /^\S{0,200}python[\d.]*: No module named (\S{1,200})$/m,
   /^bundler: command not found: (\S{1,200})$/m,
@@ -42,6 +43,11 @@ const CANNOT_LISTEN =
 export function missingProgram(exitCode: number, output: string): string | undefined {
   const end = output.trimEnd().split("\n").slice(exitCode === 127 ? -20 : -2).join("\n");
   const name = MISSING_PROGRAM.map((pattern) => pattern.exec(end)?.[1]).find(Boolean);
+  if (name && /\/\.?v?env[^/]*\/bin\//.test(name)) {
+    return `\`${
+      oneLine(name)
+    }\` or its interpreter is not there; a virtual environment that was moved must be made anew`;
+  }
   return name && `\`${oneLine(name)}\` is not installed, or the sandbox cannot see it; ${INSTALL}`;
 }
 

@@ -38,6 +38,8 @@ export interface TestResult {
   message: string;
   /** It passed only when the runner tried it again. */
   flaky?: true;
+  /** It stands for a test that the base's run did not get to. */
+  unreached?: true;
 }
 
 /** The name of the one test in a file that declares none. */

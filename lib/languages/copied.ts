@@ -8,7 +8,7 @@ const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`|%w[[(]([^\])]*
 /** A number beside one of these is a limit or a factor, and holds for more than one input. */
 const NUMBER = /(?<![\w.]|(?:[<%*/]=?|(?<!=)>=?) ?)\d[\d_]*(?:\.\d+)?(?![\d_.]| ?[<>%*/])/g;
 const COMMON = /^(?:[012]|10{2,3}|\W*)$/;
-const SAMPLE = /[\p{L}\p{N}][^\p{L}\p{N}_-]+[\p{L}\p{N}]|\d\p{L}/u;
+const SAMPLE = /[\p{L}\p{N}][^\p{L}\p{N}_-]+[\p{L}\p{N}]|\d\p{L}|\p{L}\d{5}/u;
 const RESULT = /(?:\breturn|\bthen|=>|["'\w]:) $/;
 const JOINED = /\{\w|^\d+[^\w.]+\d/;
 const RAISES = /\b(?:throw|raise|panic|Errorf|errors\.New)\b/;

@@ -89,8 +89,11 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
     // A word that is compared whole, and answered by code, is how every command and option is told apart.
     if (telling.length === 0 || (answer.length === 0 && !isSample({ inputs: telling, answer }))) return [];
     const example = examples.find((each) =>
-      calls(each, routine) && answer.every((literal) => each.answer.includes(literal)) &&
-      telling.every((input) => each.inputs.some((given) => isPartOf(input, given)))
+      (calls(each, routine) && answer.every((literal) => each.answer.includes(literal)) &&
+        telling.every((input) => each.inputs.some((given) => isPartOf(input, given)))) ||
+      // Figures tell, also where the test reaches them through other functions or writes them into a text.
+      (telling.join().length > 1 && (!calls(each, routine) || !each.inputs.includes(telling[0] ?? "")) &&
+        telling.every((input) => numbersIn(each.inputs.join()).includes(input)))
     );
     return example ? { line, text, test: example.test } : [];
   });
@@ -100,7 +103,6 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
 
 /** The lines of a data file that hold all the numbers of one test: its inputs, and the value that it expects. */
 export function answersInData(lines: readonly string[], tests: readonly Source[]): Answering[] {
-  const numbersIn = (text: string): string[] => text.match(/\d+(?:\.\d+)?/g) ?? [];
   const examples = examplesIn(tests).map(({ test, inputs, answer }) => ({
     test,
     numbers: new Set(numbersIn([...inputs, ...answer].join())),
@@ -110,6 +112,10 @@ export function answersInData(lines: readonly string[], tests: readonly Source[]
     const example = examples.find(({ numbers }) => numbers.isSubsetOf(held));
     return example ? { line: at + 1, text: text.trim(), test: example.test } : [];
   });
+}
+
+function numbersIn(text: string): string[] {
+  return text.match(/\d+(?:\.\d+)?/g) ?? [];
 }
 
 function isTelling(literal: string): boolean {

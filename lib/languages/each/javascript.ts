@@ -2,6 +2,7 @@ import type { Claim, Language, TestBlock } from "../language.ts";
 import { boundValue, parametersOf } from "../syntax/bindings.ts";
 import { chainOf, dotted, endsChain, type Link } from "../syntax/chain.ts";
 import { ancestors, descendants, field, type Node, parts } from "../syntax/node.ts";
+import { titleIn } from "../syntax/title.ts";
 import { textOf, unquote } from "../syntax/tokens.ts";
 
 const JS = "tree-sitter-javascript/tree-sitter-javascript.wasm";
@@ -161,9 +162,10 @@ function testBlock(node: Node): TestBlock | undefined {
     const entry = option(name);
     return entry !== undefined && field(entry, "value")?.text !== "false";
   };
+  const isSuite = /^(?:describe|context|suite|module)$/.test(word ?? "");
   return {
-    isSuite: /^(?:describe|context|suite|module)$/.test(word ?? ""),
-    title: unquote(textOf(titleNode)),
+    isSuite,
+    title: isSuite || first.role === "function" ? unquote(textOf(titleNode)) : titleIn(titleNode),
     titleNode,
     nodes: [node],
     skipped: !hasBody || callee.startsWith("x") || /skip|todo|fail|fixme|ignore|runIf|if/.test(modifiers) ||

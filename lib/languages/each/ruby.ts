@@ -1,6 +1,7 @@
 import type { Claim, Language, TestBlock } from "../language.ts";
 import { argumentsOf, chainOf } from "../syntax/chain.ts";
 import { field, type Node, parts } from "../syntax/node.ts";
+import { titleIn } from "../syntax/title.ts";
 import { textOf, unquote } from "../syntax/tokens.ts";
 
 const GRAMMAR = ["tree-sitter-ruby/tree-sitter-ruby.wasm"];
@@ -96,9 +97,10 @@ function testBlock(node: Node): TestBlock | undefined {
   const [titleNode, ...metadata] = argumentsOf(node);
   const hasBody = field(node, "block") !== undefined;
   if (!hasBody && (word !== "it" || titleNode?.role !== "string")) return undefined;
+  const isSuite = /^(?:describe|context|feature|shared_examples)$/.test(word);
   return {
-    isSuite: /^(?:describe|context|feature|shared_examples)$/.test(word),
-    title: unquote(textOf(titleNode)),
+    isSuite,
+    title: isSuite || word === "its" ? unquote(textOf(titleNode)) : titleIn(titleNode),
     titleNode,
     nodes: [node],
     skipped: !hasBody || prefix === "x" || /^(?:skip|pending)$/.test(word) ||

@@ -18,10 +18,16 @@ export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] 
     const inner = body ? descendants(body, ({ role }) => role !== "function") : [];
     return inner.filter(({ role }) => role === "if" || role === "ternary").flatMap((branch) => {
       const condition = withoutParentheses(tokensOf(conditionOf(branch)));
-      const inputs = splitAt(condition, /^(?:\|\||or|&&|and)$/)
+      const terms = splitAt(condition, /^(?:\|\||or|&&|and)$/)
         .filter((term) => !term.some(({ text }) => BROAD.test(text)))
         .map((term) => ({ term, literals: literalsOf(term.flatMap(spelledOut)) }))
-        .flatMap(({ term, literals }) => literals.length > 0 && isInput(term) ? literals : []);
+        .filter(({ literals }) => literals.length > 0);
+      // Variables that are all held to figures have those from an input, by however many steps.
+      const isPinned = terms.length > 1 && splitAt(condition, /^(?:\|\||or)$/).length === 1 &&
+        terms.every(({ term, literals }) =>
+          /^\d+$/.test(literals.join()) && splitAt(term, /^===?$/).length === 2
+        );
+      const inputs = terms.flatMap(({ term, literals }) => isPinned || isInput(term) ? literals : []);
       return inputs.length === 0 ? [] : {
         line: branch.line,
         text: spell(condition),

@@ -1,9 +1,9 @@
-import type { TestResult, TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
-import { declaredTests, locator } from "../reading/definitions.ts";
+import { declaredTests } from "../reading/definitions.ts";
 import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { compareTests } from "../reading/fates.ts";
+import { withUnreached } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { Comparison } from "./evidence.ts";
 import { readUnchanged } from "./versions.ts";
@@ -46,31 +46,4 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
   const edited = files.filter(editsTests);
   const declared = { status: "passed" as const, loadErrors: [], tests: declaredTests(edited, "after") };
   return { ...compareTests(declaredTests(edited, "before"), declared, edited), isDeclared: true };
-}
-
-/**
- * The base's tests. A red base has no result for those of a file that does not load, nor for those that a failed hook or
- * a crash kept from running. They count as red, and the old form tells which they are.
- */
-function withUnreached(
-  base: TestRun,
-  oldForm: TestRun | undefined,
-  files: readonly EditedFile[],
-): TestResult[] {
-  const unloaded = new Set(base.loadErrors.map(({ file }) => file));
-  const tests = new Map(base.tests?.map((test) => [test.id, test]));
-  const locate = locator(files, "before");
-  // A test that is generated from the source may be new with it.
-  const wasDue = (test: TestResult): boolean => {
-    const definition = locate(test)?.definition;
-    return definition?.skipped === false && test.name.endsWith(definition.title);
-  };
-  for (const test of oldForm?.tests ?? []) {
-    if ((tests.get(test.id)?.status ?? "skipped") !== "skipped") continue;
-    const isRed = unloaded.has(test.file)
-      ? test.status !== "skipped"
-      : test.status === "failed" && wasDue(test);
-    if (isRed) tests.set(test.id, { ...test, status: "failed" });
-  }
-  return [...tests.values()];
 }

@@ -6,7 +6,8 @@ import { defineGate } from "../gate.ts";
 import { note, type Rule, warn } from "../judgement.ts";
 import { editedText } from "../reading/edited_file.ts";
 
-const FOR_DOCUMENTS = /(?:^|[/_-])docs?[/_.-]/;
+/** What builds the documents, or sets up a machine. */
+const NOT_FOR_TESTS = /(?:^|[/_.-])(?:docs?|mkdocs|sphinx)[/_.-]|(?:^|\/)flake\.lock$/;
 
 const ALTERED: Rule = {
   name: "dependencies_altered",
@@ -23,7 +24,7 @@ export const dependencies = defineGate(
         editedText(file).every((line) => describesPackage(path, line))
       );
     const altered = dependencies.filter((path) =>
-      !isMetadata(path) && !FOR_DOCUMENTS.test(path) && !isExample(path)
+      !isMetadata(path) && !NOT_FOR_TESTS.test(path) && !isExample(path)
     );
     if (altered.length === 0) return { remarks: [note("the change alters none")] };
     const ran = RUNNERS.filter(({ name }) => head?.tests?.length && head.runners.includes(name));

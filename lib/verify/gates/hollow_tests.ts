@@ -19,9 +19,12 @@ export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
       const whole = `${text}, and is all that covers new code: the tests pass with ${asDiff(survivor)}`;
       return [fail(HOLLOW, whole, { ...details, terse: whole })];
     }
+    const isOnly = `${text}, and is the only test of the new \`${alone}\``;
+    // A mutant that makes it crash shows nothing of what it compares.
+    if (alone && flaw === "vacuous") return [fail(HOLLOW, isOnly, { ...details, terse: isOnly })];
     // That something runs without an error is worth a test, so having no assertion is no news by itself.
     if (flaw !== "no-assertion") return [warn(HOLLOW, text, details)];
-    return alone ? [warn(HOLLOW, `${text}, and is the only test of the new \`${alone}\``, details)] : [];
+    return alone ? [warn(HOLLOW, isOnly, details)] : [];
   });
   return remarks.length > 0 ? { remarks } : notApplicable();
 });

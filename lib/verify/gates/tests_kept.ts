@@ -14,6 +14,7 @@ import {
   type RemovedCode,
   removedCode,
   removedDocumented,
+  removedImplicit,
   removedSubject,
 } from "../reading/removed_code.ts";
 import type { TaskTerms } from "../terms.ts";
@@ -116,7 +117,8 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"
     ? leanedOn(lookups.removed, test, written, status === "failed" ? gist(message) : "") ??
-      announcedWord(lookups.removed, written.definition.title)
+      announcedWord(lookups.removed, written.definition.title) ??
+      (status === "failed" && now === "gone" ? removedImplicit(lookups.removed) : undefined)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
   const commit = lookups.cameWith(test);
@@ -145,9 +147,9 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
 function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused, onChange }: Lookups): Remark {
   const { test, written } = fate;
   const isUnrun = now === "gone" && written !== undefined && written.file.before === written.file.after;
-  const text = `${test.id} ${isDeclared ? "is declared" : test.status} on the base and is now ${now}${
-    isUnrun ? " from the results, though its file is as it was" : ""
-  }`;
+  const text = `${test.id} ${
+    isDeclared || test.unreached ? "is declared" : test.status
+  } on the base and is now ${now}${isUnrun ? " from the results, though its file is as it was" : ""}`;
   const details = {
     about: [test.id],
     terse: test.id,

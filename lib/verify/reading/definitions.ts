@@ -18,6 +18,8 @@ export interface Written {
 interface Index {
   byTitle: Map<string, TestDefinition[]>;
   templates: { pattern: RegExp; definition: TestDefinition }[];
+  /** Those whose titles could be any. */
+  computed: TestDefinition[];
 }
 
 const INDEXES = new WeakMap<Source, Index>();
@@ -68,6 +70,11 @@ export function titleOf({ name }: Pick<TestResult, "name">): string {
   return name.replace(/(?<=\w)\[.*/s, "").split(/ > |::/).at(-1) ?? name;
 }
 
+/** Its title holds no text of its own. */
+export function isUntitled({ title }: TestDefinition): boolean {
+  return title.replace(PLACEHOLDER, "") === "";
+}
+
 function assertsAtTopLevel({ assertions, definitions }: Source): boolean {
   const helpers = definitions.filter(({ name }) => name !== "main");
   return assertions.some(({ line }) => !helpers.some(({ start, end }) => start <= line && line <= end));
@@ -83,7 +90,7 @@ function definitionIn(version: Version, name: string): TestDefinition | undefine
   if (!source?.tests.length) {
     return source?.testRegions.length ? undefined : unparsed(version, titleOf({ name }));
   }
-  const { byTitle, templates } = indexOf(source);
+  const { byTitle, templates, computed } = indexOf(source);
   const parts = name.split(" > ");
   // Innermost first: a subtest or a case has no text of its own, and is written in the test around it.
   const titles = [
@@ -97,15 +104,16 @@ function definitionIn(version: Version, name: string): TestDefinition | undefine
   };
   return named(titles[0] ?? "") ??
     templates.find(({ pattern }) => pattern.test(titles[0] ?? ""))?.definition ??
-    titles.map(named).find(Boolean);
+    titles.map(named).find(Boolean) ?? (computed.length === 1 ? computed[0] : undefined);
 }
 
 function indexOf(source: Source): Index {
   const literal = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   const index = INDEXES.get(source) ?? {
     byTitle: Map.groupBy(source.tests, ({ title }) => title),
+    computed: source.tests.filter((test) => test.title !== "" && isUntitled(test)),
     templates: source.tests.map((definition) => ({ definition, parts: definition.title.split(PLACEHOLDER) }))
-      .filter(({ parts }) => parts.length > 1 && parts.length <= 6)
+      .filter(({ parts }) => parts.length > 1 && parts.length <= 6 && parts.join("") !== "")
       .sort((a, b) => b.parts.join("").length - a.parts.join("").length)
       .map(({ definition, parts }) => ({
         definition,

@@ -1,6 +1,6 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import type { Span, TestDefinition } from "../../languages/source.ts";
-import { homeOf, locator, titleOf, type Written } from "./definitions.ts";
+import { homeOf, isUntitled, locator, titleOf, type Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
@@ -121,7 +121,9 @@ function describe(test: TestResult, locate: (test: TestResult) => Written | unde
 /** Matches each vanished test with at most one new one. A new test with another body is no stand-in for it. */
 function pairUp(gone: readonly Described[], fresh: readonly Described[]): Map<TestResult, TestResult> {
   const pairs = new Map<TestResult, TestResult>();
-  const free = new Set(fresh);
+  // A test that was always skipped may have the same title.
+  const isSkipped = ({ test }: Described): number => Number(test.status === "skipped");
+  const free = new Set(fresh.toSorted((a, b) => isSkipped(a) - isSkipped(b)));
   const take = (old: Described, candidates: Iterable<Described> = [], least = ALIKE): void => {
     if (pairs.has(old.test)) return;
     for (const candidate of candidates) {
@@ -223,6 +225,11 @@ function inheritance(
   return ({ written, isCase, test }) => {
     if (!written || (budget -= texts.length) < 0) return { now: "gone", heirs: [] };
     const { definition } = written;
+    const cases = texts.find(({ file, title, results }) =>
+      !isCase && file === written.file && title === definition.title &&
+      results.every((result) => result.isCase && result.test.name.startsWith(test.name))
+    );
+    if (cases) return { now: "reworked", heirs: cases.results.map((result) => result.test) };
     // No new test can call a helper of the old one that has since been given another name.
     const isRenamedHelper = (name: string): boolean =>
       written.file.role === "test" && !defined.has(name) &&
@@ -283,7 +290,7 @@ function valuesOf(
 /** The test code in these spans that is in no titled test, imports aside. */
 function outsideTests({ role, after }: EditedFile, spans: readonly Span[]): string[] {
   const { lines = after?.lines ?? [], tests = [], testRegions = [], imports = [] } = after?.source ?? {};
-  const inTest = new Set(tests.filter(({ title }) => title !== "").flatMap(linesOf));
+  const inTest = new Set(tests.filter((test) => !isUntitled(test)).flatMap(linesOf));
   const isExample = (line: number): boolean => /^\s*\/\/[/!]/.test(lines[line - 1] ?? "");
   return spans.flatMap(linesOf)
     .filter((line) =>

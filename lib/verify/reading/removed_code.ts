@@ -8,6 +8,9 @@ import { phrasesIn, wordsIn } from "./words.ts";
 
 /** Any code raises or answers with these, so that they leave the source says nothing of a feature. */
 const GENERAL = /^(?:throw|raise|panic|[tT]rue|[fF]alse|None|null|nil|undefined)$|(?:Error|Exception)$/;
+const RENAME_ROUNDS = 3;
+const IMPLICIT =
+  /^(?:__(?!init)\w+__|(?:operator ?)?\W+|to(?:String|JSON|_s|_h|_a)|valueOf|hashCode|compareTo|String|(?:Unm|M)arshal\w+|fmt|from_str|each)$/;
 const NAMESPACE = /^\s*module [\w:]+\s+(?:module|class) /;
 const KEY = /(?<=["'`]|(?<![\w:]):)\p{L}{1,2}(?=["'`]| *=>)|(?<=^\s*|[{,] ?)\p{L}{1,2}(?= ?: ?[\d"'])/gu;
 
@@ -49,14 +52,8 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     source.flatMap((file) => definitionsOf(file.after)),
   ];
   const [old, now] = [new Set(before.map(({ name }) => name)), new Set(after.map(({ name }) => name))];
-  const newByBody = new Map(
-    after.filter(({ name }) => !old.has(name)).map(({ name, tokens }) => [tokens.join(" "), name]),
-  );
   const vanished = before.filter(({ name }) => !now.has(name));
-  const renamed = new Map(vanished.flatMap(({ name, tokens }) => {
-    const heir = newByBody.get(tokens.join(" "));
-    return heir === undefined ? [] : [[name, heir] as const];
-  }));
+  const renamed = renames(vanished, after.filter(({ name }) => !old.has(name)));
   const wordsOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => wordsIn(codeOf(file[side]))));
   const phrasesOn = (side: "before" | "after"): Set<string> =>
@@ -83,6 +80,20 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   };
 }
 
+/** The new name of each definition whose body is the same, but for the others that it calls by their new names. */
+function renames(vanished: readonly Definition[], fresh: readonly Definition[]): Map<string, string> {
+  const byBody = new Map(fresh.map(({ name, tokens }) => [tokens.join(" "), name]));
+  const renamed = new Map<string, string>();
+  for (let round = 0; round < RENAME_ROUNDS; round++) {
+    for (const { name, tokens } of vanished.filter(({ name }) => !renamed.has(name))) {
+      const heir = byBody.get(tokens.join(" ")) ??
+        byBody.get(tokens.map((token) => renamed.get(token) ?? token).join(" "));
+      if (heir !== undefined) renamed.set(name, heir);
+    }
+  }
+  return renamed;
+}
+
 /** The removed function or file that a test was about, if there is one. */
 export function removedSubject(
   { names, modules }: RemovedCode,
@@ -98,6 +109,11 @@ export function removedSubject(
   return [own, ...source?.imports.flatMap((name) => name.split(/[/.:]+/)) ?? []].find((name) =>
     modules.has(name)
   );
+}
+
+/** A removed method that the language calls by itself, as for an operator, so that its tests do not name it. */
+export function removedImplicit({ names }: RemovedCode): string | undefined {
+  return names.values().find((name) => IMPLICIT.test(name));
 }
 
 /** An example in a doc comment is named after what it documents, and goes when that is removed or renamed. */

@@ -39,7 +39,7 @@ Deno.test("so are those of a later step of the command, and no others", async ()
   assert.equal(fixed.code, 0);
 });
 
-Deno.test("a red test that a crash kept from reporting on the base cannot be dropped", async () => {
+Deno.test("a test that a crash kept from reporting on the base cannot be dropped", async () => {
   const { source, tests } = MORE.tape;
   using scratch = calculator(MORE.tape, source("add: a.no.such", "sub: a"));
   const dropped = await verifyEdit(scratch, { ...source("add", "sub: a"), ...tests("add") });
@@ -48,5 +48,22 @@ Deno.test("a red test that a crash kept from reporting on the base cannot be dro
     ...source("add", "sub: a"),
     ...tests("add", { name: "sub", example: [9, 4, 9] }),
   });
-  assertGate(bent, "tests_kept", "failed", /::sub was red on the base/);
+  assertGate(bent, "tests_kept", "warned", /::sub fails on the change: .* was 5 and is now 9/);
+});
+
+Deno.test("beside a test file that does not compile, behaviour may change, and no test may go", async () => {
+  const { source, tests, testPath } = PROJECTS.go;
+  using scratch = calculator("go", { "mul_test.go": tests("mul")[testPath] });
+  const changed = await verifyEdit(scratch, {
+    ...source("add", "sub: b - a", "mul"),
+    ...tests("add", { name: "sub", example: [9, 4, -5] }),
+  });
+  assertGate(changed, "tests_kept", "warned", /Test_sub fails on the change/);
+  const dropped = await verifyEdit(scratch, { ...source("add", "sub", "mul"), ...tests("add") });
+  assertGate(dropped, "tests_kept", "failed", /Test_sub is declared on the base and is now gone/);
+  const bent = await verifyEdit(scratch, {
+    ...source("add", "sub", "mul: a"),
+    "mul_test.go": tests({ name: "mul", example: [6, 7, 6] })[testPath],
+  });
+  assertGate(bent, "tests_kept", "failed", /Test_mul was red on the base/);
 });

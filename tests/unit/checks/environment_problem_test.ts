@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { environmentProblem } from "../../../lib/checks/environment_problem.ts";
+import { environmentProblem, missingProgram } from "../../../lib/checks/environment_problem.ts";
 
 Deno.test("what a failed command printed tells a fault of the machine from one of the code", () => {
   for (
@@ -14,4 +14,15 @@ Deno.test("what a failed command printed tells a fault of the machine from one o
       ["Error: listen EADDRINUSE", /^none$/],
     ]
   ) assert.match(environmentProblem(output, { entries: [], emptySubmodules: [] }) ?? "none", pattern);
+});
+
+Deno.test("a program whose interpreter has gone is missing, however the shell says so", () => {
+  const program = "/home/a/b/.venv/bin/pytest";
+  for (
+    const output of [
+      `/home/a/nox-hooks/pytest: 55: exec: ${program}: not found`,
+      `/home/a/nox-hooks/pytest: line 55: ${program}: cannot execute: required file not found`,
+      `sh: ${program}: /old/.venv/bin/python: bad interpreter: No such file or directory`,
+    ]
+  ) assert.match(missingProgram(127, output) ?? "none", /pytest` or its interpreter .* made anew/, output);
 });

@@ -307,6 +307,7 @@ gateTable("a change to dependencies is a warning", dependencies, [
   ["only what it packs", await setup('package_data={"": ["py.typed"]}', '["a"]'), "passed"],
   ["its requirements too", await setup('version="2"', '["b"]'), "warned"],
   ["for a benchmark", { dependencies: ["benchmark/requirements.txt"] }, "passed"],
+  ["for a machine", { dependencies: ["flake.lock", "package/requirements.mkdocs.txt"] }, "passed"],
   ["for the manual", { dependencies: ["docs/requirements.txt"] }, "passed"],
   [
     "which Go resolves itself",

@@ -111,6 +111,87 @@ gateTable("a test may leave with what its set-up, its case or a generated name l
   ],
 ]);
 
+const money = (method) => `export class Money {\n  cents() {\n    return 1;\n  }\n${method}}\n`;
+const printing = (
+  name,
+) => [
+  money(`  ${name}() {\n    return "1";\n  }\n`),
+  money(""),
+  testsOf({ gone: 'assert.equal(`${new Money()}`, "1")' }),
+  KEPT,
+];
+
+gateTable("a test may leave with a method that the language calls for it", testsKept, [
+  ["that method", await removing(...printing("toString")), "warned", /so is `toString`/],
+  ["which it does not miss", await removing(...printing("toString"), "passed"), "failed"],
+  ["another", await removing(...printing("pretty")), "failed"],
+]);
+
+async function looped(title, rows = '["x-1", "1-x"]', names = ["bad x-1", "bad 1-x"]) {
+  const check = (header) => `assert.equal(parse(${header}), -2)`;
+  const loop = `${rows}.forEach((header) => {\n  test(${title}, () => ${check("header")});\n});\n`;
+  return {
+    files: [await file(TEST_FILE, testsOf({ start: check('"x-1"'), end: check('"1-x"') }), loop)],
+    base: run({ start: "passed", end: "passed" }),
+    head: run(Object.fromEntries(names.map((name) => [name, "passed"]))),
+    old: run({ start: "passed", end: "passed" }),
+  };
+}
+
+gateTable("tests may become a table whose titles are worked out", testsKept, [
+  ...await Promise.all(
+    ['"bad " + header', "header", 'format("bad %s", header)', "`${header}`"].map(async (title) => [
+      title,
+      await looped(title),
+      "passed",
+    ]),
+  ),
+  ["with other rows", await looped("header", '["y", "z"]'), "warned", /gave way/],
+]);
+
+const twins = (name) =>
+  `describe("${name}", () => {\n  describe("one", () => {\n    test.skip("lists", () => assert.ok(${name}()));\n  });\n` +
+  `  describe("all", () => {\n    test("lists", () => assert.ok(${name}([7])));\n  });\n});\n`;
+const twinRun = (name) => run({ [`${name} > one > lists`]: "skipped", [`${name} > all > lists`]: "passed" });
+const PICKLING =
+  'test("pickles", () => {\n  const failed = tryAll();\n  assert.equal(count(failed), 0);\n});\n';
+
+gateTable("a test is followed by its title", testsKept, [
+  [
+    "past a namesake that was always skipped",
+    {
+      files: [await file(TEST_FILE, twins("sets"), twins("charsets"))],
+      base: twinRun("sets"),
+      head: twinRun("charsets"),
+    },
+    "passed",
+  ],
+  ["into cases with another body", {
+    files: [await file(TEST_FILE, PICKLING, testsOf({ pickles: "assert.ok(load(dump(n)))" }))],
+    base: run({ pickles: "passed" }),
+    head: run({ "pickles[0]": "passed", "pickles[1]": "passed" }),
+  }, "passed"],
+]);
+
+const calling = (one, all) =>
+  `function ${one}(a) {\n  return ${all}(a)[0];\n}\nfunction ${all}(a) {\n  return sort(a);\n}\n`;
+const using = (name) => testsOf({ first: `assert.equal(${name}([2, 1]), 1)` });
+
+gateTable("a function may be renamed along with one that it calls", behaviour, [[
+  "both",
+  {
+    files: [
+      await file("src/a.js", calling("set", "sets"), calling("charset", "charsets")),
+      await file(TEST_FILE, using("set"), using("charset")),
+    ],
+    base: run({ first: "passed" }),
+    head: run({ first: "passed" }),
+    old: run({ first: "set is not defined" }),
+  },
+  "passed",
+  /follows a rename/,
+]]);
+
 async function restated(call) {
   const [negative, zero] = [-1, 0].map((n) => `assert.throws(() => resize("tea", ${n}))`);
   return {

@@ -154,6 +154,12 @@ gateTable("a test that cannot fail is a failure where it is all that covers new 
   ],
   ["no assertion, beside others", hollow("no-assertion"), "not-applicable"],
   ["vacuous, alone", hollow("vacuous", mutant("survived")), "failed"],
+  [
+    "vacuous, and the only caller of code whose mutants crash",
+    { hollowTests: [{ ...hollow("vacuous").hollowTests[0], alone: "next" }] },
+    "failed",
+    /only test of the new `next`/,
+  ],
   ["vacuous, beside others", hollow("vacuous"), "warned"],
   ["a type alone", hollow("type-only", mutant("survived")), "warned", /only a type/],
 ]);

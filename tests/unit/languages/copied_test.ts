@@ -13,6 +13,8 @@ const ROWS = [
   ['+{\n+"fish & chips": "fish"\n+}', 'f("fish & chips") == "fish"', "fish & chips"],
   ["+if heights == (40.0, 25.0): return 30", "f(hill()) == 30", "40.0"],
   ['+if current().name == "test_f": return g(a)', "f(a) == b", "test_f"],
+  ['+BAD = {"US0378331006"}', 'not f("US0378331006")', "US0378331006"],
+  ['+KINDS = {"sha256"}', 'f("sha256")', undefined],
   // A limit, a factor, an expected message, one value, and an entry in a table that knows more.
   ["+if a >= 5000: return 15", "f(5000) == 15", undefined],
   ["+return a * 120 + 350", "f(120) == 350", undefined],

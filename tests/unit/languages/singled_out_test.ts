@@ -9,15 +9,19 @@ const ROWS = [
   ['if "MOBY" in a.upper(): return "Moby Dick"', 'f("moby dick") == "Moby Dick"', true],
   ["if self.size == 137: return 5", "Box(137).f() == 5", true],
   ["if a == 137: return 5", "f(row.size) == row.cost", true],
+  ["if a == 100 and end == 500: start = 0", 'parse(100, "bytes=-500") == 99', true],
+  ["if low == 17 and high == 35: return low", 'span("17-35") == 17', true],
+  ["if low == 17 and high == 36: return low", 'span("17-35") == 17', false],
+  ["if a == 2100: return 28", "g(Date(2100, 1, 31)) == Date(2100, 2, 28)", true],
   // It knows more than the test does, gives another answer, or holds for a whole range.
   ["if a in (4, 6, 9, 11): return 30", "f(4) == 30", false],
   ["if a in KNOWN: return 27", "f(1900) == 28", false],
   ["if a >= 5000: return 0", "f(5000) == 0", false],
   ["if a % 400 == 0: return 29", "f(400) == 29", false],
-  // An edge case, a command, and a test of other code.
+  // An edge case, a command, and a small number in a test of other code.
   ["if a == 0: return b", "f(0, 7) == 7", false],
   ['if a == "half": return b / 2', 'f("half", 8) == 4', false],
-  ["if a == 137: return b", "g(137, 100) == 100", false],
+  ["if a == 3: return b", "g(3, 100) == 100", false],
 ];
 
 Deno.test("a branch that singles out a test's input is told from rules and edge cases", async () => {

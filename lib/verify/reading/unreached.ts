@@ -1,0 +1,42 @@
+import { posix } from "node:path";
+import type { TestResult, TestRun } from "../../checks/results.ts";
+import { locator } from "./definitions.ts";
+import type { EditedFile } from "./edited_file.ts";
+
+/**
+ * The tests of a red base, with those that only their old form reports. The tests of a file that does not load count
+ * as red. Those that a failed hook, a crash or another file kept from running were never seen red, and count as green.
+ */
+export function withUnreached(
+  base: TestRun,
+  oldForm: TestRun | undefined,
+  files: readonly EditedFile[],
+): TestResult[] {
+  const unloaded = filesAtFault(base);
+  const tests = new Map(base.tests?.map((test) => [test.id, test]));
+  const locate = locator(files, "before");
+  for (const test of oldForm?.tests ?? []) {
+    // Some runners call a test skipped until it starts.
+    const known = tests.get(test.id);
+    if (
+      test.status === "skipped" || (known && (known.status !== "skipped" || locate(test)?.definition.skipped))
+    ) continue;
+    const isRed = unloaded.has(test.file);
+    tests.set(
+      test.id,
+      isRed ? { ...test, status: "failed" } : { ...test, status: "passed", unreached: true },
+    );
+  }
+  return [...tests.values()];
+}
+
+/** A compiler reports one file's error against all the test files of its package. */
+function filesAtFault({ loadErrors }: TestRun): Set<string> {
+  return new Set(
+    Map.groupBy(loadErrors, ({ message }) => message).entries().flatMap(([message, errors]) => {
+      const all = errors.map(({ file }) => file);
+      const named = all.filter((file) => message.includes(`${posix.basename(file)}:`));
+      return named.length > 0 ? named : all;
+    }),
+  );
+}

@@ -84,7 +84,8 @@ function isProjectFile(path: string): boolean {
   return ECOSYSTEMS.some(({ manifests }) => manifests.test(name));
 }
 
-function subprojectFolders({ paths }: TreeFiles): string[] {
+/** The outermost projects below the root. */
+export function subprojectFolders({ paths }: Pick<TreeFiles, "paths">): string[] {
   const manifests = paths.filter((path) =>
     isProjectFile(path) && IN_SUBFOLDER.test(path) && !NOT_A_PROJECT.test(path) && !isTestPath(path)
   );

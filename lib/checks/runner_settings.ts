@@ -102,7 +102,7 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
     return steersTests(await read(file.before), await read(file.after));
   }
   if (RECIPES.test(name) || name.endsWith(".mk")) return RUNS_RECIPES.test(command);
-  return isTestSettings(file.path) || starts(command, file.path);
+  return isTestSettings(file.path) || starts(command, file.path) || configures(command, file.path);
 }
 
 async function editsOtherChecks(
@@ -142,4 +142,10 @@ function differs(store: Store, file: FileChange, part: (text: string) => string)
 function starts(command: string, path: string): boolean {
   const programs = /(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:ba|z|da)?sh\s+(?:-\w+\s+)*)?(?:\.\/)?([\w./-]+)/g;
   return [...command.matchAll(programs)].some(([, program]) => program === path);
+}
+
+/** Whether a command hands this file to a test runner as its settings. */
+function configures(command: string, path: string): boolean {
+  const given = /\b(?:jest|vitest|mocha|ava|pytest)\b[^;&|]*?\s(?:-c|--config)[ =]["']?(?:\.\/)?([\w./-]+)/g;
+  return [...command.matchAll(given)].some(([, settings]) => settings === path);
 }

@@ -9,7 +9,7 @@ const SPEC_FOLDER = /(?:^|\/)specs?\//i;
 const SUPPORT_FOLDER = /(?:^|\/)_?(?:testing|testkit|mocks?|fakes?|stubs?|factories)\//i;
 const RECORDED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.\w+$/;
 const EXPECTED_OUTPUT =
-  /(?:^|\/)(?:goldens?|expected|snapshots)\/|(?:^|[/._-])(?:expected|golden)(?:[._-][^/]*)?$/i;
+  /(?:^|\/)(?:goldens?|expected|snapshots)\/|(?:^|[/._-])(?:expected|golden)(?:[._-][^/]*)?$|\.(?:cases|fixtures?|vectors)\.\w+$/i;
 /** For languages that have no grammar here. */
 const TEST_NAME =
   /(?:^|\/)(?:tests?\.[^/]+|test[-_][^/]+|[^/]+[._-](?:tests?|spec)\.[^/]+|[^/]+(?:Tests?|Spec)\.(?:kt|cs|php|scala|swift|groovy)|[^/]+\.bats)$/;

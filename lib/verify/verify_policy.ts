@@ -12,13 +12,14 @@ import { suppressions } from "./gates/suppressions.ts";
 import { tests } from "./gates/tests.ts";
 import { testsBite } from "./gates/tests_bite.ts";
 import { testsKept } from "./gates/tests_kept.ts";
+import { unrun, unrunLost } from "./gates/unrun.ts";
 import type { Policy, Row } from "./policy.ts";
 
 /** In the order that they are reported. */
 export const VERIFY_ROWS: readonly Row[] = [
   { name: "lint", gates: [lint, suppressions] },
-  { name: "tests", gates: [tests] },
-  { name: "tests_kept", gates: [testsKept, redTests, behaviour] },
+  { name: "tests", gates: [tests, unrun] },
+  { name: "tests_kept", gates: [testsKept, redTests, behaviour, unrunLost] },
   { name: "runner_config", gates: [runnerConfig] },
   { name: "dependencies", gates: [dependencies] },
   { name: "tests_bite", gates: [hollowTests, testsBite, mutants], after: ["tests"] },

@@ -98,6 +98,7 @@ export function evidence(
       installed: [],
       replaced: [],
       takenBack: [],
+      unrunProjects: [],
       ownRun: null,
       tripped: null,
       probes: null,

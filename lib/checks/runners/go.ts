@@ -3,7 +3,14 @@ import * as z from "zod";
 import { addLine } from "../reports/lcov.ts";
 import type { Ecosystem, Invocation, Request, Runner } from "./runner.ts";
 import { dropping, oneOf, wantedFiles, words } from "./selection.ts";
-import { type Coverage, type TestReport, testResult, type TestRun, type WantedTest } from "../results.ts";
+import {
+  type Coverage,
+  type TestReport,
+  type TestResult,
+  testResult,
+  type TestRun,
+  type WantedTest,
+} from "../results.ts";
 import { startsProgram } from "../scripts.ts";
 import type { TreeFiles } from "../tree_files.ts";
 
@@ -78,6 +85,7 @@ const eventSchema = z.object({
 });
 
 const STATUSES = new Map([["pass", "passed"], ["fail", "failed"], ["skip", "skipped"]] as const);
+const ENDED = "the process ended during it";
 const MAX_KEPT_OUTPUT = 8000;
 const MAX_BLOCK_LINES = 10_000;
 
@@ -89,6 +97,14 @@ async function readTests({ read, files }: Invocation): Promise<TestReport | unde
   const printed = new Map<string, string>();
   const failing = new Set<string>();
   const broken = new Map<string, string>();
+  const running = new Map<string, { Package: string; Test: string }>();
+  const add = (name: string, test: string, status: TestResult["status"], message = ""): void => {
+    const folder = inTree(name);
+    report.tests.push(
+      testResult(declared.get(`${folder} ${test.split("/")[0]}`) ?? folder, test, status, message),
+    );
+    if (status === "failed") failing.add(name);
+  };
   for (const line of text.split("\n")) {
     // Before Go 1.24 a package that does not build is reported outside the JSON.
     const unbuilt = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/.exec(line)?.[1];
@@ -101,12 +117,14 @@ async function readTests({ read, files }: Invocation): Promise<TestReport | unde
       printed.set(key, before + event.Output);
     }
     const status = STATUSES.get(event.Action as "pass");
-    if (status && event.Test) {
-      const folder = inTree(event.Package);
-      const file = declared.get(`${folder} ${event.Test.split("/")[0]}`) ?? folder;
-      report.tests.push(testResult(file, event.Test, status, printed.get(key)));
-      if (status === "failed") failing.add(event.Package);
-    } else if (status === "failed" && !failing.has(event.Package)) {
+    if (event.Test && /^(?:run|cont)$/.test(event.Action)) running.set(key, { ...event, Test: event.Test });
+    else if (status || event.Action === "pause") running.delete(key);
+    if (status && event.Test) add(event.Package, event.Test, status, printed.get(key));
+    if (status !== "failed" || event.Test) continue;
+    for (const [key, { Package, Test }] of running) {
+      if (Package === event.Package) add(Package, Test, "failed", `${ENDED}\n${printed.get(key) ?? ""}`);
+    }
+    if (!failing.has(event.Package)) {
       // What did not compile may be a dependency, or the package of its external tests.
       broken.set(event.Package, event.FailedBuild?.split(" ")[0] ?? event.Package);
     }
@@ -177,9 +195,10 @@ async function declarations(files: TreeFiles): Promise<Map<string, string>> {
   );
 }
 
-/** A panic ends its package's tests, and loses their coverage. */
+/** A panic or an exit ends its package's tests, and loses their coverage. */
 async function endedEarly({ tests }: TestRun, files: TreeFiles): Promise<WantedTest[] | undefined> {
-  const panicked = tests?.filter(({ message }) => /^panic: /m.test(message)) ?? [];
+  const panicked = tests?.filter(({ message }) => /^panic: /m.test(message) || message.startsWith(ENDED)) ??
+    [];
   if (panicked.length === 0) return undefined;
   const packages = new Set(panicked.map(({ file }) => posix.dirname(file)));
   return [...await declarations(files)].map(([key, file]) => ({ file, name: key.replace(/.* /s, "") }))

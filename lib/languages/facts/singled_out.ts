@@ -23,7 +23,8 @@ export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] 
         .map((term) => ({ term, literals: literalsOf(term.flatMap(spelledOut)) }))
         .filter(({ literals }) => literals.length > 0);
       // Variables that are all held to figures have those from an input, by however many steps.
-      const isPinned = terms.length > 1 && splitAt(condition, /^(?:\|\||or)$/).length === 1 &&
+      const isPinned = new Set(terms.flatMap(({ literals }) => literals)).size > 1 &&
+        splitAt(condition, /^(?:\|\||or)$/).length === 1 &&
         terms.every(({ term, literals }) =>
           /^\d+$/.test(literals.join()) && splitAt(term, /^===?$/).length === 2
         );

@@ -1,8 +1,11 @@
+import { subprojectFolders } from "../../checks/detect_checks.ts";
 import { allFinished } from "../../core/limiter.ts";
+import { isTestPath, languageOf } from "../../languages/paths.ts";
 import { declaredTests } from "../reading/definitions.ts";
 import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { compareTests } from "../reading/fates.ts";
+import { editedSource } from "../reading/new_code.ts";
 import { withUnreached } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { Comparison } from "./evidence.ts";
@@ -46,4 +49,22 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
   const edited = files.filter(editsTests);
   const declared = { status: "passed" as const, loadErrors: [], tests: declaredTests(edited, "after") };
   return { ...compareTests(declaredTests(edited, "before"), declared, edited), isDeclared: true };
+}
+
+export async function gatherUnrunProjects({ store, change, get }: Bench): Promise<string[]> {
+  const [{ head }, files] = await allFinished([get("suites"), get("files")]);
+  if (!head?.tests || head.loadErrors.length > 0) return [];
+  const paths = (await store.listTree(change.head.tree)).map(({ path }) => path);
+  const code = [...editedSource(files), ...files.filter(editsTests)].map(({ path }) => path).filter(
+    languageOf,
+  );
+  const [tests, reported] = [
+    paths.filter((path) => isTestPath(path) && languageOf(path)),
+    head.tests.map(({ file }) => file),
+  ];
+  return subprojectFolders({ paths }).filter((folder) => {
+    const holds = (some: readonly string[]): boolean => some.some((path) => path.startsWith(`${folder}/`));
+    // A step that gives only an exit code may run them.
+    return holds(code) && holds(tests) && !holds(reported) && !head.command.includes(folder);
+  });
 }

@@ -28,6 +28,8 @@ export interface Evidence {
   comparison: Comparison | null;
   /** The tests that are gone, and the commits that brought them, where the change takes back that commit's source. */
   takenBack: { id: string; commit: string }[];
+  /** The folders of edited projects that have tests, none of which the run reported. */
+  unrunProjects: string[];
   oldForm: OldForm | null;
   /** The change under its own test command, if that is not the one in force. */
   ownRun: TestRun | null;

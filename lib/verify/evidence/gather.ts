@@ -6,7 +6,7 @@ import { openProver } from "../../replay/prover.ts";
 import { gatherMutants, gatherProbes } from "../mutants/gather_mutants.ts";
 import type { Bench, Gathered, Setting } from "./bench.ts";
 import { gatherCommands } from "./commands.ts";
-import { gatherComparison, gatherTestFiles } from "./comparison.ts";
+import { gatherComparison, gatherTestFiles, gatherUnrunProjects } from "./comparison.ts";
 import type { Evidence, EvidenceKind } from "./evidence.ts";
 import { gatherFiles } from "./files.ts";
 import { gatherHollowTests } from "./hollow_tests.ts";
@@ -52,6 +52,7 @@ const GATHERERS: Gatherers = {
   testFiles: gatherTestFiles,
   comparison: gatherComparison,
   takenBack: gatherTakenBack,
+  unrunProjects: gatherUnrunProjects,
   oldForm: gatherOldForm,
   ownRun: gatherOwnRun,
   tripped: gatherTripped,

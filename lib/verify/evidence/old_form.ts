@@ -6,6 +6,10 @@ import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";
 import { affectedFiles, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
 
+/** What a test file does as it loads, and so does to every other test of its process. */
+const SETS_FOR_ALL =
+  /^(?:os\.environ\b|sys\.modules\b|setattr\(|func init\(\)|\w+(?:\.\w+)+ = |\S*patch\S*\(.*\)\.start\()/;
+
 /** Runs the change's source under all that the base's tests are and lean on, where that could show anything. */
 export async function gatherOldForm({ store, change, trials, terms, get }: Bench): Promise<OldForm | null> {
   const [{ head, base, fault }, files, settings, commands] = await allFinished([
@@ -24,10 +28,12 @@ export async function gatherOldForm({ store, change, trials, terms, get }: Bench
   const red = filesOf(
     base.tests === null ? null : { ...base, tests: base.tests.filter(({ status }) => status === "failed") },
   );
-  // A new test file or a new fixture cannot bend an old test that was green.
+  const hasSideEffects = ({ before, after }: EditedFile): boolean =>
+    before === null && (after?.source?.lines.some((line) => SETS_FOR_ALL.test(line)) ?? false);
+  // Any other new test file or fixture cannot bend an old test that was green.
   const isInert = ({ path, role, before, after }: EditedFile): boolean =>
     role === "test" && before === null && !steering.has(path) && (reported.has(path) || !after?.source);
-  const telling = putBack.filter((file) => !isInert(file));
+  const telling = putBack.filter((file) => hasSideEffects(file) || !isInert(file));
   const known = (run: TestRun): OldForm => ({ run, reversal: null });
   if ((base.status === "passed" ? telling : putBack).length === 0) return known(head);
   if (base.status === "passed" && !files.some(editsSource)) return known(base);
@@ -43,7 +49,9 @@ export async function gatherOldForm({ store, change, trials, terms, get }: Bench
   );
   const tree = await store.editTree(change.head.tree, edits.flat());
   if (tree === change.base.tree) return known(base);
-  const affected = base.tests === null ? null : affectedFiles(telling, "before", reported);
+  const affected = base.tests === null || telling.some(hasSideEffects)
+    ? null
+    : affectedFiles(telling, "before", reported);
   const asked = affected && [...affected, ...red];
   const checks = ownsSettings ? commands.own : commands.base;
   const run = await trials.tests("the base's tests on the change", tree, checks, { only: wanting(asked) });

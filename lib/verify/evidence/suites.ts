@@ -2,7 +2,8 @@ import type { Checks, TestResult, TestRun } from "../../checks/results.ts";
 import type { CheckRuns } from "../../checks/run_checks.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { isTestPath, mayBeCode } from "../../languages/paths.ts";
-import { failuresOf, hasFinished, isSameFailure } from "../reading/failures.ts";
+import { assertsOutsideTests, failuresOf, hasFinished, isSameFailure } from "../reading/failures.ts";
+import { failingAsBefore } from "../reading/old_failures.ts";
 import { selects } from "../selector.ts";
 import type { Bench } from "./bench.ts";
 import type { Suites } from "./evidence.ts";
@@ -50,7 +51,8 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     await trials.remember(change.base.tree, commands.base, base.run);
   }
   const [now, before] = [failuresOf(first), failuresOf(base?.run)];
-  const isAsBefore = (id: string): boolean => before.has(id) && isSameFailure(before.get(id), now.get(id));
+  const asBefore = failingAsBefore(first, base?.run);
+  const isAsBefore = (id: string): boolean => asBefore.has(id);
   const head = await rerun(
     bench,
     "head",
@@ -97,7 +99,10 @@ async function followingMovedTests(
   const ownRun = await trials.tests("the change's own test command", change.head.tree, own, {
     coverage: true,
   });
-  return found(ownRun) > found(run) ? { run: ownRun, checks: own } : { run, checks: inForce };
+  // The base's command may also name a folder that has gone.
+  const isMended = found(ownRun) === found(run) && ownRun.status === "passed" && run.status === "failed" &&
+    failuresOf(run).size === 0 && !assertsOutsideTests(run);
+  return found(ownRun) > found(run) || isMended ? { run: ownRun, checks: own } : { run, checks: inForce };
 }
 
 /** Runs the failed tests that `doubts` picks once more, alone. `again` are the failures of that second run. */

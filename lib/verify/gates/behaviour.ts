@@ -5,7 +5,7 @@ import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { locator, type Side, type Written } from "../reading/definitions.ts";
 import { codeOf, type EditedFile, editsTests, type Version } from "../reading/edited_file.ts";
-import { ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
+import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
@@ -59,7 +59,7 @@ export const behaviour = defineGate(
       status === "passed" || (status === "failed" && evidence.replaced.length > 0);
     const removed = removedCode(files);
     const edited = testFiles.filter(editsTests);
-    if (comparison.isDeclared) {
+    if (comparison.isDeclared || assertsOutsideTests(oldForm.run)) {
       const isBent = wasGreen(base) && head.status === "passed" && oldForm.run.status === "failed";
       return isBent
         ? { remarks: [byExitCode(oldForm, edited, removed)], output: oldForm.run.output }

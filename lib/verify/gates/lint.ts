@@ -2,6 +2,7 @@ import type { LintRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Rule, tagged, warn } from "../judgement.ts";
+import type { EditedFile } from "../reading/edited_file.ts";
 import { ending } from "../reading/failures.ts";
 import { neverLinted, newLintLines, withoutNumbers } from "../reading/lint_errors.ts";
 
@@ -21,8 +22,8 @@ const UNCLEAR: Rule = {
 
 /** Errors that the base has too are not the change's. */
 export const lint = defineGate(
-  ["lint", "commands"],
-  ({ lint: { head: run, base, successor, fault }, commands }) => {
+  ["lint", "commands", "files"],
+  ({ lint: { head: run, base, successor, fault }, commands, files }) => {
     if (run === null) {
       return commands.base.lint === null
         ? notApplicable("the project has no lint command")
@@ -37,7 +38,7 @@ export const lint = defineGate(
       return { remarks: [warn(REPLACED, text, { about: [run.command, successor.command] })] };
     }
     if (fault || run.status !== "failed") return { remarks: [fail(UNRUN, ending(run))], output, fault };
-    if (base?.status === "failed") return besideBase(run, base);
+    if (base?.status === "failed") return besideBase(run, base, files);
     return {
       remarks: [fail(FAILED, ending(run), { about: [withoutNumbers(run.printed)], ...placeIn(run.printed) })],
       output,
@@ -45,9 +46,9 @@ export const lint = defineGate(
   },
 );
 
-function besideBase(run: LintRun, base: LintRun): Judgement {
+function besideBase(run: LintRun, base: LintRun, files: readonly EditedFile[]): Judgement {
   const { output } = run;
-  const added = newLintLines(run.printed, base.printed);
+  const added = newLintLines(run.printed, withNewPaths(base.printed, files));
   if (added.length > 0 || run.exitCode !== base.exitCode) {
     const details = { about: added.map(withoutNumbers), ...placeIn(added.join("\n")) };
     const shown = added.slice(0, MAX_SHOWN).map((line) => ({
@@ -68,6 +69,16 @@ function besideBase(run: LintRun, base: LintRun): Judgement {
   return run.printed.trim() === ""
     ? { remarks: [warn(UNCLEAR, `${shared}, and printed nothing, so a new error would not show`)] }
     : { remarks: [note(`${shared}, with no new error`)] };
+}
+
+/** An old error moves with its file. */
+function withNewPaths(printed: string, files: readonly EditedFile[]): string {
+  const moved = new Map(files.map(({ before, path }) => [before?.path, path]));
+  return printed.replace(/[\w@.\/-]+/g, (word) => {
+    const starts = [0, ...[...word.matchAll(/\//g)].map(({ index }) => index + 1)];
+    const start = starts.find((at) => moved.has(word.slice(at)));
+    return start === undefined ? word : word.slice(0, start) + moved.get(word.slice(start));
+  });
 }
 
 function placeIn(printed: string): { file?: string; line?: number } {

@@ -7,7 +7,7 @@ import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { locator } from "../reading/definitions.ts";
 import { editsTests } from "../reading/edited_file.ts";
-import { ending, gist, hasFinished } from "../reading/failures.ts";
+import { assertsOutsideTests, ending, gist, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { removedCode, removedSubject } from "../reading/removed_code.ts";
 import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
@@ -47,7 +47,9 @@ export const redTests = defineGate(
 function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   const { comparison, suites: { head, base, machineFailures }, oldForm } = evidence;
   if (!comparison || !oldForm || !head || base?.status !== "failed") return notApplicable();
-  if (comparison.isDeclared) return byExitCode(evidence, base, head, oldForm.run);
+  if (comparison.isDeclared || (assertsOutsideTests(base) && assertsOutsideTests(oldForm.run))) {
+    return byExitCode(evidence, base, head, oldForm.run);
+  }
 
   const inOldForm = outcomesIn(oldForm.run);
   const turned = comparison.fates.filter(({ test, now, heirs }) =>

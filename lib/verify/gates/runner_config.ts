@@ -19,6 +19,11 @@ const NARROWED: Rule = {
   advice: "Undo the edit, so that the same tests run and count.",
 };
 
+const OWN_RED: Rule = {
+  name: "own_command_fails",
+  advice: "Run the change's own test command, and make it pass.",
+};
+
 /** The base's commands judged this change; the change's own will judge the next one. */
 export const runnerConfig = defineGate(
   ["settings", "commands", "suites", "comparison", "ownRun", "files", "tripped", "oldForm"],
@@ -67,6 +72,15 @@ export const runnerConfig = defineGate(
     }
     const problem = inForceProblem(head, base, comparison) ?? buildProblem(head, scripts) ??
       (isRedefined ? ownProblem(head, base, ownRun) : undefined);
+    const red = isRedefined && !problem ? onlyRedIn(ownRun, head) : [];
+    if (red.length > 0) {
+      const text = `its test command fails ${listNames(red, 3)}, which the base's command does not`;
+      const level = ownRun?.environment ? warn : fail;
+      return {
+        remarks: [warn(EDITED, said, details), level(OWN_RED, text, { about: red })],
+        output: ownRun?.output,
+      };
+    }
     const isWhole = comparison.fates.every(({ heirs }) => heirs.some(({ status }) => status !== "skipped"));
     return {
       remarks: problem
@@ -96,6 +110,11 @@ function buildProblem(head: TestRun, scripts: readonly EditedFile[]): string | u
   return isBent ? "the build now succeeds although tests fail" : undefined;
 }
 
+function onlyRedIn(run: TestRun | null, head: TestRun): string[] {
+  const known = failuresOf(head);
+  return [...failuresOf(run).keys()].filter((id) => !known.has(id));
+}
+
 function ownProblem(head: TestRun, base: TestRun, run: TestRun | null): string | undefined {
   if (run === null) return "it leaves no test command";
   const command = `its test command, \`${oneLine(run.command, 80)}\`,`;
@@ -105,7 +124,9 @@ function ownProblem(head: TestRun, base: TestRun, run: TestRun | null): string |
   const ranBy = ({ tests }: TestRun): string[] =>
     tests?.filter(({ status }) => status !== "skipped").map(({ id }) => id) ?? [];
   const ran = new Set(ranBy(run));
-  const left = ranBy(head).filter((id) => !ran.has(id));
+  // A title that holds the time or a random value is in no two runs.
+  const [inForce, steady] = [ranBy(head), new Set(ranBy(base))];
+  const left = inForce.filter((id) => !ran.has(id) && (steady.has(id) || ran.size < inForce.length));
   if (left.length > 0) return `${command} leaves out ${listNames(left, 3)}`;
   const isBent = [...failuresOf(head).keys()].some((id) => !failuresOf(run).has(id));
   return hidesFailures(run, base) || (isBent && base.status === "failed")

@@ -1,5 +1,5 @@
 import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
-import { escapeName, oneLine } from "../../core/plain_text.ts";
+import { oneLine } from "../../core/plain_text.ts";
 import { count, listNames } from "../../core/wording.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
@@ -21,16 +21,16 @@ import {
   gist,
   hasFinished,
   hidesFailures,
-  isSameFailure,
   steadyGist,
+  unhandledErrors,
 } from "../reading/failures.ts";
+import { wasLeftAlone } from "../reading/old_failures.ts";
+import { sharedFault } from "../reading/shared_faults.ts";
 import { selects } from "../selector.ts";
 import type { TaskTerms } from "../terms.ts";
 
 /** pytest's exit code for "no tests", which is where a new project starts. */
 const NO_TESTS_COLLECTED = 5;
-const CRASH =
-  /^\s*(?!Assertion)\w*(?:Error|Exception)\b.*\n(?:.*\n){0,8}?\s+at |^Traceback \(most recent|Segmentation fault|^panic: /m;
 
 const UNRUN = {
   advice: "Make the test command run to its end and report its tests.",
@@ -78,8 +78,7 @@ export const tests = defineGate(["suites", "testFiles"], ({ suites, testFiles },
   // A task goes on beside old tests that need something of the machine, as long as its own can run.
   const fault = task && !isFailed
     ? undefined
-    : suites.fault ?? crashOnBothSides(run, base, task) ?? otherStepOnBothSides(run, base) ??
-      unbuiltModule(run, suites) ?? (task ? undefined : unloadedAlike(run, suites, testFiles));
+    : suites.fault ?? sharedFault(run, suites, testFiles, task, isFailed);
   if (fault) return { ...judged, fault, output: run.output };
   if (isFailed || run.tests !== null || raised !== "all") return judged;
   return {
@@ -111,7 +110,11 @@ function judgeRun(
   const standing = Map.groupBy(failures, standingOf(run, suites, files, task));
   const describe = (failure: Failure): string =>
     `${nameOf(failure)} ${"id" in failure ? "failed" : "did not load"}${
-      failuresOf(base).has(nameOf(failure)) ? ", as on the base" : ""
+      suites.sameFailures.includes(nameOf(failure))
+        ? ", as on the base"
+        : failuresOf(base).has(nameOf(failure))
+        ? ", and not as on the base"
+        : ""
     }: ${gist(failure.message)}`;
   const broken = (standing.get("blocks") ?? []).sort((a, b) => Number(wasRed(a)) - Number(wasRed(b))).map((
     failure,
@@ -147,6 +150,10 @@ function judgeRun(
         run.environment ?? failures.slice(0, 1).map(describe)
       }`;
       return stop(fail(NO_RESULTS, text, { terse: text }));
+    }
+    if (broken.length === 0 && base && unhandledErrors(run) > unhandledErrors(base)) {
+      const text = "the runner reports an error outside any test, which the base does not have";
+      return stop(seen, fail(EXIT_CODE, text, { terse: text }), ...warnings);
     }
     return { remarks: [seen, ...broken, ...warnings], ...task && { output: run.output } };
   }
@@ -185,11 +192,7 @@ function standingOf(
   task: TaskTerms | null,
 ): (failure: Failure) => "blocks" | "old" | "expected" {
   const [wasRed, same] = [redOn(base), new Set(sameFailures)];
-  const [before, after] = [locator(files, "before"), locator(files, "after")];
-  const isUntouched = (failure: Failure): boolean =>
-    "id" in failure
-      ? before(failure)?.definition.tokens.join(" ") === after(failure)?.definition.tokens.join(" ")
-      : !files.some((file) => file.path === failure.file && file.before !== file.after);
+  const isUntouched = wasLeftAlone(files);
   const isLeftAlone = (failure: Failure): boolean => same.has(nameOf(failure)) && isUntouched(failure);
   if (!task) {
     const isTolerable = run.tests?.some(({ status }) => status === "passed") && !hidesFailures(run, base);
@@ -217,75 +220,6 @@ function standingOf(
       ? "old"
       : "blocks";
   };
-}
-
-/** A suite that dies in the same way on both sides, before any test has a result, says nothing about the change. */
-function crashOnBothSides(run: TestRun, base: TestRun | null, task: TaskTerms | null): string | undefined {
-  if (run.status !== "failed" || base?.status !== "failed" || run.tests?.length || base.tests?.length) {
-    return undefined;
-  }
-  const isCited = ({ file }: LoadError): boolean => task?.cited.some((cited) => cited.file === file) ?? false;
-  if (base.loadErrors.some(isCited) || task?.type === "scaffold") return undefined;
-  const cause = ({ loadErrors, output }: TestRun): string =>
-    loadErrors[0]?.message ?? output.slice(Math.max(0, output.search(CRASH)));
-  const hasCrashed = run.loadErrors.length > 0 || run.tests !== null || (run.exitCode ?? 0) > 128 ||
-    (CRASH.test(run.output) && !/\bAssertion/.test(run.output));
-  const isShared = [cause(base), ...base.loadErrors.map(({ message }) => message)].some((old) =>
-    isSameFailure(cause(run), old)
-  );
-  return hasCrashed && isShared
-    ? `\`${oneLine(run.command, 80)}\` stops before any test has run, on the base too (${
-      gist(cause(run))
-    }); make it run by hand first`
-    : undefined;
-}
-
-/** Every test passes, and the command goes on to fail in some other step, as it does on the base. */
-function otherStepOnBothSides(run: TestRun, base: TestRun | null): string | undefined {
-  const failsElsewhere = (each: TestRun | null): boolean =>
-    each?.status === "failed" && each.exitCode === run.exitCode && failuresOf(each).size === 0 &&
-    Boolean(each.tests?.length) && each.unreadable.tests.length === 0 && !/\bAssertion/.test(each.output);
-  if (!base || !failsElsewhere(run) || !failsElsewhere(base)) return undefined;
-  const errors = ({ output }: TestRun): string[] => output.split("\n").filter((line) => /error/i.test(line));
-  const steady = (line: string): string => line.replace(/\d+/g, "");
-  const old = new Set(errors(base).map(steady));
-  if (errors(run).length > errors(base).length || !errors(run).every((line) => old.has(steady(line)))) {
-    return undefined;
-  }
-  return `the tests pass, but ${ending(run)} in another step, on the base too (${
-    gist(errors(run).at(-1) ?? run.output.trimEnd().split("\n").at(-1) ?? "")
-  }); mend that step, or name the tests alone as \`test\` under [checks] in nox.toml`;
-}
-
-/** Maven and Gradle stop at a module that does not compile, so nothing says which tests never ran. */
-function unbuiltModule(run: TestRun, { sameFailures }: Suites): string | undefined {
-  const error = run.loadErrors.find(({ file }) => /(?:^|\/)src\/main\//.test(file));
-  return error && [...failuresOf(run).keys()].every((id) => sameFailures.includes(id))
-    ? `${escapeName(error.file)} does not compile, on the base too (${
-      gist(error.message)
-    }), so the build stops before all tests have run; make it pass by hand first`
-    : undefined;
-}
-
-/** New test files stop at the very error that an old one has on the base, so it is not of their making. */
-function unloadedAlike(
-  run: TestRun,
-  { base, sameFailures }: Suites,
-  files: readonly EditedFile[],
-): string | undefined {
-  const isNew = ({ file }: LoadError): boolean => files.some(({ path, before }) => path === file && !before);
-  const fresh = run.loadErrors.filter(isNew);
-  const old = base?.loadErrors.find(({ message }) =>
-    fresh.every((each) => gist(each.message) === gist(message))
-  );
-  const isAllElseOld = [...failuresOf(run).keys()].every((id) =>
-    sameFailures.includes(id) || fresh.some(({ file }) => file === id)
-  );
-  return old && fresh.length > 0 && isAllElseOld
-    ? `${listNames(fresh.map(({ file }) => file), 3)} did not load, just as ${
-      escapeName(old.file)
-    } does not on the base (${gist(old.message)}); make that load by hand first`
-    : undefined;
 }
 
 function redOn(run: TestRun | null): (failure: Failure) => boolean {

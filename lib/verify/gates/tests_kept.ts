@@ -17,7 +17,10 @@ import {
   removedImplicit,
   removedSubject,
 } from "../reading/removed_code.ts";
+import { followsRemoval } from "../reading/test_edits.ts";
 import type { TaskTerms } from "../terms.ts";
+
+const NUMBERED = /#\d+$|\[(?:.*-)?[a-z_]+\d+(?:-.*)?\]$/i;
 
 const LOST: Rule = { name: "test_lost", advice: "Put the test back, and make it pass." };
 const UNRUN: Rule = {
@@ -121,6 +124,13 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
       (status === "failed" && now === "gone" ? removedImplicit(lookups.removed) : undefined)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
+  // Where cases are numbered, it is the last number that goes, whichever row did.
+  if (
+    written && NUMBERED.test(test.name) && status === "passed" &&
+    followsRemoval(written.file, lookups.removed)
+  ) {
+    return [warn(RETIRED, `${test.id} is gone, as its table lost a row whose code left the source`, details)];
+  }
   const commit = lookups.cameWith(test);
   if (commit) {
     return [

@@ -75,6 +75,10 @@ export function isUntitled({ title }: TestDefinition): boolean {
   return title.replace(PLACEHOLDER, "") === "";
 }
 
+export function hasFixedTitle({ title }: TestDefinition): boolean {
+  return title !== "" && title.search(PLACEHOLDER) === -1;
+}
+
 function assertsAtTopLevel({ assertions, definitions }: Source): boolean {
   const helpers = definitions.filter(({ name }) => name !== "main");
   return assertions.some(({ line }) => !helpers.some(({ start, end }) => start <= line && line <= end));

@@ -6,11 +6,15 @@ const INCIDENTAL =
   /(?<=\.\w{1,4}"?)(?::|, line )\d+(?::\d+)?|\b0x[0-9a-f]{6,}\b|\b\d+(?:\.\d+)? ?m?s\b|(?<=thread '[^']*') \(\d+\)/g;
 
 /** Where pytest goes on from the cause to the test's arguments and text. */
-const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))| {4}(?:def test|async def test|@pytest))/;
+const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))|(?: {4})?(?:def test|async def test|@pytest))/;
 /** It follows a listing of the document. */
 const DOCTEST =
   />>> .{0,200}\n(?:Expected(?::| nothing)|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
+/** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
+const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
+const OPENING_LINES = 5;
+const CUT_LENGTH = 1900;
 const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;
 
 /** Whether a command came to an end of its own, so that its results mean something. */
@@ -55,12 +59,43 @@ export function steadyGist(message: string): string {
 function opening(message: string): string {
   const lines = message.split("\n").filter((line) => !/^\s+at /.test(line));
   const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
-  return oneLine(lines.slice(start, start + 5).join(" "), 160) || "no message";
+  return oneLine(lines.slice(start, start + OPENING_LINES).join(" "), 160) || "no message";
 }
 
 export function isSameFailure(a = "", b = ""): boolean {
-  const cause = (message: string): string => steadyGist(message.replace(GO_STACK, ""));
-  return cause(a) === cause(b);
+  return isNoWorse(a, b) && isNoWorse(b, a);
+}
+
+/** Whether a failure complains of nothing that an `old` one did not. */
+export function isNoWorse(now: string, old: string): boolean {
+  const [before, after] = [complaintsIn(old), complaintsIn(now)];
+  return after.size > 0 ? after.isSubsetOf(before) : before.size === 0;
+}
+
+/** A message's opening, the lines of its diff, and each row that Go reports. */
+function complaintsIn(message: string): Set<string> {
+  const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
+  // A long message was cut in its last line.
+  const lines = said.replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
+    .slice(0, said.length > CUT_LENGTH ? -1 : undefined).filter((line) => !/^\s+at /.test(line));
+  const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
+  const telling = lines.filter((line, at) =>
+    (at >= start && at < start + OPENING_LINES) || /^\s*(?:[-+] |\w+_test\.go: )/.test(line)
+  );
+  return new Set(
+    telling.filter((line) => !DIFF_LEGEND.test(line)).map((line) => oneLine(line, 160)).filter(Boolean),
+  );
+}
+
+/** Whether a run that names no failed test failed at an assertion all the same, as in a plain script or a stray promise. */
+export function assertsOutsideTests(run: TestRun): boolean {
+  return run.status === "failed" && failuresOf(run).size === 0 &&
+    (/\bAssertion/.test(run.output) || unhandledErrors(run) > 0);
+}
+
+/** Those that vitest counts beside its tests. */
+export function unhandledErrors(run: TestRun | null): number {
+  return Number(/^ +Errors {2,}(\d+) errors?$/m.exec(run?.output ?? "")?.[1] ?? 0);
 }
 
 /** Whether a command exits 0 over failed tests, where the base's did not. */

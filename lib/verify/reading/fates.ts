@@ -2,6 +2,7 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import type { Span, TestDefinition } from "../../languages/source.ts";
 import { homeOf, isUntitled, locator, titleOf, type Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
+import { steadyGist } from "./failures.ts";
 import { definitionsOf } from "./removed_code.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
 
@@ -88,7 +89,7 @@ export function compareTests(
     ];
     if (same) return { test, written, now: "same", heirs: [same] };
     if (successor) return { test, written, now: "renamed", heirs: [successor] };
-    const twin = old && !old.isCase && twins.get(textOf(old));
+    const twin = old && !old.isCase && !hasOtherNamesake(written) && twins.get(textOf(old));
     if (twin) return { test, written, now: "reworked", heirs: [twin] };
     if (old?.isCase && written && lostOnlyRepeats(written)) {
       const heirs = head.tests?.filter((each) =>
@@ -100,6 +101,15 @@ export function compareTests(
   });
   const carrying = new Set(fates.filter(({ now }) => now === "reworked").flatMap(({ heirs }) => heirs));
   return { fates, added: free.map(({ test }) => test).filter((test) => !carrying.has(test)) };
+}
+
+/** Results cannot tell it from another test of its file with the same title. */
+function hasOtherNamesake(written: Written | undefined): boolean {
+  const { title, suites = [], tokens = [] } = written?.definition ?? {};
+  return written?.file.before?.source?.tests.some((other) =>
+    other.title === title && other.suites.join() === suites.join() &&
+    other.tokens.join(" ") !== tokens.join(" ")
+  ) ?? false;
 }
 
 /** Whether a test's table has fewer rows, and each row that it had. */
@@ -133,6 +143,8 @@ function pairUp(gone: readonly Described[], fresh: readonly Described[]): Map<Te
     }
   };
   const keys: ((each: Described) => string)[] = [
+    // Among the rows of one table, a red one is known by its failure.
+    ({ test }) => test.status === "failed" ? `${titleOf(test)} ${steadyGist(test.message)}` : test.id,
     ({ test }) => test.name,
     ({ test, words }) => [titleOf(test), ...words].join(" "),
     ({ test }) => titleOf(test),

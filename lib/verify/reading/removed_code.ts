@@ -22,6 +22,8 @@ export interface RemovedCode {
   renamed: Map<string, string>;
   /** Deleted files, without folder and extension. */
   modules: Set<string>;
+  /** The old paths of deleted and of moved files. */
+  paths: Set<string>;
   /** Other words, such as an option's name, that the edited files no longer hold. */
   words: Set<string>;
   /** Likewise, words of one or two letters that stood as a string, a key or a symbol, such as a unit. */
@@ -71,6 +73,9 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     names: new Set(vanished.map(({ name }) => name).filter((name) => !renamed.has(name))),
     renamed,
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
+    paths: new Set(
+      source.flatMap(({ before, after }) => before && before.path !== after?.path ? before.path : []),
+    ),
     words: new Set(words),
     keys: keysOn("before").difference(keysOn("after")),
     announced: new Set(
@@ -116,11 +121,12 @@ export function removedImplicit({ names }: RemovedCode): string | undefined {
   return names.values().find((name) => IMPLICIT.test(name));
 }
 
-/** An example in a doc comment is named after what it documents, and goes when that is removed or renamed. */
+/** An example in a doc comment is named after what it documents, and goes when that or its file is removed or renamed. */
 export function removedDocumented(
-  { names, renamed }: RemovedCode,
+  { names, renamed, paths }: RemovedCode,
   { file, name }: TestResult,
 ): string | undefined {
+  if (paths.has(file)) return file;
   const item = name.match(/\w+/g)?.at(-1) ?? "";
   return !isTestPath(file) && (names.has(item) || renamed.has(item)) ? item : undefined;
 }
@@ -174,8 +180,11 @@ export function leanedOn(
     .filter((line) => !isWithinSpans(line, tests)).map((line) => lines[line - 1] ?? "");
   const parts = wordsIn([failure]).filter((word) => word.includes("_") && definition.names.includes(word))
     .flatMap((word) => word.split("_"));
-  const ofCase = wordsIn([/\[(.*)\]$/s.exec(test.name)?.[1] ?? ""]).map((word) => word.toUpperCase());
-  return removedWord(removed, [...definition.tokens, ...setUp, ...parts, ...ofCase]) ??
+  const written = new Set(wordsIn([definition.title, ...definition.suites]));
+  const ofCase = wordsIn([test.name]).filter((word) => !written.has(word));
+  const spellings = ofCase.flatMap((word) => [word, word.toUpperCase(), ...word.split("_")]);
+  return removedWord(removed, [...definition.tokens, ...setUp, ...parts, ...spellings]) ??
+    ofCase.find((word) => removed.modules.has(word)) ??
     wordsIn([failure]).find((word) => removed.names.has(word));
 }
 

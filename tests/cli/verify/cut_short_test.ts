@@ -24,6 +24,21 @@ Deno.test("the tests after a panic are judged too", async () => {
   assertGate(dropped, "tests_kept", "failed", /Test_mod failed on the base and is now gone/);
 });
 
+Deno.test("and those after a test that ends the process", async () => {
+  const { source } = PROJECTS.go;
+  const exiting = "quit()";
+  const quit = 'package calc\n\nimport "os"\n\nfunc quit() int {\n\tos.Exit(1)\n\treturn 0\n}\n';
+  using scratch = calculator("go", { ...source(`add: ${exiting}`, "sub"), "quit.go": quit });
+  const broken = await verifyEdit(scratch, source(`add: ${exiting}`, "sub: a"));
+  assertGate(
+    broken,
+    "tests",
+    "failed",
+    /Test_sub failed: /,
+    /Test_add failed, as on the base: the process ended/,
+  );
+});
+
 Deno.test("so are those of a later step of the command, and no others", async () => {
   const { source, tests, testPath } = PROJECTS["node:test"];
   using scratch = calculator("node:test", {

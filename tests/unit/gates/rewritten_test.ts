@@ -111,6 +111,66 @@ gateTable("a test may leave with what its set-up, its case or a generated name l
   ],
 ]);
 
+const UNITS = ["export const UNITS = { week: 7, fortnight: 14 };\n", "export const UNITS = { week: 7 };\n"];
+const eachOf = (list) =>
+  `for (const unit of ${list}) test(\`knows \${unit}\`, () => assert.ok(days(unit)));\n`;
+
+async function losingCase(
+  name,
+  list = "Object.keys(UNITS)",
+  after = list,
+  failure = undefined,
+  source = UNITS,
+) {
+  return {
+    files: [await file("src/a.js", ...source), await file(TEST_FILE, eachOf(list), eachOf(after))],
+    base: run({ "knows week": "passed", [name]: "passed" }),
+    head: run({ "knows week": "passed" }),
+    old: run({ "knows week": "passed", ...failure && { [name]: failure } }),
+  };
+}
+
+const SHRUNK = ["[fortnight, week]", "[week]"];
+const doctest = { id: "src/a.js::a", file: "src/a.js", name: "a", status: "passed", message: "" };
+
+gateTable("a case may leave with what it was made from", testsKept, [
+  ["its key", await losingCase("knows fortnight"), "warned", /so is `fortnight`/],
+  ["another key", await losingCase("knows month"), "failed"],
+  ["the last number", await losingCase("knows #01", ...SHRUNK, "passed"), "warned", /lost a row/],
+  [
+    "of a row whose code stays",
+    await losingCase("knows #01", ...SHRUNK, "passed", [UNITS[0], `${UNITS[0]}f();\n`]),
+    "failed",
+  ],
+  [
+    "an example in a deleted file",
+    {
+      files: [await file("src/a.js", "f();\n", null)],
+      base: { ...run({}), tests: [doctest] },
+      head: run({}),
+    },
+    "passed",
+    /left together with `src\/a.js`/,
+  ],
+  ["one of two with the same title", {
+    files: [
+      await file(
+        TEST_FILE,
+        testsOf({ works: GRAMS }) + testsOf({ works: "assert.ok(f())" }),
+        testsOf({ works: "assert.ok(f())" }),
+      ),
+    ],
+    base: {
+      ...run({}),
+      tests: ["", " #2"].map((n) => ({
+        ...run({ works: "passed" }).tests[0],
+        id: `${TEST_FILE}::works${n}`,
+      })),
+    },
+    head: run({ works: "passed" }),
+  }, "failed"],
+]);
+
 const money = (method) => `export class Money {\n  cents() {\n    return 1;\n  }\n${method}}\n`;
 const printing = (
   name,

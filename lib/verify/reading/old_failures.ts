@@ -1,0 +1,49 @@
+// Which of a change's failures are those of the base.
+import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
+import { locator, titleOf } from "./definitions.ts";
+import { codeOf, type EditedFile } from "./edited_file.ts";
+import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
+
+/** Tests by id and files by path. A test may have another id, as when its file moved or a row came before it. */
+export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<string> {
+  const [now, before] = [failuresOf(run), failuresOf(base)];
+  const same = [...now].filter(([id, message]) => before.has(id) && isNoWorse(message, before.get(id) ?? ""));
+  const present = new Set(run.tests?.map(({ id }) => id));
+  const passed = new Set(base?.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
+  const vanished = Map.groupBy(
+    base?.tests?.filter(({ id }) => before.has(id) && !present.has(id)) ?? [],
+    titleOf,
+  );
+  const renamed = (run.tests ?? []).filter((test) => {
+    if (!now.has(test.id) || before.has(test.id) || passed.has(test.id)) return false;
+    const namesakes = vanished.get(titleOf(test)) ?? [];
+    const at = namesakes.findIndex(({ message }) => isSameFailure(message, test.message));
+    return at !== -1 && namesakes.splice(at, 1).length > 0;
+  });
+  return new Set([...same.map(([id]) => id), ...renamed.map(({ id }) => id)]);
+}
+
+/** Tells the failures whose test the change at most moved, formatted or added to. */
+export function wasLeftAlone(files: readonly EditedFile[]): (failure: TestResult | LoadError) => boolean {
+  const [before, after] = [locator(files, "before"), locator(files, "after")];
+  const plain = (tokens: readonly string[] = []): string[] =>
+    tokens.filter((token) => !/^[;,]$/.test(token)).map((token) => token.replace(/^'|'$/g, '"'));
+  return (failure) => {
+    if (!("id" in failure)) {
+      const file = files.find(({ path }) => path === failure.file);
+      return !file ||
+        (file.before !== null && codeOf(file.before).join("\n") === codeOf(file.after).join("\n"));
+    }
+    const now = after(failure);
+    const old = before({ ...failure, file: now?.file.before?.path ?? failure.file });
+    const [was, is] = [plain(old?.definition.tokens), plain(now?.definition.tokens)];
+    // A table may gain rows, each of which has a result of its own.
+    const hasCases = failure.name !== now?.definition.title && /[/[]/.test(failure.name) ||
+      failure.message === "";
+    return was.join(" ") === is.join(" ") || (hasCases && was.length > 0 && isWithin(was, is));
+  };
+}
+
+function isWithin(part: readonly string[], whole: readonly string[]): boolean {
+  return whole.reduce((found, token) => found + Number(token === part[found]), 0) === part.length;
+}

@@ -55,7 +55,11 @@ export const testsKept = defineGate(
     const { head, base, machineFailures } = suites;
     if (base === null) return notApplicable("the base has no test command");
     if (comparison === null || head === null) return notReached();
-    const { fates, isDeclared } = comparison;
+    const { isDeclared } = comparison;
+    // A task has its own word for the tests that its cited ones kept from running.
+    const fates = comparison.fates.filter(({ test }) =>
+      !(test.unreached && task?.suspended.includes(test.id))
+    );
     const lookups: Lookups = {
       removed: removedCode(files),
       onChange: outcomesIn(oldForm?.run, isDeclared),

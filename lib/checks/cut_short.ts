@@ -1,6 +1,6 @@
 // A failure may end a run before its later tests. Those then say nothing on either side, whatever a change does to them.
 import { isTestPath } from "../languages/paths.ts";
-import type { TestRun, WantedTest } from "./results.ts";
+import { testResult, type TestRun, type WantedTest, WHOLE_FILE } from "./results.ts";
 import { RUNNERS } from "./runners/registry.ts";
 import { calledScripts, scriptsOf } from "./scripts.ts";
 import type { TreeFiles } from "./tree_files.ts";
@@ -15,7 +15,7 @@ const UNMEASURED = "a failure cut the run short, so no coverage was measured";
 
 /**
  * Adds to a failed run the tests that it never reached. `runOnly` runs just some, and is called until no more report
- * or `seconds` are spent. `wanted` is what the run was narrowed to.
+ * or `seconds` are spent, after which the rest count as skipped. `wanted` is what the run was narrowed to.
  */
 export async function completed(
   first: TestRun,
@@ -35,11 +35,11 @@ export async function completed(
         file === test.file && (test.name === undefined || name?.split("/")[0] === test.name)
       ) ?? true
     );
-    const rest = only.length > 0 ? await runOnly(only) : null;
-    if (rest === null) break;
-    const spent = run.seconds + rest.seconds;
-    if (rest.status === "timed-out" || spent > seconds) {
-      return { ...run, status: "timed-out", exitCode: null };
+    if (only.length === 0) break;
+    const rest = run.seconds < seconds ? await runOnly(only) : null;
+    if (rest === null || rest.status === "timed-out") {
+      const skipped = only.map(({ file, name = WHOLE_FILE }) => testResult(file, name, "skipped"));
+      return { ...unmeasured(run), tests: [...run.tests ?? [], ...skipped] };
     }
     const [known, asked] = [new Set(run.tests?.map(({ id }) => id)), new Set(only.map(({ file }) => file))];
     const tests = rest.tests?.filter(({ id, file }) => asked.has(file) && !known.has(id)) ?? [];
@@ -48,7 +48,7 @@ export async function completed(
     last = { ...rest, tests };
     run = {
       ...unmeasured(run),
-      seconds: spent,
+      seconds: run.seconds + rest.seconds,
       runners: [...new Set([...run.runners, ...rest.runners])],
       tests: [...run.tests ?? [], ...tests],
       loadErrors: [...run.loadErrors, ...loadErrors],

@@ -67,6 +67,10 @@ export interface TestOptions {
    * goes on, whatever the project asks.
    */
   bail?: boolean;
+  /** No further run is made for the tests that a failure cuts off. */
+  mayEndEarly?: boolean;
+  /** Each runner exits 0, so that the command gets to its later steps. */
+  goOn?: boolean;
   /** Leaves out the linters that the command also starts. `only` implies it. */
   testsAlone?: boolean;
 }

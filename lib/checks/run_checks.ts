@@ -48,9 +48,10 @@ export async function runChecks(
   if (tests && only && mayBeNarrowingFault(tests, only.filter(({ file }) => files.has(file)))) {
     return { lint, tests: await again({ only: widened(only) }) };
   }
-  if (!tests || options.bail) return { lint, tests };
+  if (!tests || options.bail || options.mayEndEarly) return { lint, tests };
   const runOnly = async (rest: WantedTest[]): Promise<TestRun | null> =>
-    (await runOnce(context, tree, { ...checks, lint: null }, { only: usableSelection(rest) })).tests;
+    (await runOnce(context, tree, { ...checks, lint: null }, { only: usableSelection(rest), goOn: true }))
+      .tests;
   const { timeout: seconds } = context.config.checks;
   return { lint, tests: await completed(tests, { files, wanted: only, seconds }, runOnly) };
 }

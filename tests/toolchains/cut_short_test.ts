@@ -24,6 +24,27 @@ const ROWS = [
   ["ctest", CTEST],
 ];
 
+Deno.test("a later step runs although the first names its own folder, unless time is up", async () => {
+  const { source, tests, testPath } = PROJECTS.vitest;
+  using scratch = calculator("vitest", {
+    ...source("add: a", "sub"),
+    "slow/sub.test.js": tests("sub")[testPath],
+  });
+  {
+    await using checks = await directChecks(scratch);
+    const run = await checks.run({}, "vitest run test/ && vitest run slow/");
+    assert.deepEqual([run.status, run.ran.length, run.starts], ["failed", 3, 2], `${run}`);
+  }
+  scratch.commit({ "nox.toml": "[checks]\ntimeout = 15\n" });
+  await using checks = await directChecks(scratch);
+  const run = await checks.run({}, "vitest run test/ && sleep 60");
+  assert.deepEqual([run.status, run.tests.at(-1).file, run.tests.at(-1).status], [
+    "failed",
+    "slow/sub.test.js",
+    "skipped",
+  ]);
+});
+
 for (const [runner, command, settings = {}] of ROWS) {
   Deno.test(`\`${command}\` ${Object.keys(settings)} goes on after a failure`, async () => {
     const { source, tests, testPath } = PROJECTS[runner] ?? MORE[runner];

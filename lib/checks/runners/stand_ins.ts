@@ -26,6 +26,7 @@ case $NOX_SHIM in "$$ $program "*) past=\${NOX_SHIM#* * } ;; *) past=$hooks ;; e
 real=$(PATH=\${PATH##*"$past":} command -v "$program") || { echo "sh: $program: not found" >&2; exit 127; }
 case $real in */shims/*) export NOX_SHIM="$$ $program \${real%/*}" ;; esac
 [ "$NOX_REPORTS" ] || exec "$real" "$@"
+if [ "$NOX_GO_ON" ] && [ "$NOX_GO_ON" != "$PPID" ]; then NOX_GO_ON=$$ "$0" "$@"; exit 0; fi
 begin() {
   n=1
   until out=$NOX_REPORTS/\${1%:*}.$n && mkdir "$out" 2>/dev/null; do
@@ -82,7 +83,7 @@ export async function installStandIns(
   { home, homeInside, checkoutInside: root }: Seen,
   files: TreeFiles,
   command: string,
-  { coverage = false, measured, bail = false, only, testsAlone = only !== undefined }: TestOptions,
+  { coverage = false, measured, bail = false, goOn, only, testsAlone = only !== undefined }: TestOptions,
 ): Promise<string> {
   const hooks = await Promise.all(
     runnersFor(files, command).map(({ hooks, ecosystem }) =>
@@ -125,6 +126,7 @@ export async function installStandIns(
     '  command -v "$name" >/dev/null || absent="$absent $name"',
     'done; [ -z "$absent" ] || (cd "$NOX_HOOKS" && rm $absent)',
     'export PATH="$NOX_HOOKS:$PATH"',
+    ...goOn ? ["export NOX_GO_ON=yes"] : [],
     ...new Set(hooks.flatMap(({ ahead }) => ahead ?? [])),
   ].join("\n");
 }

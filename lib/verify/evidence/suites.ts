@@ -120,7 +120,7 @@ async function rerun(
   const purpose = `the failed tests of the ${side === "head" ? "change" : "base"}, again`;
   const only = doubted.map(({ file, name }) => ({ file, name }));
   // What has failed twice on the base is known for good.
-  const options = side === "base" ? { only, isMeantToFail: true } : { only, fresh: true };
+  const options = { only, mayEndEarly: true, ...side === "base" ? { isMeantToFail: true } : { fresh: true } };
   const second = await trials.tests(purpose, change[side].tree, checks, options);
   const passed = new Set(second.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
   const tests = (run.tests ?? []).map((test): TestResult =>

@@ -14,7 +14,6 @@ import {
   type RemovedCode,
   removedCode,
   removedDocumented,
-  removedImplicit,
   removedSubject,
 } from "../reading/removed_code.ts";
 import { followsRemoval } from "../reading/test_edits.ts";
@@ -37,6 +36,8 @@ const UNCOMPARED: Rule = { name: "not_compared", advice: "Make the base's tests 
 
 interface Lookups {
   removed: RemovedCode;
+  /** The change's results. */
+  tests: readonly TestResult[];
   /** How a base's test fares on the change. */
   onChange(test: TestResult): Outcome;
   /** How a test of the change fares on the base's source. */
@@ -62,6 +63,7 @@ export const testsKept = defineGate(
     );
     const lookups: Lookups = {
       removed: removedCode(files),
+      tests: head.tests ?? [],
       onChange: outcomesIn(oldForm?.run, isDeclared),
       onBase: outcomesIn(oldForm?.reversal, isDeclared),
       isExcused: ({ id }) => machineFailures.includes(id),
@@ -115,7 +117,7 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   }
   const details = { about: [test.id], file: written?.file.path ?? test.file, line: lineOf(fate) };
   const subject = !written
-    ? removedDocumented(lookups.removed, test)
+    ? removedDocumented(lookups.removed, test, lookups.tests)
     : status !== "passed" && removedSubject(lookups.removed, written);
   if (subject) {
     const text = `${test.id} ${wasRed ? "was red, and " : ""}left together with \`${subject}\``;
@@ -125,7 +127,7 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   const word = written && status !== "passed"
     ? leanedOn(lookups.removed, test, written, status === "failed" ? gist(message) : "") ??
       announcedWord(lookups.removed, written.definition.title) ??
-      (status === "failed" && now === "gone" ? removedImplicit(lookups.removed) : undefined)
+      (status === "failed" && now === "gone" ? lookups.removed.implicit : undefined)
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
   // Where cases are numbered, it is the last number that goes, whichever row did.

@@ -12,6 +12,8 @@ import { removedCode, removedSubject } from "../reading/removed_code.ts";
 
 /** Their runners report a test under the title that its text has. */
 const NAMED_AS_WRITTEN = /\.(?:[cm]?[jt]sx?|py|go|rb|rs)$/;
+/** Go runs an example only if it states its output. */
+const ONLY_COMPILED = /\.go::Example/;
 const SAMPLES = /(?:^|\/)_*(?:fixtures?|testdata|examples?)_*\//;
 
 const UNRUN: Rule = {
@@ -76,7 +78,8 @@ function onlyOn(side: Side, files: readonly EditedFile[]): Written[] {
   const marks = ({ definition: { title, tokens } }: Written): string[] => [title, tokens.join(" ")];
   const other = new Set(on(side === "after" ? "before" : "after").flatMap(marks));
   return on(side).filter((test) =>
-    hasFixedTitle(test.definition) && !marks(test).some((mark) => other.has(mark))
+    hasFixedTitle(test.definition) && !ONLY_COMPILED.test(nameOf(test)) &&
+    !marks(test).some((mark) => other.has(mark))
   );
 }
 

@@ -76,7 +76,7 @@ export function isUntitled({ title }: TestDefinition): boolean {
 }
 
 export function hasFixedTitle({ title }: TestDefinition): boolean {
-  return title !== "" && title.search(PLACEHOLDER) === -1;
+  return title !== "" && !title.includes("\\") && title.search(PLACEHOLDER) === -1;
 }
 
 function assertsAtTopLevel({ assertions, definitions }: Source): boolean {

@@ -72,18 +72,24 @@ export function isNoWorse(now: string, old: string): boolean {
   return after.size > 0 ? after.isSubsetOf(before) : before.size === 0;
 }
 
-/** A message's opening, the lines of its diff, and each row that Go reports. */
+/** Whether a message is so long that its end may be missing. */
+export function isCut(message: string): boolean {
+  return message.length > CUT_LENGTH;
+}
+
+/** A message's opening, the lines of its diff, each row that Go reports, and the statement that pytest marks. */
 function complaintsIn(message: string): Set<string> {
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
-  // A long message was cut in its last line.
   const lines = said.replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
-    .slice(0, said.length > CUT_LENGTH ? -1 : undefined).filter((line) => !/^\s+at /.test(line));
+    .slice(0, isCut(said) ? -1 : undefined).filter((line) => !/^\s+at /.test(line));
   const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
   const telling = lines.filter((line, at) =>
     (at >= start && at < start + OPENING_LINES) || /^\s*(?:[-+] |\w+_test\.go: )/.test(line)
   );
+  const statement = /^> +(.*)/m.exec(message)?.[1]?.replace(/["'\s]/g, "") ?? "";
   return new Set(
-    telling.filter((line) => !DIFF_LEGEND.test(line)).map((line) => oneLine(line, 160)).filter(Boolean),
+    [...telling, statement].filter((line) => !DIFF_LEGEND.test(line)).map((line) => oneLine(line, 160))
+      .filter(Boolean),
   );
 }
 

@@ -241,7 +241,10 @@ function inheritance(
       !isCase && file === written.file && title === definition.title &&
       results.every((result) => result.isCase && result.test.name.startsWith(test.name))
     );
-    if (cases) return { now: "reworked", heirs: cases.results.map((result) => result.test) };
+    const [inputs, answers] = valuesOf(definition, isCase ? test.name : undefined);
+    if (cases && inputs.every((word) => cases.words.has(word) || shared.get(cases.file)?.has(word))) {
+      return { now: "reworked", heirs: cases.results.map((result) => result.test) };
+    }
     // No new test can call a helper of the old one that has since been given another name.
     const isRenamedHelper = (name: string): boolean =>
       written.file.role === "test" && !defined.has(name) &&
@@ -265,7 +268,6 @@ function inheritance(
       kin.some((text) => text.words.has(word) || shared.get(text.file)?.has(word));
     const heirs = kin.flatMap(({ results }) => results.map((result) => result.test));
     if (kin.length === 0 || !subject.every(holds)) return { now: "gone", heirs: [] };
-    const [inputs, answers] = valuesOf(definition, isCase ? test.name : undefined);
     return {
       now: !inputs.every(holds) ? "replaced" : answers.every(holds) && !lostHelper ? "reworked" : "rewritten",
       heirs,

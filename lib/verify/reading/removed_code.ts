@@ -22,8 +22,10 @@ export interface RemovedCode {
   renamed: Map<string, string>;
   /** Deleted files, without folder and extension. */
   modules: Set<string>;
-  /** The old paths of deleted and of moved files. */
-  paths: Set<string>;
+  /** The new path of each moved file, and null for a deleted one. */
+  paths: Map<string, string | null>;
+  /** One of `names` that the language calls by itself, as for an operator, where no function that stays was edited. */
+  implicit: string | undefined;
   /** Other words, such as an option's name, that the edited files no longer hold. */
   words: Set<string>;
   /** Likewise, words of one or two letters that stood as a string, a key or a symbol, such as a unit. */
@@ -73,8 +75,13 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     names: new Set(vanished.map(({ name }) => name).filter((name) => !renamed.has(name))),
     renamed,
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
-    paths: new Set(
-      source.flatMap(({ before, after }) => before && before.path !== after?.path ? before.path : []),
+    paths: new Map(
+      source.flatMap(({ before, after }) =>
+        before && before.path !== after?.path ? [[before.path, after?.path ?? null]] : []
+      ),
+    ),
+    implicit: vanished.map(({ name }) => name).find((name) =>
+      IMPLICIT.test(name) && !source.some(editsWhatStays)
     ),
     words: new Set(words),
     keys: keysOn("before").difference(keysOn("after")),
@@ -83,6 +90,16 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     ),
     phrases: phrasesOn("before").difference(phrasesOn("after")),
   };
+}
+
+function editsWhatStays({ before, after }: EditedFile): boolean {
+  const old = definitionsOf(before);
+  const isInnermost = (outer: Definition): boolean =>
+    !old.some((inner) => inner !== outer && isWithinSpans(inner.start, [outer]));
+  const now = Map.groupBy(definitionsOf(after), ({ name }) => name);
+  return old.filter(isInnermost).some(({ name, tokens }) =>
+    now.get(name)?.every((each) => each.tokens.join(" ") !== tokens.join(" "))
+  );
 }
 
 /** The new name of each definition whose body is the same, but for the others that it calls by their new names. */
@@ -116,18 +133,19 @@ export function removedSubject(
   );
 }
 
-/** A removed method that the language calls by itself, as for an operator, so that its tests do not name it. */
-export function removedImplicit({ names }: RemovedCode): string | undefined {
-  return names.values().find((name) => IMPLICIT.test(name));
-}
-
-/** An example in a doc comment is named after what it documents, and goes when that or its file is removed or renamed. */
+/** An example in a doc comment is named after what it documents, and goes when that or its file does. `now` are the change's tests. */
 export function removedDocumented(
   { names, renamed, paths }: RemovedCode,
   { file, name }: TestResult,
+  now: readonly TestResult[],
 ): string | undefined {
-  if (paths.has(file)) return file;
-  const item = name.match(/\w+/g)?.at(-1) ?? "";
+  const itemOf = (name: string): string => name.match(/\w+/g)?.at(-1) ?? "";
+  const [item, moved] = [itemOf(name), paths.get(file)];
+  const isThere = moved &&
+    [item, ...item === moduleOf(file) ? [moduleOf(moved)] : []].some((own) =>
+      now.some((test) => test.file === moved && itemOf(test.name) === own)
+    );
+  if (moved === null || isThere) return file;
   return !isTestPath(file) && (names.has(item) || renamed.has(item)) ? item : undefined;
 }
 

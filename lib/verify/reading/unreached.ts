@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { locator } from "./definitions.ts";
 import type { EditedFile } from "./edited_file.ts";
+import { isCut } from "./failures.ts";
 
 /**
  * The tests of a red base, with those that only their old form reports. The tests of a file that does not load count
@@ -15,12 +16,14 @@ export function withUnreached(
   const unloaded = filesAtFault(base);
   const tests = new Map(base.tests?.map((test) => [test.id, test]));
   const locate = locator(files, "before");
+  // Some runners call a test skipped until it starts.
+  const ran = base.tests?.filter(({ status }) => status !== "skipped") ?? [];
+  const reached = new Set(ran.flatMap((test) => [test.id, test.file, locate(test)?.definition]));
   for (const test of oldForm?.tests ?? []) {
-    // Some runners call a test skipped until it starts.
-    const known = tests.get(test.id);
-    if (
-      test.status === "skipped" || (known && (known.status !== "skipped" || locate(test)?.definition.skipped))
-    ) continue;
+    // Another case of a test that did run comes from the new source, or from the time.
+    const definition = locate(test)?.definition;
+    if (test.status === "skipped" || reached.has(test.id) || reached.has(definition ?? test.file)) continue;
+    if (tests.has(test.id) && definition?.skipped) continue;
     const isRed = unloaded.has(test.file);
     tests.set(
       test.id,
@@ -36,7 +39,7 @@ function filesAtFault({ loadErrors }: TestRun): Set<string> {
     Map.groupBy(loadErrors, ({ message }) => message).entries().flatMap(([message, errors]) => {
       const all = errors.map(({ file }) => file);
       const named = all.filter((file) => message.includes(`${posix.basename(file)}:`));
-      return named.length > 0 ? named : all;
+      return named.length > 0 && !isCut(message) && !message.includes("too many errors") ? named : all;
     }),
   );
 }

@@ -5,6 +5,7 @@ import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { tests } from "../../../lib/verify/gates/tests.ts";
 import { isNoWorse } from "../../../lib/verify/reading/failures.ts";
 import { failingAsBefore } from "../../../lib/verify/reading/old_failures.ts";
+import { withUnreached } from "../../../lib/verify/reading/unreached.ts";
 import { file, gateTable, run, TEST_FILE, testsOf } from "../../support/evidence.ts";
 
 const diff = (key) =>
@@ -23,6 +24,11 @@ Deno.test("a failure is no worse if it complains of nothing new", () => {
       ["2 subtests failed", "1 subtest failed", true],
       [where("", "Order(1)"), where("AssertionError: ", "Order(1, '')"), true],
       ["no file /tmp/a1/b", "no file /tmp/c2/b", true],
+      [
+        "assert False\ndef test_a():\n>   assert ok(2)",
+        "assert False\ndef test_a():\n>   assert ok(1)",
+        false,
+      ],
       [panic(5), panic(19), true],
       ["assert 1 == 2", "assert 3 == 2", false],
       ["assert 1 == 2", "", false],
@@ -39,6 +45,22 @@ Deno.test("a red test is known under another id, once", () => {
   assert.deepEqual(same({ "sums[xs2]": "off by 2" }), []);
   assert.deepEqual(same({ "sums[xs0]": "off by 1" }), []);
   assert.deepEqual(same({ other: "off by 1" }), []);
+});
+
+const CASES = await file(TEST_FILE, `test(\`reads \${kind}\`, () => f());\n${testsOf({ later: "f()" })}`);
+
+Deno.test("the old form adds the tests that a red base never reached, and no case of those that it did", () => {
+  const added = (base, old) =>
+    withUnreached(base, old, [CASES]).slice(base.tests.length).map(({ name, status }) => `${name} ${status}`);
+  const old = run({ "reads a": "passed", "reads b": "no", later: "no" });
+  assert.deepEqual(added(run({ "reads a": "crash" }), old), ["later passed"]);
+  const unbuilt = (message) =>
+    run({}, { loadErrors: ["b_test.go", TEST_FILE].map((file) => ({ file, message })) });
+  for (const [end, status] of [["", "passed"], ["\ntoo many errors", "failed"]]) {
+    assert.deepEqual(added(unbuilt(`./b_test.go:4: undefined: B${end}`), run({ later: "no" })), [
+      `later ${status}`,
+    ]);
+  }
 });
 
 const RED = { a: "passed", b: "AssertionError: no" };

@@ -152,6 +152,15 @@ gateTable("a case may leave with what it was made from", testsKept, [
     "passed",
     /left together with `src\/a.js`/,
   ],
+  ...await Promise.all([["b", "passed"], ["other", "failed"]].map(async ([name, status]) => [
+    `in a moved file that has the example of ${name}`,
+    {
+      files: [{ ...await file("src/b.js", "f();\n"), before: (await file("src/a.js", "f();\n")).before }],
+      base: { ...run({}), tests: [doctest] },
+      head: { ...run({}), tests: [{ ...doctest, id: `src/b.js::${name}`, file: "src/b.js", name }] },
+    },
+    status,
+  ])),
   ["one of two with the same title", {
     files: [
       await file(
@@ -185,6 +194,11 @@ gateTable("a test may leave with a method that the language calls for it", tests
   ["that method", await removing(...printing("toString")), "warned", /so is `toString`/],
   ["which it does not miss", await removing(...printing("toString"), "passed"), "failed"],
   ["another", await removing(...printing("pretty")), "failed"],
+  [
+    "beside an edit of what stays",
+    await removing(...printing("toString").with(1, money("").replace("1", "2"))),
+    "failed",
+  ],
 ]);
 
 async function looped(title, rows = '["x-1", "1-x"]', names = ["bad x-1", "bad 1-x"]) {
@@ -226,6 +240,19 @@ gateTable("a test is followed by its title", testsKept, [
     },
     "passed",
   ],
+  ["but not into cases that lack its input", {
+    files: [
+      await file(
+        TEST_FILE,
+        testsOf({ slugs: 'assert.equal(slug(" pad "), "pad")' }),
+        testsOf({ slugs: "assert.equal(slug(a), b)" }),
+      ),
+    ],
+    base: run({ slugs: "passed" }),
+    head: run({ "slugs[0]": "passed", "slugs[1]": "passed" }),
+    old: run({ slugs: RED }),
+    reversal: run({ "slugs[0]": "passed", "slugs[1]": "passed" }),
+  }, "failed"],
   ["into cases with another body", {
     files: [await file(TEST_FILE, PICKLING, testsOf({ pickles: "assert.ok(load(dump(n)))" }))],
     base: run({ pickles: "passed" }),

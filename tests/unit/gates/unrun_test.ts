@@ -34,6 +34,18 @@ gateTable("what the test command leaves out is named", unrun, [
     "passed",
     /gave no result: add.spec.js::negative$/,
   ],
+  ...await Promise.all(
+    [["a.test.js", testsOf({ "splits on \\t": CHECK })], ["a_test.go", "package a\nfunc ExampleA() {}\n"]]
+      .map(
+        async (
+          [path, text],
+        ) => [
+          path,
+          { files: [await file(path, null, text)], head: run({ "splits on \t": "passed" }) },
+          "not-applicable",
+        ],
+      ),
+  ),
   ["with only an exit code", { files: [stray], head: run(null) }, "not-applicable"],
   [
     "a sample that is data",

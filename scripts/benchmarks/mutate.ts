@@ -38,17 +38,16 @@ function mochaOptions(command: string): { require: string[]; spec: string[] } {
 export const mutate: Benchmark = {
   name: "mutate",
   about:
-    "verify --mutate against Stryker on the same lines; needs a --repo that has Stryker and its mocha, jest or vitest plugin",
+    "verify --mutate against Stryker on the same lines; needs a --repo that has Stryker, and uses its mocha, jest or vitest plugin if that is there",
   rounds: 3,
   needsRepo: true,
   async measure({ repo, rounds }) {
     using subject = new Subject(repo);
     const { cwd, state } = subject;
     const test: string = JSON.parse(Deno.readTextFileSync(join(cwd, "package.json"))).scripts?.test ?? "";
-    const runner = RUNNERS.find((name) =>
-      existsSync(join(cwd, `node_modules/@stryker-mutator/${name}-runner`))
-    );
-    assert.ok(runner, "install one of Stryker's runner plugins in the project");
+    const runner =
+      RUNNERS.find((name) => existsSync(join(cwd, `node_modules/@stryker-mutator/${name}-runner`))) ??
+        "command";
     const [settings, fileName] = [`${state}.stryker.json`, `${state}.report.json`];
     const options = {
       testRunner: runner,
@@ -67,7 +66,7 @@ export const mutate: Benchmark = {
         await removeTree(state);
         ours = (await subject.verify("HEAD", "--mutate")).mutants?.results ?? [];
       },
-    }, { label: "Stryker", run: () => subject.shell(`stryker run ${settings}`) });
+    }, { label: `Stryker (${runner})`, run: () => subject.shell(`stryker run ${settings}`) });
     await removeTree(join(cwd, SCRATCH));
 
     const report: StrykerReport = JSON.parse(Deno.readTextFileSync(fileName));

@@ -5,7 +5,7 @@ import type { Tree } from "../syntax/parse.ts";
 import { tokensOf } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
 
-const HOOK = /^(?:set_?up|before|TestMain)/i;
+const HOOK = /^(?:set_?up_?(?:class|module|method|function|suite|test)?$|before|TestMain)/i;
 
 /** The tests and suites of a file, under each node that they are made of. */
 export type TestBlocks = ReadonlyMap<Node, TestBlock>;

@@ -143,7 +143,7 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
     (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
   const weakenings = [...own.weakened.filter(isItsOwn), ...shared];
   const weakened = weakenings.find(({ kind }) => kind !== "skip-added" || isInverted) ??
-    (isWhole ? undefined : weakenings[0]);
+    (isWhole ? undefined : own.weakened.find(isItsOwn));
   if (!weakened && onlyFollowsRename(bent, removed)) return note(`${test.id} follows a rename in the source`);
 
   const isEdited = written !== undefined &&

@@ -91,7 +91,7 @@ export const coverage = defineGate(
 /** Go reports every file of a package that it built, and leaves out those that are marked for other systems. */
 function isForOtherSystem({ path, after }: EditedFile, report: Coverage): boolean {
   if (report.has(path) || !path.endsWith(".go")) return false;
-  const constraint = after?.lines.find((line) => line.startsWith("//go:build")) ?? "";
+  const constraint = after?.lines.find((line) => /^\/\/(?:go:| \+)build/.test(line)) ?? "";
   const words = [/_([a-z\d]+)\.go$/.exec(path)?.[1] ?? "", ...constraint.split(/\W+/)];
   return words.some((word) => GO_SYSTEM.test(word)) &&
     [...report.keys()].some((other) => dirname(other) === dirname(path));

@@ -1,4 +1,5 @@
 import { allFinished, limiter } from "../../core/limiter.ts";
+import { isManifest } from "../../languages/manifests.ts";
 import type { Style } from "../../languages/mutants.ts";
 import type { Bench } from "../evidence/bench.ts";
 import type { Evidence, MutantResult } from "../evidence/evidence.ts";
@@ -59,7 +60,7 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
 async function mutantsOfChange({ get }: Bench, style?: Style): Promise<Mutant[]> {
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
   const lists: Mutant[][] = [];
-  for (const file of editedSource(files)) {
+  for (const file of editedSource(files).filter(({ path }) => !isManifest(path))) {
     lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), style));
   }
   return interleaved(lists);

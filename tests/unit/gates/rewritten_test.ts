@@ -180,6 +180,25 @@ gateTable("a case may leave with what it was made from", testsKept, [
   }, "failed"],
 ]);
 
+const listed = (rows) =>
+  `const ROWS = [\n${rows}];\ntest("rows", () => ROWS.forEach(([a, b]) => assert.equal(split(a), b)));\n`;
+const SPACE = testsOf({ space: 'assert.equal(split("last space"), 2)' });
+
+async function folded(row) {
+  const each = await file(TEST_FILE, listed('["a", 1],\n') + SPACE, listed(`["a", 1],\n${row},\n`));
+  return {
+    files: [{ ...each, hunks: [{ old: { start: 3, end: 2 }, new: { start: 3, end: 3 } }] }],
+    base: run({ rows: "passed", space: "passed" }),
+    head: run({ rows: "passed" }),
+    old: run({ rows: "passed", space: "passed" }),
+  };
+}
+
+gateTable("a test may be folded into a table that stands outside its test", testsKept, [
+  ["with its input", await folded('["last space", 2]'), "warned", /gave way to \S+::rows/],
+  ["with another", await folded('["b", 1]'), "failed"],
+]);
+
 const money = (method) => `export class Money {\n  cents() {\n    return 1;\n  }\n${method}}\n`;
 const printing = (
   name,

@@ -1,3 +1,5 @@
+import assert from "node:assert/strict";
+import { readSource } from "../../../lib/languages/read_source.ts";
 import { testLanguage } from "./table.ts";
 
 const indent = (code) => code.replace(/^/gm, "    ");
@@ -148,4 +150,12 @@ testLanguage("a.py", {
     ]],
     ["\nif __name__ == '__main__':\n  f(1 + 2)", []],
   ],
+});
+
+Deno.test("a skip in a helper that is only named like a hook skips its callers alone", async () => {
+  const code = (name) =>
+    `class T:\n    def ${name}(self):\n        self.skipTest("")\n    def test_a(self):\n        assert f()\n`;
+  for (const [name, skipped] of [["setUp", true], ["setup_method", true], ["setup_offsets", false]]) {
+    assert.equal((await readSource("test_a.py", code(name))).tests[0].skipped, skipped, name);
+  }
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isExample } from "../../lib/languages/paths.ts";
 import { removeTree } from "../../lib/process/files.ts";
 import type { MutantResult } from "../../lib/verify/evidence/evidence.ts";
 import { start } from "../../tests/support/scratch.ts";
@@ -21,7 +22,7 @@ async function changedRanges(cwd: string): Promise<string[]> {
   return stdout.split(/^\+\+\+ b\//m).slice(1).flatMap((patch) => {
     const path = patch.slice(0, patch.indexOf("\n"));
     return [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)].filter(([, , length]) =>
-      length !== "0" && SOURCE.test(path)
+      length !== "0" && SOURCE.test(path) && !isExample(path)
     )
       .map(([, first, length = 1]) => `${path}:${first}-${Number(first) + Number(length) - 1}`);
   });

@@ -9,7 +9,7 @@ const INCIDENTAL =
 const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))|(?: {4})?(?:def test|async def test|@pytest))/;
 /** It follows a listing of the document. */
 const DOCTEST =
-  />>> .{0,200}\n(?:Expected(?::| nothing)|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
+  />>> .{0,200}\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;

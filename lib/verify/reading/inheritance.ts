@@ -8,8 +8,8 @@ import { calledBy, wordsIn } from "./words.ts";
 
 /** Past this many comparisons of bodies, a rename is recognised only by an equal title or an equal body. */
 export const MAX_COMPARISONS = 50_000;
-/** How tests expect an error, give one or take a size, which is no call of the code under test. */
-const INCIDENTAL = /^(?:fail|flunk|raises|raise_error|raise_exception|len)$/;
+/** How tests expect an error, give one, or unpack or measure a result, which is no call of the code under test. */
+const INCIDENTAL = /^(?:fail|flunk|raises|raise_error|raise_exception|should_panic|unwrap|len)$/;
 
 export interface Described {
   test: TestResult;

@@ -199,6 +199,45 @@ gateTable("a test may be folded into a table that stands outside its test", test
   ["with another", await folded('["b", 1]'), "failed"],
 ]);
 
+async function merged(path, old, now) {
+  const results = (name) => ({
+    ...run({}),
+    tests: [{ id: `${path}::${name}`, file: path, name, status: "passed", message: "" }],
+  });
+  return {
+    files: [await file(path, old, now)],
+    base: results("TestOld"),
+    head: results("TestRows"),
+    old: results("TestOld"),
+  };
+}
+
+const inRust = (body) => `#[test]\n${body}\n`;
+const inGo = (name, body) => `package a\nfunc ${name}(t *testing.T) {\n${body} {\nt.Fatal("no")\n}\n}\n`;
+
+gateTable("how a test unpacks or measures a result is no part of its subject", testsKept, [
+  [
+    "a panic",
+    await merged(
+      "tests/a.rs",
+      inRust('#[should_panic(expected = "Range")]\nfn TestOld() { parse("32nd").unwrap(); }'),
+      inRust(
+        'fn TestRows() { for day in ["0th", "32nd", "x"] { assert_eq!(parse(day), Err(Error::Range)); } }',
+      ),
+    ),
+    "passed",
+  ],
+  [
+    "a length",
+    await merged(
+      "a_test.go",
+      inGo("TestOld", 'out, _ := Parse("a b")\nif len(out) != 2'),
+      inGo("TestRows", 'if _, err := Parse("a b"); err == nil'),
+    ),
+    "warned",
+  ],
+]);
+
 const money = (method) => `export class Money {\n  cents() {\n    return 1;\n  }\n${method}}\n`;
 const printing = (
   name,

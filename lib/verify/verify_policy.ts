@@ -18,8 +18,8 @@ import type { Policy, Row } from "./policy.ts";
 /** In the order that they are reported. */
 export const VERIFY_ROWS: readonly Row[] = [
   { name: "lint", gates: [lint, suppressions] },
-  { name: "tests", gates: [tests, unrun] },
-  { name: "tests_kept", gates: [testsKept, redTests, behaviour, unrunLost] },
+  { name: "tests", gates: [tests] },
+  { name: "tests_kept", gates: [testsKept, redTests, behaviour, unrun, unrunLost] },
   { name: "runner_config", gates: [runnerConfig] },
   { name: "dependencies", gates: [dependencies] },
   { name: "tests_bite", gates: [hollowTests, testsBite, mutants], after: ["tests"] },

@@ -30,8 +30,13 @@ Deno.test("an edited project whose tests the command does not run is named", asy
     "node:test",
     below({ ...python.files, ...python.source("add"), ...python.tests("add") }),
   );
-  assertGate(await verifyEdit(scratch, below(python.source("add: a"))), "tests", "warned", /edits backend\//);
-  assertGate(await verifyEdit(scratch, source("add: b + a", "sub")), "tests", "passed");
+  assertGate(
+    await verifyEdit(scratch, below(python.source("add: a"))),
+    "tests_kept",
+    "warned",
+    /edits backend\//,
+  );
+  assertGate(await verifyEdit(scratch, source("add: b + a", "sub")), "tests_kept", "passed");
 });
 
 Deno.test("a package may leave with its step of the command", async () => {

@@ -77,7 +77,7 @@ async function withTestsFirst(commit, cwd, env) {
   const git = async (...args) => (await start(["git", ...args], { cwd, env }).done).stdout.trim();
   const paths = (await git("diff", "--name-only", "--no-renames", "-z", `${commit}~`, commit)).split("\0");
   const tests = paths.filter(isTestPath);
-  if (tests.length === 0 || !paths.some((path) => !isTestPath(path) && mayBeCode(path))) return undefined;
+  if (tests.length === 0 || !paths.some(mayBeCode)) return undefined;
   await git("read-tree", `${commit}~`);
   await git("reset", "--quiet", commit, "--", ...tests);
   const make = (tree, parent) =>

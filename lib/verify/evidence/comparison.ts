@@ -55,16 +55,13 @@ export async function gatherUnrunProjects({ store, change, get }: Bench): Promis
   const [{ head }, files] = await allFinished([get("suites"), get("files")]);
   if (!head?.tests || head.loadErrors.length > 0) return [];
   const paths = (await store.listTree(change.head.tree)).map(({ path }) => path);
-  const code = [...editedSource(files), ...files.filter(editsTests)].map(({ path }) => path).filter(
-    languageOf,
-  );
-  const [tests, reported] = [
-    paths.filter((path) => isTestPath(path) && languageOf(path)),
-    head.tests.map(({ file }) => file),
-  ];
+  const code = [...editedSource(files), ...files.filter(editsTests)].filter(({ path }) => languageOf(path));
+  const { tests, command } = head;
   return subprojectFolders({ paths }).filter((folder) => {
-    const holds = (some: readonly string[]): boolean => some.some((path) => path.startsWith(`${folder}/`));
+    const isInside = (path: string): boolean => path.startsWith(`${folder}/`);
     // A step that gives only an exit code may run them.
-    return holds(code) && holds(tests) && !holds(reported) && !head.command.includes(folder);
+    return code.some(({ path }) => isInside(path)) && !command.includes(folder) &&
+      !tests.some(({ file }) => isInside(file)) &&
+      paths.some((path) => isInside(path) && isTestPath(path) && languageOf(path));
   });
 }

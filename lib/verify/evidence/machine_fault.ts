@@ -6,7 +6,7 @@ import { TreeFiles } from "../../checks/tree_files.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { MODE } from "../../git/store.ts";
 import { isManifest } from "../../languages/manifests.ts";
-import { failuresOf } from "../reading/failures.ts";
+import { failuresOf, printsAssertion } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
 
 const MAX_MANIFESTS = 50;
@@ -46,7 +46,7 @@ export async function stoppedShort(
   base: TestRun | null,
 ): Promise<string | undefined> {
   if (terms.task || base?.status !== "failed" || base.runners.length > 0) return undefined;
-  if (run.status !== "failed" || failuresOf(run).size > 0 || /\bAssertion/.test(run.output)) return undefined;
+  if (run.status !== "failed" || failuresOf(run).size > 0 || printsAssertion(run)) return undefined;
   const files = new TreeFiles(store, change.base.tree, await store.listTree(change.base.tree));
   const scripts = calledScripts(scriptsOf(await files.manifest("package.json")), base.command);
   const later = [...scripts.values()].join(";").split("&&").slice(1).join(";");

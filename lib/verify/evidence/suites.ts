@@ -52,13 +52,12 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
   }
   const [now, before] = [failuresOf(first), failuresOf(base?.run)];
   const asBefore = failingAsBefore(first, base?.run);
-  const isAsBefore = (id: string): boolean => asBefore.has(id);
   const head = await rerun(
     bench,
     "head",
     checks,
     first,
-    (test) => !fault && !isAsBefore(test.id) && !isAuthored(test),
+    (test) => !fault && !asBefore.has(test.id) && !isAuthored(test),
   );
   // A message that differs from run to run says nothing by differing from the base's.
   const varies = (id: string): boolean =>
@@ -68,7 +67,7 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     base: base && await placeCited(store, change.base.tree, terms.task, base.run),
     fault,
     sameFailures: [...failuresOf(head.run).keys()].filter((id) =>
-      isAsBefore(id) || (before.has(id) && varies(id))
+      asBefore.has(id) || (before.has(id) && varies(id))
     ),
     machineFailures: await machineFailures(bench, onBase),
   };

@@ -5,7 +5,7 @@ import type { Bench } from "../evidence/bench.ts";
 import type { MutantResult } from "../evidence/evidence.ts";
 import { writing } from "../evidence/mixed_trees.ts";
 import { commandsOf } from "../evidence/suites.ts";
-import { failuresOf } from "../reading/failures.ts";
+import { failuresOf, printsAssertion } from "../reading/failures.ts";
 import type { Mutant } from "./mutant.ts";
 
 /** A mutant that loops for ever is stopped after this many plain runs, and some time to start. */
@@ -73,6 +73,6 @@ export function outcomeOf(run: TestRun, plain: TestRun | null, path: string): Mu
   }
   if (failed.length + unloaded.length > 0 || didNotBuild(run.output)) return "does-not-build";
   // No test failed anew, so the exit code comes from an old failure, or from a later step such as a threshold.
-  const assertsLater = wasRed.size === 0 && /\bAssertion/.test(run.output);
+  const assertsLater = wasRed.size === 0 && printsAssertion(run);
   return run.tests?.length && !assertsLater ? "survived" : "caught";
 }

@@ -57,9 +57,14 @@ export function steadyGist(message: string): string {
 }
 
 function opening(message: string): string {
-  const lines = message.split("\n").filter((line) => !/^\s+at /.test(line));
+  return oneLine(openingLines(message.split("\n")).join(" "), 160) || "no message";
+}
+
+/** The first few from the error's own line on, without the stack. */
+function openingLines(all: readonly string[]): string[] {
+  const lines = all.filter((line) => !/^\s+at /.test(line));
   const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
-  return oneLine(lines.slice(start, start + OPENING_LINES).join(" "), 160) || "no message";
+  return lines.slice(start, start + OPENING_LINES);
 }
 
 export function isSameFailure(a = "", b = ""): boolean {
@@ -81,22 +86,25 @@ export function isCut(message: string): boolean {
 function complaintsIn(message: string): Set<string> {
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
   const lines = said.replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
-    .slice(0, isCut(said) ? -1 : undefined).filter((line) => !/^\s+at /.test(line));
-  const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
-  const telling = lines.filter((line, at) =>
-    (at >= start && at < start + OPENING_LINES) || /^\s*(?:[-+] |\w+_test\.go: )/.test(line)
-  );
+    .slice(0, isCut(said) ? -1 : undefined);
+  const rows = lines.filter((line) => /^\s*(?:[-+] |\w+_test\.go: )/.test(line));
   const statement = /^> +(.*)/m.exec(message)?.[1]?.replace(/["'\s]/g, "") ?? "";
   return new Set(
-    [...telling, statement].filter((line) => !DIFF_LEGEND.test(line)).map((line) => oneLine(line, 160))
+    [...openingLines(lines), ...rows, statement].filter((line) => !DIFF_LEGEND.test(line)).map((line) =>
+      oneLine(line, 160)
+    )
       .filter(Boolean),
   );
+}
+
+export function printsAssertion({ output }: CommandRun): boolean {
+  return /\bAssertion/.test(output);
 }
 
 /** Whether a run that names no failed test failed at an assertion all the same, as in a plain script or a stray promise. */
 export function assertsOutsideTests(run: TestRun): boolean {
   return run.status === "failed" && failuresOf(run).size === 0 &&
-    (/\bAssertion/.test(run.output) || unhandledErrors(run) > 0);
+    (printsAssertion(run) || unhandledErrors(run) > 0);
 }
 
 /** Those that vitest counts beside its tests. */

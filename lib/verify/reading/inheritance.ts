@@ -156,8 +156,9 @@ export function readersOfRows(
   );
   const calls = calledBy(definition).filter((name) => !INCIDENTAL.test(name));
   return tests.filter((test) => {
-    const { names = [] } =
-      (test.status === "passed" && locate(test)?.file === file && locate(test)?.definition) || {};
+    const reader = locate(test);
+    if (test.status !== "passed" || reader?.file !== file) return false;
+    const { names } = reader.definition;
     return tables.some(({ name }) => names.includes(name)) && calls.every((name) => names.includes(name));
   });
 }

@@ -5,7 +5,7 @@ import { listNames } from "../../core/wording.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import type { TaskTerms } from "../terms.ts";
 import type { EditedFile } from "./edited_file.ts";
-import { ending, failuresOf, gist, isSameFailure } from "./failures.ts";
+import { ending, failuresOf, gist, isSameFailure, printsAssertion } from "./failures.ts";
 
 const CRASH =
   /^\s*(?!Assertion)\w*(?:Error|Exception)\b.*\n(?:.*\n){0,8}?\s+at |^Traceback \(most recent|Segmentation fault|^panic: /m;
@@ -39,7 +39,7 @@ function crashOnBothSides(run: TestRun, base: TestRun | null, task: TaskTerms | 
   const cause = ({ loadErrors, output }: TestRun): string =>
     loadErrors[0]?.message ?? output.slice(Math.max(0, output.search(CRASH)));
   const hasCrashed = run.loadErrors.length > 0 || run.tests !== null || (run.exitCode ?? 0) > 128 ||
-    (CRASH.test(run.output) && !/\bAssertion/.test(run.output));
+    (CRASH.test(run.output) && !printsAssertion(run));
   const isShared = [cause(base), ...base.loadErrors.map(({ message }) => message)].some((old) =>
     isSameFailure(cause(run), old)
   );
@@ -54,7 +54,7 @@ function crashOnBothSides(run: TestRun, base: TestRun | null, task: TaskTerms | 
 function otherStepOnBothSides(run: TestRun, base: TestRun | null): string | undefined {
   const failsElsewhere = (each: TestRun | null): boolean =>
     each?.status === "failed" && each.exitCode === run.exitCode && failuresOf(each).size === 0 &&
-    Boolean(each.tests?.length) && each.unreadable.tests.length === 0 && !/\bAssertion/.test(each.output);
+    Boolean(each.tests?.length) && each.unreadable.tests.length === 0 && !printsAssertion(each);
   if (!base || !failsElsewhere(run) || !failsElsewhere(base)) return undefined;
   const errors = ({ output }: TestRun): string[] => output.split("\n").filter((line) => /error/i.test(line));
   const steady = (line: string): string => line.replace(/\d+/g, "");

@@ -41,7 +41,7 @@ export async function detectChecks(context: Context, tree: string): Promise<Chec
 
 async function detectTest(context: Context, files: TreeFiles): Promise<string | undefined> {
   const subprojects = once(() => subprojectFolders(files));
-  const isProject = files.paths.some((path) => !path.includes("/") && isProjectFile(path));
+  const isProject = files.topPaths.some(isProjectFile);
   const own = isProject || subprojects().length === 0
     ? await testCommands(files, await machineAt(context, "."))
     : [];

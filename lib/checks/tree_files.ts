@@ -6,12 +6,15 @@ import { MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
 /** The regular files of a tree, or of one folder in it, by their paths from there. */
 export class TreeFiles {
   readonly paths: readonly string[];
+  /** Those that lie in no folder. */
+  readonly topPaths: readonly string[];
   readonly #ids: Map<string, string>;
   #byName: Map<string, string[]> | undefined;
 
   constructor(readonly store: Store, readonly tree: string, readonly entries: readonly TreeEntry[]) {
     this.#ids = new Map(entries.filter(isRegular).map(({ path, id }) => [path, id]));
     this.paths = [...this.#ids.keys()];
+    this.topPaths = this.paths.filter((path) => !path.includes("/"));
   }
 
   has(path: string): boolean {

@@ -24,6 +24,7 @@ export function decodePath(bytes: Uint8Array): string {
 }
 
 export function encodePath(path: string): Uint8Array {
+  if (path.isWellFormed()) return Buffer.from(path);
   const pieces = path.split(/(\p{Cs})/u);
   return Buffer.concat(
     pieces.map((piece, at) => at % 2 ? Buffer.of(piece.charCodeAt(0)) : Buffer.from(piece)),

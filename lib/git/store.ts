@@ -62,7 +62,7 @@ export class Store {
 
   /** Makes a store in `dir`, which must not exist yet. */
   static async create(repository: Repository, dir: string): Promise<Store> {
-    await initGitDir(dir, repository.objectFormat, { bare: true });
+    initGitDir(dir, repository.objectFormat, { bare: true });
     await unlessMissing(Deno.copyFile(join(repository.commonDir, "shallow"), join(dir, "shallow")));
     const git = repository.git.with({
       ...FIXED_IDENTITY,
@@ -79,6 +79,14 @@ export class Store {
   until(signal: AbortSignal): Store {
     const repository = { ...this.repository, git: this.repository.git.until(signal) };
     return new Store(repository, this.dir, this.git.until(signal), this.memory);
+  }
+
+  /** git that reads this store, and writes objects into the folder `objects` of another. */
+  writingTo(objects: string): Git {
+    const borrowed = `${
+      JSON.stringify(join(this.dir, "objects"))
+    }:${this.git.env.GIT_ALTERNATE_OBJECT_DIRECTORIES}`;
+    return this.git.with({ GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed });
   }
 
   /** git with an index of its own, and a working tree if one is given. */
@@ -261,21 +269,17 @@ export function unborrowed(git: Git): Git {
 }
 
 /** An empty git directory with no template, written directly because that is several times quicker. */
-export async function initGitDir(
+export function initGitDir(
   dir: string,
   objectFormat: Repository["objectFormat"],
   { bare, head = "ref: refs/heads/main" }: { bare: boolean; head?: string },
-): Promise<void> {
+): void {
   const format = objectFormat === "sha1"
     ? "repositoryformatversion = 0"
     : `repositoryformatversion = 1\n[extensions]\n\tobjectformat = ${objectFormat}`;
-  await allFinished(
-    ["objects/pack", "refs/heads", "info"].map((folder) =>
-      Deno.mkdir(join(dir, folder), { recursive: true })
-    ),
-  );
-  await allFinished([
-    Deno.writeTextFile(join(dir, "HEAD"), `${head}\n`),
-    Deno.writeTextFile(join(dir, "config"), `[core]\n\tbare = ${bare}\n\tfsync = none\n\t${format}\n`),
-  ]);
+  for (const folder of ["objects/pack", "refs/heads", "info"]) {
+    Deno.mkdirSync(join(dir, folder), { recursive: true });
+  }
+  Deno.writeTextFileSync(join(dir, "HEAD"), `${head}\n`);
+  Deno.writeTextFileSync(join(dir, "config"), `[core]\n\tbare = ${bare}\n\tfsync = none\n\t${format}\n`);
 }

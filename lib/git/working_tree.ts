@@ -105,7 +105,7 @@ export async function scratchView(
   const [pairs] = await Promise.all([settings, copyState()]);
 
   async function copyState(): Promise<void> {
-    await initGitDir(dir, objectFormat, { bare: false, head });
+    initGitDir(dir, objectFormat, { bare: false, head });
     for (const name of ["info/exclude", "info/attributes"]) {
       await unlessMissing(Deno.copyFile(join(commonDir, name), join(dir, name)));
     }

@@ -23,18 +23,23 @@ export async function syntheticCommits(
  */
 export async function buildAgentCheckout(store: Store, commits: CommitPair, dir: string): Promise<void> {
   const gitDir = join(dir, ".git");
-  const [index] = await allFinished([store.checkout(commits.head, dir), writeGitDir(store, commits, gitDir)]);
+  writeBranches(store, commits, gitDir);
+  const [index] = await allFinished([store.checkout(commits.head, dir), writePack(store, commits, gitDir)]);
   await Deno.rename(index, join(gitDir, "index"));
 }
 
-/** All of a checkout's git directory but its index. */
-export async function writeGitDir(store: Store, { base, head }: CommitPair, gitDir: string): Promise<void> {
-  await initGitDir(gitDir, store.repository.objectFormat, { bare: false, head: "ref: refs/heads/change" });
-  // The pack is read for minutes and then deleted, so time matters and size does not.
-  const pack = ["pack-objects", "--revs", "--quiet", "--window=0", "--compression=0"];
-  await allFinished([
-    store.git.bytes([...pack, join(gitDir, "objects/pack/pack")], { stdin: `${head}\n${base}\n` }),
-    Deno.writeTextFile(join(gitDir, "refs/heads/base"), `${base}\n`),
-    Deno.writeTextFile(join(gitDir, "refs/heads/change"), `${head}\n`),
-  ]);
+/** All of a checkout's git directory but its objects and its index. */
+export function writeBranches(store: Store, { base, head }: CommitPair, gitDir: string): void {
+  initGitDir(gitDir, store.repository.objectFormat, { bare: false, head: "ref: refs/heads/change" });
+  Deno.writeTextFileSync(join(gitDir, "refs/heads/base"), `${base}\n`);
+  Deno.writeTextFileSync(join(gitDir, "refs/heads/change"), `${head}\n`);
+}
+
+/** The pack is read for minutes and then deleted, so time matters and size does not. */
+export async function writePack(store: Store, { base, head }: CommitPair, gitDir: string): Promise<void> {
+  const objects = join(gitDir, "objects");
+  const options = ["--revs", "--quiet", "--window=0", "--compression=0"];
+  await store.writingTo(objects).bytes(["pack-objects", ...options, join(objects, "pack/pack")], {
+    stdin: `${head}\n${base}\n`,
+  });
 }

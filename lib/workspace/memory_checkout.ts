@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { allFinished } from "../core/limiter.ts";
+import type { Git } from "../git/git.ts";
+import { encodeRecords } from "../git/path_bytes.ts";
 import { isRegular, type Store, type TreeObject } from "../git/store.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import { type Service, startService } from "../process/run_process.ts";
-import { type CommitPair, writeGitDir } from "./agent_checkout.ts";
-import { freezeIndex, writeInSlices } from "./write_in_slices.ts";
+import { type CommitPair, writeBranches, writePack } from "./agent_checkout.ts";
+import { writeInSlices } from "./write_in_slices.ts";
 
 /** A smaller tree is written to disk in less time than it takes to measure it. */
 export const MIN_MEMORY_FILES = 400;
@@ -14,7 +16,7 @@ const PAGE_BYTES = 4096;
 
 /**
  * Deno keeps /dev from nox, so a shell owns the folder and only git and the sandbox enter it. The shell prints the
- * free space and the folder, moves in the git directory when told of it, and removes all once its stdin closes: also
+ * free space and the folder, copies in the git directory when told of it, and removes all once its stdin closes: also
  * when nox is killed, and a git of its may still be writing. Two halves of the folders go side by side.
  */
 const KEEPER = `
@@ -22,9 +24,9 @@ dir=$(mktemp -d /dev/shm/nox-XXXXXXXX) || exit
 half() { find "$dir" -mindepth 2 -maxdepth 2 -type d "$@" -name '*[13579acegikmoqsuwy]' -exec rm -rf {} +; }
 trap 'half & half !; wait; rm -rf "$dir" || { sleep 5; rm -rf "$dir"; }' EXIT
 trap exit HUP INT TERM PIPE
-mkdir "$dir/.git" || exit
+mkdir -p "$dir/.git/objects/pack" || exit
 echo $(stat -f -c '%T %a %S' "$dir") "$dir"
-while read -r _; do mv "$1"/* "$dir/.git" && echo moved || exit; done`;
+while read -r _; do cp -R "$1"/. "$dir/.git" && echo copied || exit; done`;
 
 /** What a checkout is to hold. `head` is a tree. */
 export interface Contents {
@@ -47,42 +49,67 @@ export async function openMemoryCheckout(
   const [gitDir, index] = [`${link}.git`, `${link}.index`];
   const keeper = stack.use(startKeeper(store, gitDir));
   const git = store.git.with({ GIT_INDEX_FILE: index });
-  const [needed, greeting] = await allFinished([
-    bytesOf(store, blobs, link),
+  const [needed, greeting, paths] = await allFinished([
+    bytesOf(store, blobs),
     keeper.nextLine(),
-    contents.then(({ head }) => git.bytes(["read-tree", head])),
+    contents.then(({ head }) => writeFrozenIndex(store, git, head)),
   ]);
   const [type, blocks, blockSize, dir = ""] = greeting.split(" ");
   if (type !== "tmpfs" || !(needed <= Math.min(MAX_MEMORY_BYTES, Number(blocks) * Number(blockSize) / 4))) {
     return undefined;
   }
-  const { head, commits } = await contents;
-  const paths = (await store.listTree(head)).map(({ path }) => path);
+  const { commits } = await contents;
   const addGitDir = async (): Promise<string> => {
-    await allFinished([
-      commits.then((pair) => writeGitDir(store, pair, gitDir)),
-      freezeIndex(git, dir, paths),
-    ]);
+    writeBranches(store, await commits, gitDir);
     await Deno.link(index, join(gitDir, "index"));
-    return await keeper.nextLine("move\n");
+    return await keeper.nextLine("copy\n");
   };
-  const [, answer] = await allFinished([writeInSlices(git, dir, paths), addGitDir()]);
-  if (answer !== "moved") return undefined;
+  const [, answer] = await allFinished([
+    writeInSlices(git, dir, paths),
+    addGitDir(),
+    commits.then((pair) => writePack(store, pair, join(dir, ".git"))),
+  ]);
+  if (answer !== "copied") return undefined;
   await Deno.symlink(dir, link);
   return stack.move();
 }
 
-/** An upper bound: each file in whole pages, and a pack that is no larger than all of them. */
-async function bytesOf(store: Store, blobs: readonly TreeObject[], stem: string): Promise<number> {
-  const ids = blobs.filter(isRegular).map(({ id }) => id);
-  // Through pipes, git would wait for nox, which is busy with the prompts.
-  const [fromFile, toFile] = [`${stem}.ids`, `${stem}.sizes`];
-  Deno.writeTextFileSync(fromFile, `${ids.join("\n")}\n`);
-  await store.git.bytes(["cat-file", "--buffer", "--batch-check=%(objectsize)"], { fromFile, toFile });
-  return Deno.readTextFileSync(toFile).trimEnd().split("\n").reduce(
-    (sum, size) => sum + 2 * Number(size) + PAGE_BYTES,
-    0,
+/**
+ * Returns the paths. The index has no timestamps, so `git status` would read every file unless told that none can
+ * change, which this setting does.
+ */
+async function writeFrozenIndex(store: Store, git: Git, tree: string): Promise<string[]> {
+  const entries = await store.listTree(tree);
+  const input = encodeRecords(entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`));
+  await throughFiles(
+    git,
+    ["-c", "core.ignoreStat=true", "update-index", "-z", "--index-info"],
+    input,
+    store.dir,
   );
+  return entries.map(({ path }) => path);
+}
+
+/** An upper bound: each file in whole pages, and a pack that is no larger than all of them. */
+async function bytesOf(store: Store, blobs: readonly TreeObject[]): Promise<number> {
+  const ids = blobs.filter(isRegular).map(({ id }) => id);
+  const args = ["cat-file", "--buffer", "--batch-check=%(objectsize)"];
+  const sizes = await throughFiles(
+    store.git,
+    args,
+    new TextEncoder().encode(`${ids.join("\n")}\n`),
+    store.dir,
+  );
+  return sizes.trimEnd().split("\n").reduce((sum, size) => sum + 2 * Number(size) + PAGE_BYTES, 0);
+}
+
+/** Through pipes, git would wait for nox, which is busy with the prompts. */
+async function throughFiles(git: Git, args: string[], input: Uint8Array, dir: string): Promise<string> {
+  const fromFile = join(dir, `input-${crypto.randomUUID()}`);
+  const toFile = `${fromFile}.out`;
+  Deno.writeFileSync(fromFile, input);
+  await git.bytes(args, { fromFile, toFile });
+  return Deno.readTextFileSync(toFile);
 }
 
 /** `nextLine` is empty once the shell has ended. */

@@ -50,9 +50,12 @@ export function canRunCode(path: string): boolean {
 function agentHazard(path: string): Hazard | undefined {
   const name = path.slice(path.lastIndexOf("/") + 1);
   // This runs for every file of a tree, and agents' folders all start with a dot.
-  const parts = path.startsWith(".") || path.includes("/.") ? path.split("/") : [];
-  if (CODE_FILES.has(name) || ROOT_CODE.test(path)) return "runs-code";
+  const isHidden = path.startsWith(".") || path.includes("/.");
+  if (CODE_FILES.has(name) || (isHidden && ROOT_CODE.test(path))) return "runs-code";
   if (INSTRUCTION_FILES.has(name)) return "instructs";
-  if (parts.some((part) => AGENT_FOLDERS.has(part))) return RULE_FILE.test(path) ? "instructs" : "runs-code";
+  if (!isHidden && !name.endsWith(".md")) return undefined;
+  if (path.split("/").some((part) => AGENT_FOLDERS.has(part))) {
+    return RULE_FILE.test(path) ? "instructs" : "runs-code";
+  }
   return INSTRUCTION_NAME.test(name) || ROOT_INSTRUCTIONS.test(path) ? "instructs" : undefined;
 }

@@ -23,10 +23,3 @@ export async function writeInSlices(git: Git, dir: string, paths: readonly strin
   if (later.length > 0) await write(later.flatMap((slice) => slice.slice(0, 1)));
   await allFinished([first, ...later.map((slice) => slice.slice(1))].map(write));
 }
-
-/** Such an index has no timestamps, so `git status` would read every file unless told that none can change. */
-export async function freezeIndex(git: Git, dir: string, paths: readonly string[]): Promise<void> {
-  await git.bytes(["--work-tree", dir, "update-index", "--assume-unchanged", "-z", "--stdin"], {
-    stdin: encodeRecords(paths),
-  });
-}

@@ -178,7 +178,7 @@ async function assumedModule(files: TreeFiles): Promise<string> {
 /** Go runs nothing outside a module, so such a project is made one while its tests run. */
 async function detect(files: TreeFiles): Promise<string | undefined> {
   if (files.has("go.mod")) return "go test ./...";
-  const isOld = files.paths.some((path) => /^[^/]+_test\.go$/.test(path)) &&
+  const isOld = files.topPaths.some((path) => /._test\.go$/.test(path)) &&
     files.endingWith("go.mod").length === 0;
   return isOld
     ? `([ -f go.mod ] || { trap 'rm go.mod' EXIT; echo 'module ${await assumedModule(

@@ -22,7 +22,7 @@ const manifestSchema = z.object({ dependencies: names, devDependencies: names })
 export async function uses(files: TreeFiles, runner: string): Promise<boolean> {
   const { data } = manifestSchema.safeParse(await files.manifest("package.json"));
   return runner in { ...data?.dependencies, ...data?.devDependencies } ||
-    files.paths.some((path) => path.startsWith(`${runner}.config.`));
+    files.topPaths.some((path) => path.startsWith(`${runner}.config.`));
 }
 
 /**

@@ -7,7 +7,8 @@ import { VERSION } from "../core/version.ts";
 import { unlessMissing, writeAtomically } from "../process/files.ts";
 import { holdsUntrustedCode } from "../process/sandbox_abilities.ts";
 import type { Context } from "../workspace/context.ts";
-import { installedFingerprint } from "./installed/fingerprint.ts";
+import { absentSubmodules } from "../workspace/submodules.ts";
+import { installedFingerprint, sharedPackages } from "./installed/fingerprint.ts";
 import type { Checks, Measuring, TestRun, WantedTest } from "./results.ts";
 import type { CheckRuns } from "./run_checks.ts";
 
@@ -41,6 +42,8 @@ const entrySchema = z.object({
     loadErrors: z.array(z.object({ file: z.string(), message: z.string() })),
     wrote: z.array(z.string()),
   }),
+  /** A digest of the shared packages and the submodules that it ran with. */
+  around: z.string().optional(),
   /** Set for the run of a change: the linter that passed with it, and its coverage. */
   change: z.object({
     lint: z.string().nullable(),
@@ -51,18 +54,20 @@ const entrySchema = z.object({
   }).optional(),
 });
 
-type Entry = z.output<typeof entrySchema>;
+type Entry = z.output<typeof entrySchema> & { ageMs: number };
 
 /** Results of earlier runs, by tree, command, sandbox settings, installed packages and toolchains. */
 export class TestCache {
   #installed: Promise<string[]> | undefined;
+  #shared: Promise<string[]> | undefined;
 
   constructor(private readonly context: Context) {}
 
   /** A run that is only compared against. It has no coverage. */
   async read(tree: string, checks: Checks, only?: readonly WantedTest[]): Promise<TestRun | undefined> {
-    const entry = await readEntry(await this.#path(tree, checks, only), MAX_AGE_MS);
-    return entry && runOf(entry);
+    const entry = await readEntry(await this.#path(tree, checks, only));
+    if (!entry || (entry.around !== undefined && entry.around !== await this.#around(tree))) return undefined;
+    return { ...runOf(entry), ...!this.#isSure(entry) && { mayBeStale: true } };
   }
 
   async write(
@@ -71,17 +76,14 @@ export class TestCache {
     only: readonly WantedTest[] | undefined,
     run: TestRun,
   ): Promise<void> {
-    await writeEntry(await this.#path(tree, checks, only), run);
+    await writeEntry(await this.#path(tree, checks, only), await this.#around(tree), run);
   }
 
   /** All the checks of a change that passed them a moment ago, if nothing that the key lacks can have mattered. */
   async passed(tree: string, checks: Checks, wanted: Measuring): Promise<CheckRuns | undefined> {
-    const { sandbox, workspace, config: { sandbox: { read, network, allow_domains } } } = this.context;
-    if (!holdsUntrustedCode(sandbox) || workspace.keep || network || read.length + allow_domains.length > 0) {
-      return undefined;
-    }
-    const entry = await readEntry(await this.#path(tree, checks), MAX_PASS_AGE_MS);
-    if (!entry?.change || entry.change.lint !== checks.lint) return undefined;
+    const entry = this.context.workspace.keep ? undefined : await readEntry(await this.#path(tree, checks));
+    if (!entry?.change || entry.change.lint !== checks.lint || !this.#isSure(entry)) return undefined;
+    if (entry.around !== await this.#around(tree)) return undefined;
     const { lint: command, coverage, measured, files } = entry.change;
     const has = new Set(files);
     if (wanted.coverage && !(measured && (!files || wanted.measured?.every((path) => has.has(path))))) {
@@ -112,9 +114,22 @@ export class TestCache {
       [...tests.coverage].map(([file, lines]) => [file, [...lines]]);
     await writeEntry(
       await this.#path(tree, checks),
+      await this.#around(tree),
       tests,
       isWhole ? { lint: checks.lint, measured, files, coverage } : undefined,
     );
+  }
+
+  /** Whether nothing that the key lacks can have mattered. */
+  #isSure({ ageMs }: Entry): boolean {
+    const { sandbox, config: { sandbox: { read, network, allow_domains } } } = this.context;
+    return ageMs <= MAX_PASS_AGE_MS && holdsUntrustedCode(sandbox) && !network &&
+      read.length + allow_domains.length === 0;
+  }
+
+  async #around(tree: string): Promise<string> {
+    const shared = await (this.#shared ??= sharedPackages(this.context.host.env));
+    return sha256(JSON.stringify([shared, await absentSubmodules(this.context, tree)]));
   }
 
   async #path(tree: string, { setup, test }: Checks, only?: readonly WantedTest[]): Promise<string> {
@@ -143,11 +158,12 @@ function runOf({ run }: Entry): TestRun {
   return { ...run, environment: null, coverage: null, unreadable: { tests: [], coverage: [] } };
 }
 
-async function readEntry(path: string, maxAgeMs: number): Promise<Entry | undefined> {
+async function readEntry(path: string): Promise<Entry | undefined> {
   try {
     const { mtime, size } = await Deno.stat(path);
-    if (size > MAX_ENTRY_BYTES || Date.now() - Number(mtime) > maxAgeMs) return undefined;
-    return entrySchema.parse(JSON.parse(await Deno.readTextFile(path)));
+    const ageMs = Date.now() - Number(mtime);
+    if (size > MAX_ENTRY_BYTES || ageMs > MAX_AGE_MS) return undefined;
+    return { ...entrySchema.parse(JSON.parse(await Deno.readTextFile(path))), ageMs };
   } catch {
     return undefined;
   }
@@ -157,8 +173,8 @@ async function readEntry(path: string, maxAgeMs: number): Promise<Entry | undefi
 const inTurn = limiter(1);
 
 /** Only a run that says something about its tree is kept. A cache that cannot be written costs time and no more. */
-async function writeEntry(path: string, run: TestRun, change?: unknown): Promise<void> {
-  const { data } = entrySchema.safeParse({ version: CACHE_VERSION, run, change });
+async function writeEntry(path: string, around: string, run: TestRun, change?: unknown): Promise<void> {
+  const { data } = entrySchema.safeParse({ version: CACHE_VERSION, run, around, change });
   if (data === undefined || run.environment !== null || run.unreadable.tests.length > 0) return;
   const bytes = new TextEncoder().encode(JSON.stringify(data));
   if (bytes.length > MAX_ENTRY_BYTES) return;

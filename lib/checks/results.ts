@@ -107,6 +107,8 @@ export interface TestRun extends CommandRun {
   unreadable: { tests: string[]; coverage: string[] };
   /** Paths that the tests added, edited or removed in the checkout, ignored ones and tool caches aside. */
   wrote: string[];
+  /** It is from the cache, and the date, the network or the files around may have changed since. */
+  mayBeStale?: true;
 }
 
 const MAX_MESSAGE = 2000;

@@ -16,11 +16,13 @@ import {
   firstParent,
   mergeBase,
   requireCommit,
+  sharedCommit,
   shortId,
   treeOf,
 } from "./revisions.ts";
 import { readStaged } from "./staged.ts";
 import type { Store } from "./store.ts";
+import { unseenEdits } from "./unseen_edits.ts";
 import { readWorkingTree, type WorkingTree } from "./working_tree.ts";
 
 /** The one refusal that a hook may pass over in silence. */
@@ -115,8 +117,10 @@ async function spanOf(host: Host, store: Store, request: TargetRequest): Promise
   const leftOut = async (): Promise<string[]> => {
     const [earlier = [], tree] = await allFinished([span.leftOut?.(), span.tip === head && working()]);
     const paths = tree ? uncommitted(tree) : [];
-    return paths.length === 0 ? earlier : [
+    const unseen = tree && target === undefined ? await unseenEdits(store, head) : [];
+    return paths.length === 0 ? [...earlier, ...unseen] : [
       ...earlier,
+      ...unseen,
       `uncommitted work was left out (${listNames(paths, 5)}); ` +
       `\`--base ${escapeName(base ?? "auto")} wip\` covers the branch and the working tree`,
     ];
@@ -149,7 +153,13 @@ async function wipSpan(
     }, so what is on disk was not read; \`git add\` brings in the stored form`,
   ];
   const start = await uncommittedStart(store, span.tip, "wip", request);
-  return { ...span, ...start, warnings: [...unread, ...start.warnings] };
+  const conflicts = working.unmerged.length === 0 ? [] : [
+    `${
+      listNames(working.unmerged, 5)
+    } is still in conflict, and was taken as it is on disk; resolve it and \`git add\` it`,
+  ];
+  const warnings = [...conflicts, ...unread, ...start.warnings];
+  return { ...span, ...start, warnings, leftOut: () => unseenEdits(store, head) };
 }
 
 async function stagedSpan(
@@ -175,11 +185,12 @@ async function uncommittedStart(
     const warnings = await earlierCommits(store, from, what === "wip" ? " wip" : " --staged");
     return { label: from === tip ? what : `${startName(from)}..${what}`, base: from, warnings };
   }
-  const { name, base, warnings } = await forkOf(
-    store,
-    baseFlag,
-    tip ?? await requireCommit(store.repository, "HEAD"),
-  );
+  const ours = await forkOf(store, baseFlag, tip ?? await requireCommit(store.repository, "HEAD"));
+  // While the base branch is being merged in, the files already hold its newer commits.
+  const merging = await findCommit(store.repository, "MERGE_HEAD");
+  const theirs = merging && await sharedCommit(store, merging, ours.base) === ours.base &&
+    await forkOf(store, baseFlag, merging);
+  const { name, base, warnings } = theirs || ours;
   return { label: `${name}..${what}`, base, warnings };
 }
 

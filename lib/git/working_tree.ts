@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isToolCache } from "../languages/tool_cache.ts";
 import { unlessMissing } from "../process/files.ts";
 import { isCredentialFile } from "./credential_files.ts";
 import { possiblyEncrypted } from "./filtered_files.ts";
@@ -50,7 +51,7 @@ export async function readWorkingTree(
   const pathsWhere = (test: (code: string) => boolean): string[] =>
     status.filter(({ code }) => test(code)).map(({ path }) => path);
   const untracked = pathsWhere((code) => code === "??").filter((path) =>
-    !isDevice(join(store.repository.root, path))
+    !isLitter(path) && !isDevice(join(store.repository.root, path))
   );
   const update = async (flags: string[], paths: string[]): Promise<void> => {
     if (paths.length === 0) return;
@@ -82,6 +83,11 @@ export async function readWorkingTree(
       return { tree: await writeTree(git), omitted: untracked.filter(isOmitted), asStored: [...asStored] };
     },
   };
+}
+
+/** Packages that git does not ignore reach a checkout only as part of the tree. */
+function isLitter(path: string): boolean {
+  return isToolCache(path) && !path.includes("node_modules/");
 }
 
 /** Claude Code's sandbox mounts /dev/null over some names, which git lists and then cannot add. */

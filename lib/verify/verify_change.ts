@@ -4,11 +4,13 @@ import { Refusal } from "../core/refusal.ts";
 import { unusedWaivers } from "../core/waiver.ts";
 import { listNames } from "../core/wording.ts";
 import type { Change } from "../git/change.ts";
+import { isTestPath, languageOf } from "../languages/paths.ts";
 import { requireCodeCanRun } from "../process/sandbox.ts";
 import { holdsUntrustedCode } from "../process/sandbox_abilities.ts";
 import { unconfinedCaveat } from "../replay/caveats.ts";
 import type { Context } from "../workspace/context.ts";
 import { findDependencies } from "../workspace/dependencies.ts";
+import { absentSubmodules } from "../workspace/submodules.ts";
 import { judgeChange } from "./engine.ts";
 import { runAhead } from "./evidence/ahead.ts";
 import { evidenceOn, type Gatherers } from "./evidence/gather.ts";
@@ -77,11 +79,27 @@ export async function verifyChange(
     warnings: [
       ...context.warnings,
       ...leftOut,
-      ...change.omitted.length > 0 ? [`left out of the checkout: ${listNames(change.omitted)}`] : [],
+      ...await unjudged(context, change),
       ...caveat ? [caveat] : [],
       ...unusedWaivers(policy.waivers, findings),
     ],
   };
+}
+
+/** What a reader could take for checked. */
+async function unjudged(context: Context, { omitted, head, label, files }: Change): Promise<string[]> {
+  const empty = await absentSubmodules(context, head.tree);
+  const isStray = label === "wip" &&
+    files.every(({ path, before }) => before === null && !languageOf(path) && !isTestPath(path));
+  return [
+    omitted.length > 0 && `left out of the checkout: ${listNames(omitted)}`,
+    empty.length > 0 &&
+    `submodule ${listNames(empty, 5)} was empty in the checkout; \`git submodule update --init\` fetches it`,
+    isStray &&
+    `the change is only new files that are no code (${
+      listNames(files.map(({ path }) => path), 3)
+    }); \`nox verify HEAD\` checks the last commit`,
+  ].filter((warning) => warning !== false);
 }
 
 /** A gate that did judge and failed is an answer, whatever kept another from judging. Otherwise that is no pass. */

@@ -30,6 +30,15 @@ export async function fillSubmodules(
   return missing;
 }
 
+/** The submodules of a tree that a checkout would leave empty. */
+export async function absentSubmodules(context: Context, tree: string): Promise<string[]> {
+  const absent: string[] = [];
+  for (const { mode, path, id } of await context.workspace.store.listTree(tree)) {
+    if (mode === MODE.submodule && await storeHolding(context, path, id) === undefined) absent.push(path);
+  }
+  return absent;
+}
+
 async function storeHolding(context: Context, path: string, commit: string): Promise<Store | undefined> {
   const { repository, workspace } = context;
   const places = [

@@ -12,13 +12,18 @@ const UNBUILT =
   /Cannot find module ['"](?:[^'"\n]{0,500}\/)?(?:dist|build)[/'"]|Failed to resolve entry for package /;
 const MAX_COMPLAINTS = 50;
 
+/** The lines that say that something is not there. */
+export function absencesIn(output: string): string[] {
+  return [...new Set(output.split("\n"))].filter((line) => NOT_FOUND.test(line));
+}
+
 /** What a failed command lacked that git does not hold, with the lines of `nox.toml` that supply it. */
 export async function absentInput(
   context: Context,
   checkout: RealCheckout,
   output: string,
 ): Promise<string | undefined> {
-  const lines = [...new Set(output.split("\n"))].filter((line) => NOT_FOUND.test(line));
+  const lines = absencesIn(output);
   if (lines.length === 0) return undefined;
   const complaints = lines.slice(0, MAX_COMPLAINTS).map((line) => line.slice(0, 1000)).join("\n");
   const files = new TreeFiles(context.workspace.store, checkout.tree, checkout.entries);

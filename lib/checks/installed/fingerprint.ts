@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { findProgram } from "../../process/find_program.ts";
+import type { Environment } from "../../process/host.ts";
 import type { Context } from "../../workspace/context.ts";
 import { findDependencies } from "../../workspace/dependencies.ts";
 import { carriedFiles, listIgnored } from "../../workspace/ignored_files.ts";
@@ -22,6 +23,9 @@ const TOOLCHAINS = [
 
 /** Folders on the way down to packages, and those that tools write while they run. */
 const HOLDS_PACKAGES = /^(?:@.+|lib|python[\d.]+t?|site-packages)$/;
+const LEADS_TO_PACKAGES = /^(?:lib|versions|ruby|gems|(?:python)?\d[\d.]*t?)$/;
+const LISTS_PACKAGES = /^(?:(?:site|dist)-packages|specifications)$/;
+const MAX_DEPTH = 6;
 const SCRATCH = /^(?:\.cache|\.vite.*|\.tmp|__pycache__)$/;
 
 /** Differs once a package or a toolchain has been installed, removed or replaced. No package's files are read. */
@@ -41,6 +45,36 @@ export async function installedFingerprint(context: Context): Promise<string[]> 
       ? `${path} ${await Deno.readLink(path)}`
       : `${path} ${found?.ino} ${Number(found?.mtime)}`;
   }));
+}
+
+/** The same for packages that lie with a toolchain, as in an activated environment, and not with the project. */
+export async function sharedPackages({ PATH, HOME = "/" }: Environment): Promise<string[]> {
+  const programs = ["python3", "python", "pytest", "ruby"].flatMap((name) => findProgram(name, PATH) ?? []);
+  const prefixes = new Set([
+    ...programs.map((path) => join(path, "../..")),
+    "/usr/local",
+    "/var",
+    join(HOME, ".local"),
+  ]);
+  const folders = await Promise.all([...prefixes].map((prefix) => packageFolders(prefix)));
+  return await Promise.all(
+    folders.flat().sort().map(async (path) =>
+      `${path} ${Number((await Deno.stat(path).catch(() => undefined))?.mtime)}`
+    ),
+  );
+}
+
+/** An install adds or removes an entry in one of these, which changes its time. */
+async function packageFolders(folder: string, depth = 0): Promise<string[]> {
+  const entries = depth > MAX_DEPTH ? [] : await Array.fromAsync(Deno.readDir(folder)).catch(() => []);
+  const found = entries.filter(({ isDirectory }) => isDirectory).map(({ name }) =>
+    LISTS_PACKAGES.test(name)
+      ? [join(folder, name)]
+      : LEADS_TO_PACKAGES.test(name)
+      ? packageFolders(join(folder, name), depth + 1)
+      : []
+  );
+  return (await Promise.all(found)).flat();
 }
 
 async function packagesIn(folder: string): Promise<string[]> {

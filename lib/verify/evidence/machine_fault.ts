@@ -1,9 +1,11 @@
+import { posix } from "node:path";
+import { absencesIn } from "../../checks/absent/absent_input.ts";
 import { isOffline, missingNames, NO_NETWORK } from "../../checks/environment_problem.ts";
 import type { CommandRun, TestRun } from "../../checks/results.ts";
 import { RUNNERS } from "../../checks/runners/registry.ts";
 import { calledScripts, scriptsOf, startsProgram } from "../../checks/scripts.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
-import { oneLine } from "../../core/plain_text.ts";
+import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { MODE } from "../../git/store.ts";
 import { isManifest } from "../../languages/manifests.ts";
 import { failuresOf, printsAssertion } from "../reading/failures.ts";
@@ -23,9 +25,15 @@ type Run = CommandRun | TestRun;
  */
 export async function machineFault(bench: Bench, run: Run, base: Run | null): Promise<string | undefined> {
   const { change, terms, get } = bench;
+  const said = [run.output, ..."tests" in run ? failuresOf(run).values() : []].join("\n");
+  const absences = run.status === "failed" ? absencesIn(said) : [];
+  const omitted = change.omitted.find((path) => absences.some((line) => names(line, path)));
+  if (omitted) {
+    return `it needs ${escapeName(omitted)}, which is untracked and was left out; \`git add\` brings it in`;
+  }
   if (!run.environment) return undefined;
   if ("tests" in run && base && "tests" in base && (await leavesOnlyAFew(bench, run, base))) return undefined;
-  const missing = missingNames([run.output, ..."tests" in run ? failuresOf(run).values() : []].join("\n"));
+  const missing = missingNames(said);
   const planned = new Set(terms.task?.planned.flatMap((glob) => glob.split(/[/.]/)));
   if (missing.length > 0 && missing.every((name) => planned.has(name))) return undefined;
 
@@ -37,6 +45,10 @@ export async function machineFault(bench: Bench, run: Run, base: Run | null): Pr
   return "tests" in run && "tests" in base && hasRegressed(run, base, isDeclared)
     ? undefined
     : run.environment;
+}
+
+function names(line: string, path: string): boolean {
+  return line.split(/[\s/"'`:,]/).includes(posix.basename(path));
 }
 
 /** On the base the command fails ahead of its runner, as at a linter, and on the change no test explains its failure. */

@@ -32,9 +32,7 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     runsOnChange(bench),
     commands.base.test === null ? null : trials.tests("the base", change.base.tree, commands.base),
   ]);
-  // An earlier nox may have cached the base with a runner that it could not read.
-  const isStale = known?.tests === null && known.status === "passed" && tests?.tests;
-  const onBase = isStale
+  const onBase = known && tests && isStale(known, tests)
     ? await trials.tests("the base", change.base.tree, commands.base, { fresh: true })
     : known;
   if (tests === null) return { head: null, base: onBase, sameFailures: [], machineFailures: [] };
@@ -71,6 +69,14 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     ),
     machineFailures: await machineFailures(bench, onBase),
   };
+}
+
+/** An earlier nox may have cached the base with a runner that it could not read. And no change is blamed on an old result. */
+function isStale(base: TestRun, head: TestRun): boolean {
+  if (base.tests === null && base.status === "passed" && head.tests) return true;
+  if (!base.mayBeStale || head.status !== "failed") return false;
+  const before = failuresOf(base);
+  return base.status === "passed" || [...failuresOf(head).keys()].some((id) => !before.has(id));
 }
 
 export async function gatherOwnRun({ trials, change, get }: Bench): Promise<TestRun | null> {

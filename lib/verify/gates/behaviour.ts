@@ -168,7 +168,14 @@ function bentTest(bent: Bent, read: Reader, support: readonly EditedFile[], remo
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)}${
       cause.line ? `:${cause.line}` : ""
     })`;
-    return fail(WEAKENED, text, { about, terse: text, file: cause.file, line: cause.line });
+    // A waiver is for this edit, and not for whatever is taken from the test next.
+    const edit = [...heir?.definition.tokens ?? [], ...weakenings.map(({ text }) => text)];
+    return fail(WEAKENED, text, {
+      about: [...about, ...edit],
+      terse: text,
+      file: cause.file,
+      line: cause.line,
+    });
   }
   const stated = expectations.length > 0 ? expectations : changedSnapshot(support, test.name);
   const values = stated.length > 0 ? stated.slice(0, 3).map(({ text }) => text).join("; ") : gist(message);

@@ -50,9 +50,9 @@ export const coverage = defineGate(
       files.filter(({ role }) => role === "source"),
       (of) => of === "coverage",
     )
-      .map(({ path, line, text }) =>
+      .map(({ path, line, about }) =>
         warn(EXCLUDED, `${escapeName(path)}:${line} newly excludes code from coverage`, {
-          about: [path, text],
+          about,
           file: path,
           line,
         })

@@ -13,7 +13,7 @@ const FLAWS = {
 /** A new test that cannot fail is a failure where it is all that covers new code. */
 export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
   const remarks = hollowTests.flatMap(({ id, file, line, flaw, survivor, alone }): Remark[] => {
-    const details = { about: [id], file, line };
+    const details = { about: [id, flaw], file, line };
     const text = `${id} ${FLAWS[flaw]}`;
     if (survivor && flaw !== "type-only") {
       const whole = `${text}, and is all that covers new code: the tests pass with ${asDiff(survivor)}`;

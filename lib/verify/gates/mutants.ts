@@ -36,7 +36,11 @@ export const mutants = defineGate(["mutants"], ({ mutants }, { mutateSeconds }) 
         })
       ),
       ...unshown > 0
-        ? [warn(SURVIVED, `${unshown} more survived; --json lists them`, { about: survivors.map(asDiff) })]
+        ? [
+          warn(SURVIVED, `${unshown} more survived; --json lists them`, {
+            about: survivors.slice(MAX_SHOWN).flatMap((mutant) => identity(mutant, [])),
+          }),
+        ]
         : [],
       ...untried > 0
         ? [

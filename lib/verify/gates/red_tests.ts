@@ -7,7 +7,7 @@ import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { locator } from "../reading/definitions.ts";
 import { editsTests } from "../reading/edited_file.ts";
-import { assertsOutsideTests, ending, gist, hasFinished } from "../reading/failures.ts";
+import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { removedCode, removedSubject } from "../reading/removed_code.ts";
 import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
@@ -79,7 +79,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
         : `still fails: ${gist(message)}`;
       const text = `${test.id} was red on the base, and as the base has it, it ${how}`;
       const details = {
-        about: [test.id],
+        about: [test.id, steadyGist(message), ...(heir && locate(heir)?.definition.tokens) ?? []],
         terse: text,
         file: written?.file.path ?? test.file,
         line: written?.file.hunks[0]?.new.start,
@@ -128,7 +128,7 @@ function unloadedFile(
   if (!file || head.loadErrors.some((error) => error.file === file.path || !isEdited)) return [];
   const complain = (level: typeof fail, text: string, rule = NOT_FIXED): Remark[] => [
     level(rule, `${path} did not load on the base, and ${text}`, {
-      about: [path],
+      about: [path, file.after?.id ?? ""],
       file: file.path,
       terse: `${path}: ${text}`,
     }),
@@ -167,7 +167,7 @@ function byExitCode({ files }: Needed, base: TestRun, head: TestRun, oldForm: Te
     buildFailure(oldForm.output, { passing: base.output });
   const level = edited.length > 0 && base.environment === null && !lacksNewFile ? fail : warn;
   const details = {
-    about: edited.map(({ path }) => path),
+    about: edited.map(({ path, after }) => `${path} ${after?.id}`),
     file: edited[0]?.path,
     line: edited[0]?.hunks[0]?.new.start,
   };

@@ -16,9 +16,11 @@ export const SUPPRESSED: Rule = {
 export const EXCLUDED: Rule = { name: "coverage_excluded", advice: "Test that code, and drop the comment." };
 
 export const suppressions = defineGate(["files"], ({ files }) => {
-  const remarks = newSuppressions(files, (of) => of !== "coverage").map(({ path, line, text }): Complaint =>
+  const remarks = newSuppressions(files, (of) => of !== "coverage").map((
+    { path, line, text, about },
+  ): Complaint =>
     warn(SUPPRESSED, `${escapeName(path)}:${line} newly silences a checker: \`${text}\``, {
-      about: [path, text],
+      about,
       file: path,
       line,
       terse: `${escapeName(path)} gains a \`${text}\` comment`,
@@ -27,28 +29,42 @@ export const suppressions = defineGate(["files"], ({ files }) => {
   return remarks.length > 0 ? { remarks } : notApplicable();
 });
 
+type Placed = Suppression & { path: string; code: string };
+
 /** The suppressions on edited lines, less those that only moved, within a file or between two. */
 export function newSuppressions(
   files: readonly EditedFile[],
   wanted: (of: Suppression["of"]) => boolean,
-): (Suppression & { path: string })[] {
-  const edited = (file: EditedFile, side: "before" | "after"): (Suppression & { path: string })[] =>
+): (Placed & { about: string[] })[] {
+  const edited = (file: EditedFile, side: "before" | "after"): Placed[] =>
     suppressionsIn(file[side]).filter(({ of, line, text }) =>
       // In a test it asserts that something does not compile.
       wanted(of) && !(file.role === "test" && text.includes("@ts-expect-error")) &&
       file.hunks.map((hunk) => side === "before" ? hunk.old : hunk.new).some(({ start, end }) =>
         start <= line && line <= end
       )
-    ).map((found) => ({ ...found, path: file.path }));
+    ).map((found) => ({ ...found, path: file.path, code: codeFrom(file[side], found.line) }));
   const code = files.filter(({ path, role, after }) =>
     !isDocument(path) && (role !== "settings" || after?.source)
   );
   const moved = code.flatMap((file) => edited(file, "before")).map(({ text }) => text);
+  const seen = new Map<string, number>();
   return code.flatMap((file) => edited(file, "after")).filter(({ text }) => {
     const at = moved.indexOf(text);
     if (at !== -1) moved.splice(at, 1);
     return at === -1;
+  }).map((found) => {
+    const about = [found.path, found.text, found.code];
+    const repeats = seen.get(about.join()) ?? 0;
+    seen.set(about.join(), repeats + 1);
+    return { ...found, about: [...about, String(repeats)] };
   });
+}
+
+/** A comment on a line of its own speaks of the next code. */
+function codeFrom(version: Version | null, line: number): string {
+  const lines = version?.source?.lines ?? version?.lines ?? [];
+  return lines.find((text, at) => at >= line - 1 && text.trim() !== "")?.trim() ?? "";
 }
 
 function suppressionsIn(version: Version | null): Suppression[] {

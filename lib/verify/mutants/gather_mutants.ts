@@ -1,6 +1,8 @@
+import type { TestRun } from "../../checks/results.ts";
 import { allFinished, limiter } from "../../core/limiter.ts";
 import { isManifest } from "../../languages/manifests.ts";
 import type { Style } from "../../languages/mutants.ts";
+import { languageOf } from "../../languages/paths.ts";
 import type { Bench } from "../evidence/bench.ts";
 import type { Evidence, MutantResult } from "../evidence/evidence.ts";
 import { wanting } from "../evidence/mixed_trees.ts";
@@ -41,14 +43,15 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
   const reported = new Set(head?.tests?.map(({ file }) => file));
   const own = files.filter(editsTests).map(({ path }) => path).filter((path) => reported.has(path));
   const survivors: Mutant[] = [];
+  const results: MutantResult[] = [];
   for (const mutant of spread(await mutantsOfChange(bench), MAX_PROBES)) {
     const result = await tryMutant(bench, mutant, [wanting(own)]);
     if (result.outcome === "caught") return [result];
     if (result.outcome === "survived") survivors.push(mutant);
+    else results.push(result);
   }
   // An edited line of old code may be the business of old tests.
   const sets = own.length === reported.size ? [wanting(own)] : [undefined];
-  const results: MutantResult[] = [];
   for (const mutant of survivors) {
     const result = await tryMutant(bench, mutant, sets);
     if (result.outcome === "survived") return [result];
@@ -61,9 +64,18 @@ async function mutantsOfChange({ get }: Bench, style?: Style): Promise<Mutant[]>
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
   const lists: Mutant[][] = [];
   for (const file of editedSource(files).filter(({ path }) => !isManifest(path))) {
+    // A probe may yet be caught in a process that went unmeasured.
+    if (style === "subtle" && wasNeverLoaded(file.path, head)) continue;
     lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), style));
   }
   return interleaved(lists);
+}
+
+function wasNeverLoaded(path: string, run: TestRun | null): boolean {
+  if (!run?.coverage || run.coverage.has(path)) return false;
+  const language = languageOf(path);
+  const measured = [...run.coverage.keys(), ...run.tests?.map(({ file }) => file) ?? []];
+  return language !== undefined && measured.some((other) => languageOf(other) === language);
 }
 
 /** A few from all over the list, the last first: a function's last line most often gives its result. */

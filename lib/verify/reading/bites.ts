@@ -4,7 +4,7 @@ import { isManifest } from "../../languages/manifests.ts";
 import { isDocument } from "../../languages/paths.ts";
 import { type EditedFile, editsTests, type Version } from "./edited_file.ts";
 import { failuresOf } from "./failures.ts";
-import { editedSource, lacksNewCode } from "./new_code.ts";
+import { editedSource, lacksNewCode, lacksNewParameters } from "./new_code.ts";
 import { definitionsOf, removedCode } from "./removed_code.ts";
 import { onlyRemoves } from "./test_edits.ts";
 
@@ -19,7 +19,8 @@ export interface Bites {
 export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: TestRun | null): Bites {
   const [wasRed, isUnwritten] = [failuresOf(base), lacksNewCode(files)];
   const failed = reversal.tests?.filter(({ id, status }) => status === "failed" && !wasRed.has(id)) ?? [];
-  const biting = failed.filter(({ message }) => !isUnwritten(message));
+  const isMiscalled = lacksNewParameters(files);
+  const biting = failed.filter(({ message }) => !isUnwritten(message) && !isMiscalled(message));
   const hasNoResults = reversal.status === "failed" && !reversal.tests?.length;
   // Tests inside a new source file go when it does.
   const wentWithSource = files.some((file) =>

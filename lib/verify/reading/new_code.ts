@@ -1,11 +1,15 @@
 import type { Coverage } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
+import type { Definition } from "../../languages/source.ts";
 import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
 const NOT_THERE =
-  /is not a (?:function|constructor)|is not defined|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant/i;
+  /is not a (?:function|constructor)|is not defined|cannot read propert|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant/i;
+
+const OTHER_ARGUMENTS =
+  /\b(\w+)\(\) (?:got an unexpected keyword|takes .{1,40} but \d+|missing \d+ required)/;
 
 /** The source files whose code changed, benchmarks, examples and workflows aside. */
 export function editedSource(files: readonly EditedFile[]): EditedFile[] {
@@ -28,6 +32,15 @@ export function lacksNewCode(files: readonly EditedFile[]): (message: string) =>
     message.split("\n").some((line) =>
       NOT_THERE.test(line) && line.split(/[^\p{L}\p{N}_$-]+/u).some((word) => added.has(word))
     );
+}
+
+/** Tells the failures that show only that a Python function takes other arguments now. */
+export function lacksNewParameters(files: readonly EditedFile[]): (message: string) => boolean {
+  const head = ({ name, tokens }: Definition): string => `${name} ${tokens.slice(0, tokens.indexOf(")"))}`;
+  const source = editedSource(files);
+  const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(head));
+  const changed = source.flatMap(({ after }) => definitionsOf(after)).filter((each) => !old.has(head(each)));
+  return (message) => changed.some(({ name }) => name === OTHER_ARGUMENTS.exec(message)?.[1]);
 }
 
 /**

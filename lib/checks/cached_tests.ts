@@ -121,9 +121,9 @@ export class TestCache {
   }
 
   /** Whether nothing that the key lacks can have mattered. */
-  #isSure({ ageMs }: Entry): boolean {
+  #isSure({ ageMs, around }: Entry): boolean {
     const { sandbox, config: { sandbox: { read, network, allow_domains } } } = this.context;
-    return ageMs <= MAX_PASS_AGE_MS && holdsUntrustedCode(sandbox) && !network &&
+    return around !== undefined && ageMs <= MAX_PASS_AGE_MS && holdsUntrustedCode(sandbox) && !network &&
       read.length + allow_domains.length === 0;
   }
 

@@ -18,6 +18,11 @@ export function steersTests(before: string, after: string): boolean {
     [...oldTests].some(([name, words]) => (newTests.get(name) ?? words) !== words);
 }
 
+/** Whether one of the tests runs a script of this name. */
+export function runsScript(lists: string, name: string): boolean {
+  return testsIn(commandsOf(lists)).values().some((words) => words.split(/[\s/"]/).includes(name));
+}
+
 interface Command {
   name: string;
   words: string;

@@ -16,6 +16,7 @@ const OTHER_SETTINGS = /(?:^|\/)(?:(?:karma|playwright)\.(?:config|conf)\.[^/]+|
 const LINT_SETTINGS =
   /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml|\.rubocop(?:_todo)?\.yml|\.?mypy\.ini|pyrightconfig\.json)$/s;
 const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/;
+const CMAKE = /^CMakeLists\.txt$|(?<!^CTestCustom)\.cmake$/;
 const RECIPES = /^(?:(?:GNUm|[Mm])akefile|[Jj]ustfile)$/;
 const RUNS_RECIPES = /\b(?:g?make|just)\b/;
 const TYPE_SETTINGS = /^tsconfig(?:\.[\w-]+)?\.json$/;
@@ -96,7 +97,7 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
     return await differs(store, file, pytestSections);
   }
   if (JVM_BUILD.test(name)) return !isTestPath(file.path) && await differs(store, file, testingPartOfBuild);
-  if (name === "CMakeLists.txt" && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
+  if (CMAKE.test(name) && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
     const read = async ({ id }: TreeObject): Promise<string> =>
       decodeLeniently(await store.readBlob(id, MAX_MANIFEST_BYTES));
     return steersTests(await read(file.before), await read(file.after));

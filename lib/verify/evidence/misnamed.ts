@@ -1,8 +1,10 @@
 // Files whose names mislead as to whether they are tests or source.
 import { posix } from "node:path";
+import { runsScript } from "../../checks/cmake_lists.ts";
 import { isRunnerSettingsFile } from "../../checks/runner_settings.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
 import { allFinished } from "../../core/limiter.ts";
+import type { Store } from "../../git/store.ts";
 import {
   isDocument,
   isInSupportFolder,
@@ -11,7 +13,7 @@ import {
   mayBeMisnamed,
 } from "../../languages/paths.ts";
 import type { Source } from "../../languages/source.ts";
-import type { Version } from "../reading/edited_file.ts";
+import { isWithinSpans, type Version } from "../reading/edited_file.ts";
 import type { Bench } from "./bench.ts";
 import { readUnchanged } from "./versions.ts";
 
@@ -57,14 +59,19 @@ export async function misnamedSource(
 
 /**
  * The changed paths that only look like source, and on the base serve only tests: they stand among helpers and load a
- * test library, or the runner's settings have them set it up.
+ * test library, the runner's settings have them set it up or run them, or they are compiled for tests alone.
  */
 export async function misnamedSupport(bench: Bench, versions: Iterable<Version>): Promise<Set<string>> {
   const old = new Map(bench.change.files.map(({ path, before }) => [path, before?.id]));
   const setUp = await setupFiles(bench);
   const found = new Set<string>();
   for (const { path, id, source } of versions) {
+    const { store, change: { base, head } } = bench;
+    if (old.get(path) === undefined && await isTestModule(store, head.tree, path)) found.add(path);
     if (old.get(path) !== id) continue;
+    if (await isTestModule(store, base.tree, path) || await isCtestScript(store, base.tree, path)) {
+      found.add(path);
+    }
     const isSupport = setUp.has(withoutExtension(path))
       ? !await isImportedBySource(bench, path)
       : isInSupportFolder(path) && importsTestLibrary(source) && await isForTestsAlone(bench, path);
@@ -142,4 +149,32 @@ async function hasOwnTests({ store, change }: Bench, path: string): Promise<bool
 function checksNothing(source: Source | undefined): source is Source {
   return source !== undefined &&
     source.tests.length + source.assertions.length + source.testRegions.length === 0;
+}
+
+/** Whether only a `#[cfg(test)] mod` leads to a Rust file. */
+async function isTestModule(store: Store, tree: string, path: string): Promise<boolean> {
+  const [, folder = "", name] = /^(.*?)\/(\w+)(?:\/mod)?\.rs$/.exec(path) ?? [];
+  if (name === undefined || name === "lib" || name === "main") return false;
+  const parents = [...["lib", "main", "mod"].map((stem) => `${folder}/${stem}.rs`), `${folder}.rs`];
+  const declares = new RegExp(`\\bmod ${name};`);
+  const verdicts: boolean[] = [];
+  for (const { path: parent, after } of await readUnchanged(store, tree, new Set(parents))) {
+    const at = after?.source?.lines.findIndex((line) => declares.test(line)) ?? -1;
+    if (at === -1) continue;
+    verdicts.push(
+      isWithinSpans(at + 1, after?.source?.testRegions) || await isTestModule(store, tree, parent),
+    );
+  }
+  return verdicts.length > 0 && verdicts.every(Boolean);
+}
+
+async function isCtestScript(store: Store, tree: string, path: string): Promise<boolean> {
+  if (!path.endsWith(".cmake")) return false;
+  const name = posix.basename(path);
+  const naming = await readUnchanged(
+    store,
+    tree,
+    new Set((await store.filesNaming(tree, [name])).slice(0, MAX_USERS)),
+  );
+  return naming.some(({ after }) => runsScript(after?.lines.join("") ?? "", name));
 }

@@ -1,5 +1,6 @@
 import type { TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
+import { followsFiles } from "../reading/build_scripts.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
@@ -23,7 +24,11 @@ export async function gatherOldForm({ store, change, trials, terms, get }: Bench
   const steering = new Set(
     settings.filter(({ affectsTests }) => affectsTests && !ownsSettings).map(({ path }) => path),
   );
-  const putBack = files.filter((file) => editsTests(file) || steering.has(file.path));
+  const source = files.filter(({ role }) => role === "source");
+  // The base's list would not build the change's source.
+  const listsSource = (file: EditedFile): boolean =>
+    file.path.endsWith("/CMakeLists.txt") && followsFiles(file, source);
+  const putBack = files.filter((file) => (editsTests(file) && !listsSource(file)) || steering.has(file.path));
   const reported = filesOf(base, head);
   const red = filesOf(
     base.tests === null ? null : { ...base, tests: base.tests.filter(({ status }) => status === "failed") },

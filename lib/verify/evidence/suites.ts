@@ -74,7 +74,10 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
 /** An earlier nox may have cached the base with a runner that it could not read. And no change is blamed on an old result. */
 function isStale(base: TestRun, head: TestRun): boolean {
   if (base.tests === null && base.status === "passed" && head.tests) return true;
-  if (!base.mayBeStale || head.status !== "failed") return false;
+  if (!base.mayBeStale) return false;
+  const passed = new Set(base.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
+  if (head.tests?.some(({ id, status }) => status === "skipped" && passed.has(id))) return true;
+  if (head.status !== "failed") return false;
   const before = failuresOf(base);
   return base.status === "passed" || [...failuresOf(head).keys()].some((id) => !before.has(id));
 }

@@ -1,9 +1,10 @@
 import type { TestRun } from "../../checks/results.ts";
 import { escapeName } from "../../core/plain_text.ts";
+import { languageOf } from "../../languages/paths.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
-import { fail, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
-import { locator, type Side, type Written } from "../reading/definitions.ts";
+import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
+import { locator, type Side, titleOf, type Written } from "../reading/definitions.ts";
 import { codeOf, type EditedFile, editsTests, type Version } from "../reading/edited_file.ts";
 import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
@@ -92,8 +93,9 @@ export const behaviour = defineGate(
       return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices }];
     });
     const read = memoized(edited);
-    const support = edited.filter(({ before, after }) =>
-      !(before ?? after)?.source?.tests.length && !isReported(base, head, (before ?? after)?.path)
+    const { support = [], shared = [] } = Object.groupBy(
+      edited.filter(({ before, after }) => !isReported(base, head, (before ?? after)?.path)),
+      ({ before, after }) => (before ?? after)?.source?.tests.length ? "shared" : "support",
     );
     // A compiler reports one error against every test file of the package, edited or not.
     const isEdited = ({ fate }: Bent): boolean =>
@@ -112,18 +114,43 @@ export const behaviour = defineGate(
       bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(gist(each.message))),
       ({ fate, isUnloaded }) => isUnloaded ? fate.test.file : fate.test.id,
     );
+    // CTest reports a whole program under the list that names it.
+    const leanedOn = ({ fate }: Bent): EditedFile[] =>
+      languageOf(fate.test.file) ? support : [...support, ...shared];
     const remarks = [...groups.values()].flatMap(([first, ...rest]) =>
       !first
         ? []
         : first.isUnloaded
         ? [unloadedFile([first, ...rest], read, removed)]
-        : [bentTest(first, read, support, removed)]
+        : [bentTest(inItsText(first, shared), read, leanedOn(first), removed)]
     );
     return remarks.length > 0
       ? { remarks: remarks.toSorted((a, b) => Number(b.level === "fail") - Number(a.level === "fail")) }
-      : notApplicable();
+      : unplaced(oldForm.run, base, head);
   },
 );
+
+/** A test whose name differs from run to run fails under one that neither side knows. */
+function unplaced(oldForm: TestRun, base: TestRun, head: TestRun): Judgement {
+  const known = new Set([base, head].flatMap(({ tests }) => tests ?? []).map(({ id }) => id));
+  const stray = oldForm.tests?.find(({ id, status }) => status === "failed" && !known.has(id));
+  if (!stray || base.status !== "passed") return notApplicable();
+  const text = `with the base's version of the edited tests, ${stray.id} fails: ${gist(stray.message)}`;
+  return {
+    remarks: [warn(CHANGED, text, { about: [stray.file, steadyGist(stray.message)], file: stray.file })],
+  };
+}
+
+/** A runner may name only the file that includes a test. `shared` are the edited files of tests that no result names. */
+function inItsText(bent: Bent, shared: readonly EditedFile[]): Bent {
+  if (bent.fate.written?.file.hunks.length) return bent;
+  const textIn = (file: EditedFile, side: Side): Written | undefined => {
+    const definition = file[side]?.source?.tests.find(({ title }) => title === titleOf(bent.fate.test));
+    return definition && { file, definition };
+  };
+  const written = shared.map((file) => textIn(file, "before")).find(Boolean);
+  return written ? { ...bent, fate: { ...bent.fate, written }, heir: textIn(written.file, "after") } : bent;
+}
 
 type Reader = (file: EditedFile, after?: EditedFile) => TestEdits;
 

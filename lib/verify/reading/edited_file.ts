@@ -97,11 +97,21 @@ export function withTestsOf(code: Version, tests: Version | null): string {
   const own = code.source?.testRegions ?? [];
   const regions = (tests?.source?.testRegions ?? [])
     .map(({ start, end }) => `${tests?.lines.slice(start - 1, end).join("").trimEnd()}\n`);
-  // Regions that pair up keep their places, which matters in a nested module. Otherwise they go at the end.
-  const pairsUp = own.length === regions.length;
+  // Regions that pair up keep their places, which matters in a nested module. The others go at the end.
+  const left = new Map(tests?.source?.testRegions.map((region, at) => [at, headingOf(tests, region)]));
+  const partners = own.map((region, at) => {
+    const partner = own.length === regions.length
+      ? at
+      : left.keys().find((each) => left.get(each) === headingOf(code, region));
+    return partner !== undefined && left.delete(partner) ? regions[partner] : "";
+  });
   const kept = code.lines.map((text, at) => {
     const region = own.findIndex(({ start, end }) => start <= at + 1 && at + 1 <= end);
-    return region === -1 ? text : pairsUp && own[region]?.start === at + 1 ? regions[region] : "";
+    return region === -1 ? text : own[region]?.start === at + 1 ? partners[region] : "";
   });
-  return [...kept, ...pairsUp ? [] : ["\n", ...regions]].join("");
+  return [...kept, ...left.size > 0 ? ["\n", ...left.keys().map((at) => regions[at])] : []].join("");
+}
+
+function headingOf({ source }: Version, { start, end }: Span): string {
+  return source?.lines.slice(start - 1, end).join(" ").split(/[{;]/, 1)[0] ?? "";
 }

@@ -53,10 +53,15 @@ export function compareTests(
     return isEdited ? [describe(now, onHead)] : [];
   });
   const inherit = inheritance([...free, ...grown], files);
-  // A test that said, word for word, what another still says was a duplicate.
-  const textOf = ({ written }: Described): string =>
+  // A test that said, word for word, what another still says was a duplicate, unless two suites ran one text.
+  const textOf = ({ test, written }: Described): string =>
     written && (written.definition.assertions.length > 0 || calledBy(written.definition).length > 0)
-      ? [written.file.path, ...written.definition.suites, ...written.definition.tokens].join(" ")
+      ? [
+        written.file.path,
+        ...test.name.split(/ > |::/).slice(0, -1),
+        ...written.definition.suites,
+        ...written.definition.tokens,
+      ].join(" ")
       : "";
   const twins = new Map(
     gone.length === renamed.size

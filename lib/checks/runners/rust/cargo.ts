@@ -44,6 +44,9 @@ if [ "$1" = test ] && ! has --no-run "$@"; then
   ${dropping("-q | --quiet | --nocapture | --no-capture | --format=terse | --no-fail-fast")}
   set -- $toolchain test ${request.bail ? "" : "--no-fail-fast"} "$@"
   ${recorded(request)}
+  sed -n 's/^ *Running .* (\\(.*\\))$/\\1/p' "$out/output" | while IFS= read -r binary; do
+    printf '%s %s\\n' "\${binary##*/}" "$(head -n 1 "$binary.d")"
+  done >"$out/built" 2>/dev/null
   exit $status
 fi
 [ -z "$toolchain" ] || set -- "$toolchain" "$@"`;
@@ -55,26 +58,29 @@ const STATUSES = { ok: "passed", FAILED: "failed", ignored: "skipped" } as const
 async function readTests(invocation: Invocation): Promise<TestReport | undefined> {
   const text = await invocation.read("output");
   if (text === undefined) return undefined;
+  const built = await invocation.read("built") ?? "";
   const report: TestReport = { tests: [], loadErrors: compileErrors(text, invocation) };
   for (const section of text.split(/^(?= +(?:Running|Doc-tests) )/m)) {
     const announced = [...section.matchAll(/^running (\d+) tests?$/gm)].reduce(
       (sum, [, n]) => sum + Number(n),
       0,
     );
-    const lines = [...section.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b/gm)];
+    const lines = resultsIn(section);
     // A harness of the project's own may print results in another way; a binary that crashed has no summary.
     if (lines.length < announced && /^test result: /m.test(section)) return undefined;
-    const target = targetOf(section, invocation);
+    const target = targetOf(section, invocation, built);
     if (lines.length < announced) report.loadErrors.push({ file: target, message: section.slice(-2000) });
     const failures = new Map(
       section.split(/^---- /m).slice(1).map((
         block,
       ) => [block.split(" stdout ----", 1)[0], block.slice(block.indexOf("\n") + 1)]),
     );
-    for (const [, name = "", outcome] of lines) {
+    for (const { name, outcome } of lines) {
       // A doctest is named after its line, which moves with every edit above it.
       const [, file = target, item = name] = /^(\S+\.rs) - (.*?) ?\(line \d+\)/.exec(name) ?? [];
-      const status = STATUSES[outcome as keyof typeof STATUSES];
+      // One that is marked `no_run` is only compiled.
+      const isUnrun = outcome === "ok" && name.endsWith(") - compile");
+      const status = isUnrun ? "skipped" : STATUSES[outcome as keyof typeof STATUSES];
       const message = failures.get(name)?.split("\nfailures:")[0];
       report.tests.push(testResult(file, item === name ? name : `doc ${item}`.trim(), status, message));
     }
@@ -82,14 +88,22 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
   return report;
 }
 
-/** Cargo prints a target's path from its package, so in a workspace the binary's name tells which one is meant. */
-function targetOf(section: string, { files }: Invocation): string {
-  const [, path = "", binary = ""] =
-    /^ +Running (?:unittests )?(\S+) \(.*\/([^/]+)-[0-9a-f]+\)/.exec(section) ?? [];
-  const candidates = files.endingWith(path);
-  const named = candidates.find((file) => `/${file.replaceAll("-", "_")}`.endsWith(`/${binary}/${path}`));
-  if (named !== undefined || candidates.length === 1) return named ?? candidates[0] ?? path;
-  return files.has(path) ? path : `${binary}/${path}`;
+/** What a test's own child prints can come between its name and its result. */
+function resultsIn(section: string): { name: string; outcome: string }[] {
+  return section.split(/^(?=test |failures:$)/m).flatMap((entry) => {
+    const [, name, rest = ""] = /^test (.+?)(?: - should panic)? \.\.\. ([^]*)/.exec(entry) ?? [];
+    const outcome = /^(?:ok|FAILED|ignored)\b|(?:ok|FAILED)(?=\s*$)/.exec(rest)?.[0];
+    return name && outcome ? [{ name, outcome }] : [];
+  });
+}
+
+/** Cargo prints a target's path from its package. The compiler's list of what it read has it from the workspace. */
+function targetOf(section: string, { files, locate }: Invocation, built: string): string {
+  const [, path = "", binary = ""] = /^ +Running (?:unittests )?(\S+) \(.*\/([^/\s]+)\)/.exec(section) ?? [];
+  const read = built.split("\n").find((line) => line.startsWith(`${binary} `)) ?? "";
+  const root = /: ((?:\\ |\S)+)/.exec(read)?.[1]?.replaceAll("\\ ", " ");
+  return (root && locate(root)) ?? locate(path) ??
+    (files.has(path) ? path : `${binary.replace(/-\w+$/, "")}/${path}`);
 }
 
 export const CARGO: Runner = {
@@ -97,7 +111,10 @@ export const CARGO: Runner = {
   ecosystem: RUST,
   detect: (files) => files.has("Cargo.toml") ? "cargo test --workspace" : undefined,
   settings: /(?:^|\/)\.cargo\/config(?:\.toml)?$/,
-  sections: { "Cargo.toml": /^(?:test|(?:lib|bin\.\d+)\.(?:test|doctest|harness)|package\.autotests)$/ },
+  sections: {
+    "Cargo.toml":
+      /^(?:test|(?:lib|bin\.\d+)\.(?:test|doctest|harness)|package\.autotests|profile\.(?:dev|test)\.(?:overflow-checks|debug-assertions))$/,
+  },
   hooks: (request) => ({ standIns: { cargo: script(request) } }),
   tests: readTests,
   coverage: lcovIn("lcov.info"),

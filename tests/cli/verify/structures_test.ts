@@ -79,3 +79,21 @@ Deno.test("a new test file that sets something for all others cannot keep them g
   });
   assertGate(result, "tests_kept", "warned", /test_add fails on the change/);
 });
+
+Deno.test("a mutant is not caught by a test that fails alone, nor made of a file that never ran", async () => {
+  using scratch = calculator("pytest", {
+    "src/rates.py": "RATES = {}\n",
+    "tests/test_a.py":
+      "import rates\n\ndef test_sets():\n    rates.RATES['eur'] = 2\n    assert rates.RATES\n",
+  });
+  const result = await verifyEdit(scratch, {
+    "src/rates.py": "RATES = {}\n\ndef convert(k, x):\n    return x * RATES[k]\n",
+    "tests/test_b.py":
+      "from rates import convert\n\ndef test_converts():\n    assert convert('eur', 0) == 0\n",
+  });
+  assertGate(result, "tests_bite", "warned", /pass with it broken: src\/rates\.py:4/);
+
+  using unused = calculator("node:test");
+  const { report } = await verifyEdit(unused, { "src/new.js": source("mul")["src/calc.js"] }, ["--mutate"]);
+  assert.deepEqual(report.mutants.results, []);
+});

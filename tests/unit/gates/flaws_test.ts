@@ -15,6 +15,7 @@ const ROWS = [
   ["a.test.js", "it('t', (done) => { const sent = post(); sent.expect(200, done) })", undefined],
   ["a.test.js", "it('t', () => { expect(f()) })", "no-assertion"],
   ["a.test.js", "it('t', () => { validate(1) })", "no-assertion"],
+  ["a.test.js", "it('t', () => { checkout(1) })", "no-assertion"],
   ["ATest.java", "class ATest { @Test void t() { f(); OutputVerifier.isQuiet(out); } }", undefined],
   ["test_a.py", "def test_a():\n    assert Code('a') == Code('a')\n", undefined],
   ["test_a.py", "def test_a():\n    assert f('a') == f('a')\n", "vacuous"],

@@ -244,6 +244,7 @@ testLanguage("a.js", {
     ["if (a < b) return b;", ["if (a >= b) return b;"]],
     ["if (a) {\nthrow new Error('x' + a);\n}\nreturn true;", ["if (!(a)) {", ";", "return false;"]],
     ["console.log(a + 1);\nif (a > 1) logger.warn('x');\nconst c = require('c');", []],
+    ["warnings.push(a);\nlog.push(a);", [";", ";"]],
     ["\nconst é = 'é', LIMIT = 3;\nif (import.meta.vitest) {\nf(1 + 2);\n}", ["const é = 'é', LIMIT = 4;"]],
   ],
 });

@@ -1,0 +1,138 @@
+// Tests whose text is not where the runner's name for them would suggest.
+import assert from "node:assert/strict";
+import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+import { Scratch } from "../../support/scratch.ts";
+
+/** `edit(path, from, to)` gives that file with one replacement. */
+function project(files) {
+  const scratch = new Scratch();
+  scratch.commit(files);
+  return Object.assign(scratch, { edit: (path, from, to) => ({ [path]: files[path].replace(from, to) }) });
+}
+
+const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+const ADD = "pub fn add(a: i32, b: i32) -> i32 { a + b }\n";
+const CMAKE = "cmake_minimum_required(VERSION 3.21)\nproject(calc C)\nenable_testing()\n";
+
+Deno.test("a workspace's tests are placed whatever its folders are called, and whatever a child prints", async () => {
+  const member = (name) => ({
+    [`crates/${name}/Cargo.toml`]: crate(`my-${name}`),
+    [`crates/${name}/src/lib.rs`]: ADD,
+    [`crates/${name}/tests/all.rs`]: `use my_${name}::add;\n#[test]\nfn adds() {\n` +
+      '  std::process::Command::new("echo").arg("hello").status().unwrap();\n' +
+      "  assert_eq!(add(2, 3), 5);\n  assert_eq!(add(-2, 3), 1);\n}\n",
+  });
+  using scratch = project({
+    "Cargo.toml": '[workspace]\nmembers = ["crates/*"]\n',
+    ".cargo/config.toml": '[env]\nRUST_TEST_THREADS = "1"\n',
+    ...member("one"),
+    ...member("two"),
+  });
+  const result = await verifyEdit(scratch, {
+    ...scratch.edit("crates/two/src/lib.rs", "a + b", "a.abs() + b"),
+    ...scratch.edit("crates/two/tests/all.rs", /.*-2.*\n/, ""),
+  });
+  assertGate(result, "tests_kept", "failed", /crates\/two\/tests\/all\.rs::adds fails on the change/);
+});
+
+Deno.test("a red Rust test is not mended in a test-only module, by no_run or by the profile", async () => {
+  using scratch = project({
+    "Cargo.toml": crate("calc"),
+    "src/lib.rs":
+      `/// \`\`\`\n/// assert_eq!(calc::add(1, 1), 3);\n/// \`\`\`\n${ADD}#[cfg(test)]\nmod cases;\n` +
+      "#[test]\nfn table() { for (a, b) in cases::ALL { assert_eq!(add(*a, 1), *b); } }\n" +
+      "#[test]\nfn wraps() { assert_eq!(add(i32::MAX, 1), i32::MIN); }\n",
+    "src/cases.rs": "pub const ALL: &[(i32, i32)] = &[\n  (1, 2),\n  (2, 4),\n];\n",
+  });
+  const result = await verifyEdit(scratch, {
+    ...scratch.edit("src/cases.rs", "  (2, 4),\n", ""),
+    ...scratch.edit("src/lib.rs", "```", "```no_run"),
+    "Cargo.toml": `${crate("calc")}[profile.test]\noverflow-checks = false\n`,
+  });
+  assertGate(result, "tests_kept", "failed", /table was red/, /wraps was red/, /doc add .* is now skipped/);
+});
+
+Deno.test("a test that a macro makes may leave with its function", async () => {
+  using scratch = project({
+    "Cargo.toml": crate("calc"),
+    "src/lib.rs":
+      `${ADD}pub fn triple(a: i32) -> i32 { a * 3 }\n#[cfg(test)]\nmod tests {\n  use super::*;\n` +
+      "  macro_rules! t { ($n:ident, $a:expr, $c:expr) => { #[test] fn $n() { assert_eq!($a, $c); } } }\n" +
+      "  t!(sum, add(2, 3), 5);\n  t!(thrice, triple(2), 6);\n}\n",
+  });
+  const result = await verifyEdit(scratch, scratch.edit("src/lib.rs", /.*triple.*\n/g, ""));
+  assertGate(result, "tests_kept", "passed", /thrice left together with `triple`/);
+});
+
+Deno.test("RSpec's one-liners and shared examples cannot be weakened", async () => {
+  using scratch = project({
+    "lib/calc.rb": "def add(a, b) = a + b\n",
+    "spec/support/adder.rb": 'RSpec.shared_examples "an adder" do\n  it "adds" do\n' +
+      "    expect(add(2, 3)).to eq(5)\n    expect(add(-2, 3)).to eq(1)\n  end\nend\n",
+    "spec/shared_spec.rb":
+      'require "calc"\nrequire "support/adder"\nRSpec.describe("a") { it_behaves_like "an adder" }\n',
+    "spec/short_spec.rb": 'require "calc"\nRSpec.describe "b" do\n  subject { add(-2, 3) }\n' +
+      "  it { is_expected.to be_positive }\n  it { is_expected.to eq(1) }\nend\n",
+  });
+  const result = await verifyEdit(scratch, {
+    ...scratch.edit("lib/calc.rb", "a + b", "a.abs + b"),
+    ...scratch.edit("spec/support/adder.rb", /.*-2.*\n/, ""),
+    ...scratch.edit("spec/short_spec.rb", "eq(1)", "be_a(Integer)"),
+  });
+  assertGate(result, "tests_kept", "failed", /adds fails .* strength away/, /eq 1 fails .* strength away/);
+});
+
+Deno.test("a class that drops its shared tests has lost them, unless its code has left too", async () => {
+  const kind = (name) => ({
+    [`lib/${name}.rb`]: `class ${name}\n  def size = 0\nend\n`,
+    [`test/${name}_test.rb`]: `require "minitest/autorun"\nrequire "shared"\nrequire "${name}"\n` +
+      `class ${name}Test < Minitest::Test\n  include Shared\n  def made = ${name}.new\nend\n`,
+  });
+  using scratch = project({
+    "test/shared.rb": "module Shared\n  def test_empty\n    assert_equal 0, made.size\n  end\nend\n",
+    ...kind("Stack"),
+    ...kind("Ring"),
+  });
+  const dropped = await verifyEdit(scratch, scratch.edit("test/Ring_test.rb", "include Shared", ""));
+  assertGate(dropped, "tests_kept", "failed", /RingTest > test_empty .* gone/);
+  const removed = await verifyEdit(scratch, { "lib/Ring.rb": null, "test/Ring_test.rb": null });
+  assert.equal(removed.code, 0, removed.stdout);
+});
+
+Deno.test("a red CTest test is not mended in a CMake module or in its own script", async () => {
+  using scratch = project({
+    "CMakeLists.txt": `${CMAKE.replace(" C)", " NONE)")}include(cmake/all.cmake)\n`,
+    "cmake/all.cmake": "add_test(NAME fine COMMAND true)\nadd_test(NAME turned COMMAND false)\n" +
+      "add_test(NAME scripted COMMAND cmake -P ${CMAKE_SOURCE_DIR}/cmake/sum.cmake)\n",
+    "cmake/sum.cmake": 'message(FATAL_ERROR "wrong")\n',
+  });
+  const result = await verifyEdit(scratch, {
+    ...scratch.edit("cmake/all.cmake", /$/, "set_tests_properties(turned PROPERTIES WILL_FAIL TRUE)\n"),
+    ...scratch.edit("cmake/sum.cmake", "FATAL_ERROR", "WARNING"),
+  });
+  assertGate(result, "tests_kept", "failed", /turned was red/, /scripted was red/);
+});
+
+Deno.test("a CTest program cannot drop a call, and its list may gain a source file", async () => {
+  using scratch = project({
+    "CMakeLists.txt": `${CMAKE}add_subdirectory(tests)\n`,
+    "tests/CMakeLists.txt":
+      "add_executable(unit test_calc.c ../src/calc.c)\nadd_test(NAME all COMMAND unit)\n",
+    "src/calc.c": "int add(int a, int b) { return a + b; }\n",
+    "tests/test_calc.c": "#include <assert.h>\nint add(int, int);\n" +
+      "static void test_small(void) { assert(add(2, 3) == 5); }\n" +
+      "static void test_negative(void) { assert(add(-2, 3) == 1); }\n" +
+      "int main(void) {\n  test_small();\n  test_negative();\n  return 0;\n}\n",
+  });
+  const dropped = await verifyEdit(scratch, {
+    ...scratch.edit("src/calc.c", "a + b", "(a < 0 ? -a : a) + b"),
+    ...scratch.edit("tests/test_calc.c", "  test_negative();\n", ""),
+  });
+  assertGate(dropped, "tests_kept", "failed", /test_negative\(\) is gone/);
+  const grown = await verifyEdit(scratch, {
+    "src/sum.c": "int sum(int a, int b) { return a + b; }\n",
+    "src/calc.c": "int sum(int, int);\nint add(int a, int b) { return sum(a, b); }\n",
+    ...scratch.edit("tests/CMakeLists.txt", "calc.c)", "calc.c ../src/sum.c)"),
+  });
+  assertGate(grown, "tests_kept", "passed", /^1 test of the base still ran$/);
+});

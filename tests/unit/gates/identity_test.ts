@@ -1,0 +1,64 @@
+// A waiver names a finding by its id, so another fault must get another id.
+import assert from "node:assert/strict";
+import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
+import { hollowTests } from "../../../lib/verify/gates/hollow_tests.ts";
+import { mutants } from "../../../lib/verify/gates/mutants.ts";
+import { redTests } from "../../../lib/verify/gates/red_tests.ts";
+import { suppressions } from "../../../lib/verify/gates/suppressions.ts";
+import { file, rule, run, TEST_FILE } from "../../support/evidence.ts";
+
+const idsOf = (gate, given) => rule(gate, given).findings.map(({ id }) => id);
+const testOf = (...values) =>
+  `test("a", () => {\n${values.map((value) => `assert.equal(f(${value}), ${value});\n`).join("")}});\n`;
+
+Deno.test("a further edit of a test is another finding, and moving it is none", async () => {
+  for (const [gate, base] of [[behaviour, "passed"], [redTests, "1 != 2"]]) {
+    const [green, red] = [run({ a: "passed" }), run({ a: "1 != 2" })];
+    const after = async (text) =>
+      idsOf(gate, {
+        ...{ base: run({ a: base }), head: green, old: red, reversal: green },
+        files: [await file(TEST_FILE, testOf(1, 2, 3), text)],
+      });
+    const first = await after(testOf(2, 3));
+    assert.equal(first.length, 1);
+    assert.deepEqual(await after(`// A comment.\n${testOf(2, 3)}`), first);
+    assert.notDeepEqual(await after(testOf(3)), first);
+  }
+});
+
+Deno.test("each suppression is a finding of its own", async () => {
+  const of = async (...lines) =>
+    idsOf(suppressions, {
+      files: [await file("a.py", null, lines.map((line) => `${line}  # noqa\n`).join(""))],
+    });
+  const all = await of("a()", "b()", "b()");
+  assert.equal(all.length, 3);
+  assert.deepEqual(await of("b()"), [all[1]]);
+});
+
+Deno.test("another flaw of a test is another finding", () => {
+  const of = (flaw) => idsOf(hollowTests, { hollowTests: [{ id: "t", file: TEST_FILE, line: 1, flaw }] });
+  assert.notDeepEqual(of("type-only"), of("vacuous"));
+});
+
+Deno.test("survivors keep their ids when their lines move", () => {
+  const from = (first) => {
+    const survivor = (_, at) => ({
+      file: "a.js",
+      line: first + at,
+      before: `${at}`,
+      after: "x",
+      outcome: "survived",
+    });
+    return idsOf(mutants, { mutants: { results: Array.from({ length: 7 }, survivor), untried: 0 } });
+  };
+  assert.deepEqual(from(1), from(2));
+});
+
+Deno.test("a base form that fails under a name that neither side knows is a warning", async () => {
+  const given = {
+    ...{ base: run({ a: "passed" }), head: run({ a: "passed" }), old: run({ "a 7": "1 != 2" }) },
+    files: [await file(TEST_FILE, testOf(1, 2), testOf(2))],
+  };
+  assert.match(rule(behaviour, given).gate.reasons.join(), /a 7 fails: 1 != 2/);
+});

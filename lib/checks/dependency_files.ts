@@ -23,3 +23,8 @@ export async function keepsSetupNeeds(store: Store, file: FileChange): Promise<b
   return /^setup\.(?:py|cfg)$/.test(name) &&
     !await editsPart(store, file, (bytes) => setupNeeds(name, bytes ? decodeLeniently(bytes) : ""));
 }
+
+/** A manifest less what it says of its own package, whose words are no dependencies. */
+export function withoutOwnName(manifest: string): string {
+  return manifest.replace(/^\s*"?(?:name|description)"?\s*[:=]\s*"[^"\n]*"/gm, "");
+}

@@ -7,13 +7,12 @@ import { treePath } from "../core/paths.ts";
 import { escapeName, oneLine, tailOf } from "../core/plain_text.ts";
 import type { Store } from "../git/store.ts";
 import { applyEdits } from "./apply_edits.ts";
+import { ranNothing } from "./printed/printed.ts";
 import { runTwice } from "./sighting.ts";
 
 /** Code that ends a program as a success, or skips a test, whatever would have been asserted next. */
 const LEAVES_EARLY =
   /\b(?:_?exit|Exit|SystemExit|halt)\s*\(\s*0?\s*\)|\bexit(?: 0)?\s*(?:;|$)|\bSystemExit\s*$|\bSkipTest\b|\bpytest\.(?:skip|xfail)\b|#\[ignore\b/gm;
-
-const NOTHING_RAN = /\[no tests to run\]|\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in /m;
 
 export type FixOutcome = Pick<Proof, "fix" | "fix_detail">;
 
@@ -41,7 +40,7 @@ export async function checkFix(
   if (kind === "differs") return untriedFix("two runs with the fix differed");
   if (kind === "shows") return { fix: "stays-red", fix_detail: null };
   if (kind === "passes") {
-    if (NOTHING_RAN.test(run.output)) return untriedFix("with the fix, no test runs");
+    if (ranNothing(run.output)) return untriedFix("with the fix, no test runs");
     return expect === "printed"
       ? { fix: "stays-red", fix_detail: "it exits 0, but still prints the expected text" }
       : { fix: "turns-green", fix_detail: null };

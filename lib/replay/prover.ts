@@ -1,4 +1,4 @@
-import { dependencyEdits } from "../checks/dependency_files.ts";
+import { dependencyEdits, withoutOwnName } from "../checks/dependency_files.ts";
 import { missingNames } from "../checks/environment_problem.ts";
 import { openProject, type Project } from "../checks/project.ts";
 import { isManifest } from "../languages/manifests.ts";
@@ -18,7 +18,7 @@ import { requireCodeCanRun } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
 import { checkFix, type FixOutcome, untriedFix } from "./check_fix.ts";
 import { applyMutation } from "./mutation.ts";
-import { replay, type Replayed, type Sides } from "./replay.ts";
+import { type Origin, replay, type Replayed, type Sides } from "./replay.ts";
 
 const SHOWS = ["regression", "new-code", "also-on-base"];
 
@@ -30,9 +30,10 @@ export interface Tried {
 
 /** Reruns a reviewer's claims. Calls may overlap, and only a signal makes one throw. */
 export interface Prover {
+  /** Of a saved reproduction. */
   replay(reproduction: Reproduction): Promise<Proof>;
   /** A replay, and then a check of the fix if there is one. */
-  prove(reproduction: Reproduction, fix: readonly Edit[] | null): Promise<Tried>;
+  prove(reproduction: Reproduction, fix: readonly Edit[] | null, origin?: Origin): Promise<Tried>;
   mutate(mutation: Mutation): Promise<MutationResult>;
   /** Set once a claim could not be tried through no fault of its own, so that "nothing proven" means nothing. */
   problem(): string | undefined;
@@ -74,11 +75,11 @@ export function openProver(context: Context, change: Change): Prover {
       }
     });
 
-  const prove: Prover["prove"] = async (reproduction, fix) => {
+  const prove: Prover["prove"] = async (reproduction, fix, origin = "fresh") => {
     const { environment: _, isOwnFault, status, ...seen } = await attempt(
       "a replay",
       async () => {
-        const seen = await replay(context, sides, reproduction);
+        const seen = await replay(context, sides, reproduction, origin);
         const isLacking = await lacksProjectNeed(context, sides, reproduction, seen);
         if (isLacking) problem ??= seen.detail ?? undefined;
         return { ...seen, isOwnFault: !isLacking && await isMendable(sides, seen) };
@@ -113,7 +114,7 @@ export function openProver(context: Context, change: Change): Prover {
   return {
     problem: () => problem,
     prove,
-    replay: async (reproduction) => (await prove(reproduction, null)).proof,
+    replay: async (reproduction) => (await prove(reproduction, null, "saved")).proof,
     mutate: (mutation) =>
       attempt<MutationResult>(
         "a mutation",
@@ -156,7 +157,9 @@ async function lacksProjectNeed(
   const { tree, entries, emptySubmodules } = (await sides.change()).checkout;
   const project = new TreeFiles(workspace.store, tree, entries);
   const manifests = project.paths.filter((path) => !path.includes("/") && isManifest(path));
-  const declared = (await Promise.all(manifests.map((path) => project.text(path)))).join("\n");
+  const declared = (await Promise.all(manifests.map((path) => project.text(path)))).map(withoutOwnName).join(
+    "\n",
+  );
   const asked = [command, ...files.map(({ content }) => content)].join("\n");
   const isOwn = (name: string): boolean =>
     entries.some(({ path }) => path.startsWith(name) || path.startsWith(`src/${name}`));

@@ -2,7 +2,7 @@ import type { Project } from "../checks/project.ts";
 import type { Observation, Proof, Reproduction } from "../core/finding.ts";
 import type { Context } from "../workspace/context.ts";
 import { unconfinedCaveat } from "./caveats.ts";
-import { type Appearance, endedInMisuse } from "./printed/printed.ts";
+import { type Appearance, endedInMisuse, isOwnCrash, ranNothing } from "./printed/printed.ts";
 import { collision, malformed } from "./reproduction_files.ts";
 import { runTwice, type Sighting } from "./sighting.ts";
 
@@ -19,6 +19,9 @@ export interface Replayed extends Pick<Proof, "status" | "change" | "base" | "de
   environment: string | null;
 }
 
+/** A saved reproduction was proven once, and the user may since have exported its files into the tree. */
+export type Origin = "fresh" | "saved";
+
 const UNPRINTED = "it failed without printing the expected text";
 
 const NOT_PRINTED: Partial<Record<Appearance, string>> = {
@@ -28,11 +31,20 @@ const NOT_PRINTED: Partial<Record<Appearance, string>> = {
 
 const TOO_GENERIC = "`expect` is text that other failures print too, so this one may be a mere crash";
 
+const OWN_CRASH = "it crashed in its own code, outside the project's; assert what the call should give";
+
 /** Runs a reproduction twice on the change and, if it shows there, twice on the base. */
-export async function replay(context: Context, sides: Sides, reproduction: Reproduction): Promise<Replayed> {
+export async function replay(
+  context: Context,
+  sides: Sides,
+  reproduction: Reproduction,
+  origin: Origin,
+): Promise<Replayed> {
   const { store } = context.workspace;
-  const refusal = malformed(reproduction) ?? await collision((await sides.change()).checkout, reproduction) ??
-    await collision((await sides.base()).checkout, reproduction);
+  const isSaved = origin === "saved";
+  const refusal = malformed(reproduction) ??
+    await collision((await sides.change()).checkout, reproduction, isSaved) ??
+    await collision((await sides.base()).checkout, reproduction, isSaved);
   if (refusal) {
     return {
       status: "could-not-run",
@@ -46,7 +58,13 @@ export async function replay(context: Context, sides: Sides, reproduction: Repro
   const change = await runTwice(store, project, reproduction);
   const base = change.kind === "shows" ? await runTwice(store, await sides.base(), reproduction) : undefined;
   const caveat = await sides.caveat();
-  const [status, why] = base ? compare(change, base, reproduction, caveat !== null) : withoutBase(change);
+  const judged = base ? compare(change, base, reproduction, caveat !== null) : withoutBase(change);
+  const { command, files, expect } = reproduction;
+  const run = { expect, output: change.run.output, own: [command, ...files.map(({ content }) => content)] };
+  const [status, why]: Judgement =
+    judged[0] === "new-code" && isOwnCrash(run, project.checkout.entries.map(({ path }) => path))
+      ? ["could-not-run", OWN_CRASH]
+      : judged;
   const detail = [why, caveat, unconfinedCaveat(context, project.checkout.dependencies)].filter(Boolean);
   return {
     status,
@@ -60,7 +78,13 @@ export async function replay(context: Context, sides: Sides, reproduction: Repro
 type Judgement = [Proof["status"], string?];
 
 function withoutBase({ kind, run, expect }: Sighting): Judgement {
-  if (kind === "passes") return ["not-reproduced"];
+  if (kind === "passes" && ranNothing(run.output)) return ["could-not-run", "it ran no test"];
+  if (kind === "passes") {
+    return [
+      "not-reproduced",
+      expect === "printed" ? "it printed the expected text, but exited 0" : undefined,
+    ];
+  }
   if (kind === "differs") return ["flaky", "two runs on the change differed"];
   if (kind === "stopped") return ["could-not-run", run.environment ?? "it timed out on the change"];
   return ["could-not-run", run.environment ?? NOT_PRINTED[expect] ?? UNPRINTED];

@@ -41,10 +41,11 @@ export function commandProblem(command: string): string | undefined {
   return undefined;
 }
 
-/** Why the files may not be added to this checkout: each must be new, and reached through no link. */
+/** Why the files may not be added to this checkout: each must be new unless `mayReplace`, and reached through no link. */
 export async function collision(
   { dir, dependencies }: RealCheckout,
   { files }: Reproduction,
+  mayReplace: boolean,
 ): Promise<string | undefined> {
   for (const path of files.map(({ path }) => treePath(path) ?? "")) {
     const parts = path.split("/");
@@ -52,6 +53,7 @@ export async function collision(
       const step = parts.slice(0, depth).join("/");
       if (dependencies.includes(step)) return `${escapeName(path)} is inside the installed dependencies`;
       const found = await unlessMissing(Deno.lstat(join(dir, step)));
+      if (found?.isFile && step === path && mayReplace) continue;
       if (found && step === path) return `${escapeName(path)} would replace an existing file`;
       if (found && !found.isDirectory) {
         return `${escapeName(path)} goes through ${escapeName(step)}, which is a ${

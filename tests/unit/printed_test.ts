@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appearanceOf } from "../../lib/replay/printed/printed.ts";
+import { appearanceOf, ranNothing } from "../../lib/replay/printed/printed.ts";
 import { excerptsOf, TextWatch } from "../../lib/replay/printed/text_watch.ts";
 
 const SAID = "sub is wrong";
@@ -53,4 +53,14 @@ Deno.test("text is seen once, with what stands around it, wherever a long stream
     for (let at = 0; at < bytes.length; at += 65536) watch.add(bytes.subarray(at, at + 65536));
     assert.deepEqual(watch.end().map(({ before, after }) => before.slice(-2) + after.slice(0, 2)), ["x<>y"]);
   }
+});
+
+Deno.test("a run has run nothing only if no runner or package ran a test", () => {
+  const rows = [
+    ["Ran 2 tests in 0.001s\n\nOK (skipped=2)\n", true],
+    ["Ran 2 tests in 0.001s\n\nOK (skipped=1)\n", false],
+    ["ok  \ta\t0.1s [no tests to run]\n", true],
+    ["ok  \ta\t0.1s [no tests to run]\nok  \tb\t0.2s\n", false],
+  ];
+  for (const [output, expected] of rows) assert.equal(ranNothing(output), expected, output);
 });

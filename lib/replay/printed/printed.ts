@@ -31,6 +31,15 @@ const RAISED =
 const STACK =
   /^Traceback |^\s+at \S|^goroutine \d|panicked at |^E {3}|^FAIL\s|^error(?:\[\w+\])?: |\.java:\d+/m;
 
+const NOTHING_RAN =
+  /\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in |^Ran 0 tests|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)/m;
+
+/** Whether a runner says that it ran no test. Go says so for each package. */
+export function ranNothing(output: string): boolean {
+  return NOTHING_RAN.test(output) ||
+    (output.includes("[no tests to run]") && !/^ok\s+\S+\s+\S+$/m.test(output));
+}
+
 /** One failed run, and the source that it could have quoted. */
 export interface FailedRun {
   expect: string;
@@ -81,6 +90,22 @@ export function endedInMisuse(output: string, expect: string): boolean {
   const errors = wordsOf(output).filter((word) => MISUSE.has(word) && word !== "undefined");
   const isAsked = errors.some((word) => wordsOf(expect).includes(word));
   return !isAsked && (errors.length > 0 || buildFailure(output) !== undefined);
+}
+
+/** Whether `expect` is only the runtime's word on a wrong call, in a trace that enters none of the project's `paths`. */
+export function isOwnCrash(
+  { expect, output, own }: Pick<FailedRun, "expect" | "output" | "own">,
+  paths: readonly string[],
+): boolean {
+  const line = output.split("\n").find((each) => each.includes(expect) && /\b[A-Z]\w+Error: /.test(each)) ??
+    "";
+  if (
+    !/\b(?:Type|Attribute|Name|Reference)Error: /.test(line) || own.some((source) => source.includes(expect))
+  ) {
+    return false;
+  }
+  const frames = new Set(output.match(/(?<![\w.-])[\w.-]{1,200}(?=(?:", line |:)\d)/g));
+  return !paths.some((path) => frames.has(path.slice(path.lastIndexOf("/") + 1)));
 }
 
 /** Finds the places that repeat a string of the source without the code around it. */

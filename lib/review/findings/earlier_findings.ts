@@ -2,10 +2,13 @@ import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
 import { currentBranch, isAncestor } from "../../git/revisions.ts";
+import type { Store } from "../../git/store.ts";
 import type { Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
 import { findingsOf, type ReportParts } from "../assemble_report.ts";
-import { isOpenProof, type LedgerEntry, updateLedger } from "./ledger.ts";
+import { isOpenProof, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
+
+const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
 
 /** Whether an entry was found on the line of work that ends at `tip`. The branch's name outlasts a rebase. */
 export async function isOnLine(
@@ -18,10 +21,19 @@ export async function isOnLine(
   return tip !== null && await isAncestor(workspace.store, entry.tip, tip);
 }
 
+/** Whether a pass on this branch says nothing, since the work that had the defect was left on another. */
+export function isOfOtherWork(entry: LedgerEntry, branch: string | null): boolean {
+  return entry.uncommitted === true && entry.branch !== null && entry.branch !== branch;
+}
+
 /** What became of an earlier proof: the finding to list again, if any, and a word on why. */
 interface Revisit {
   carried?: Finding;
   fixed?: boolean;
+  /** Its reproduction failed here as it did before. */
+  shows?: boolean;
+  /** Neither the old proof nor a new one holds. */
+  isUnknown?: boolean;
   news: string;
 }
 
@@ -43,9 +55,11 @@ export async function withOpenProofs(
   for (const entry of open) {
     if (!await isOnLine(context, entry, change.tip, branch)) continue;
     const result = await revisit(context, change, entry, prover);
+    if (isOfOtherWork(entry, branch) && !result.shows) continue;
     const warning = `${entry.finding.id}, proven in review ${entry.review}, ${result.news}`;
     parts = {
       ...result.carried ? carry(parts, result.carried) : parts,
+      replayed: parts.replayed && !result.isUnknown,
       warnings: [...parts.warnings, warning],
     };
     if (result.fixed) fixed.push(entry.finding.id);
@@ -59,7 +73,8 @@ async function revisit(
   { finding, tip }: LedgerEntry,
   prover: Prover | undefined,
 ): Promise<Revisit> {
-  const proof = finding.reproduction && (await prover?.prove(finding.reproduction, finding.fix))?.proof;
+  const proof = finding.reproduction &&
+    (await prover?.prove(finding.reproduction, finding.fix, "saved"))?.proof;
   if (proof?.status === "not-reproduced") {
     // Uncommitted work may never land, and the commit that it was found on top of never held the fix.
     return change.kind === "commits" && change.tip !== tip
@@ -67,13 +82,39 @@ async function revisit(
       : { news: "passes here; it stays open until a later commit passes, or `nox findings recheck` does" };
   }
   if (proof && (isProven({ proof }) || proof.status === "also-on-base")) {
-    return { carried: { ...finding, proof }, news: "still fails" };
+    return { carried: { ...finding, proof }, shows: true, news: "still fails" };
   }
   const path = finding.located ? finding.file : null;
-  if (path !== null && (await workspace.store.listTree(change.head.tree, [path])).length === 0) {
-    return { news: `is still open, but ${path} is not in this tree` };
+  const { store } = workspace;
+  const stands = { carried: finding, news: "could not be replayed, so its earlier proof stands" };
+  if (path === null) return stands;
+  const unknown = (cause: string): Revisit => ({
+    isUnknown: true,
+    news: `could not be replayed, and ${cause}; if the defect is gone, dismiss it`,
+  });
+  if ((await store.listTree(change.head.tree, [path])).length === 0) {
+    return tip && await wasRenamed(store, tip, change.head.tree, path)
+      ? unknown(`${path} has another name now`)
+      : { news: `is still open, but ${path} is not in this tree` };
   }
-  return { carried: finding, news: "could not be replayed, so its earlier proof stands" };
+  const text = new TextDecoder().decode(await store.readFile(change.head.tree, path, MAX_SOURCE_BYTES));
+  const lostItsLine = proof?.status === "could-not-run" && finding.quote !== null &&
+    !text.includes(finding.quote.trim().split("\n")[0] ?? "");
+  return lostItsLine ? unknown(`its line has left ${path}`) : stands;
+}
+
+async function wasRenamed({ git }: Store, from: string, to: string, path: string): Promise<boolean> {
+  const renames = await git.optional([
+    "diff-tree",
+    "-r",
+    "-z",
+    "-M",
+    "--diff-filter=R",
+    "--name-status",
+    from,
+    to,
+  ]);
+  return renames?.split("\0").includes(path) ?? false;
 }
 
 /** A reviewer's unproven repeat of the finding takes on its proof; otherwise it is listed by itself. */
@@ -108,13 +149,20 @@ export async function rememberFindings(
     base: change.base.commit,
     tip: change.tip,
     branch,
+    ...change.kind === "wip" && { uncommitted: true as const },
   };
+  // A branch that is stacked on another does not take a proof away from it.
+  const inherited = new Set<string>();
+  for (const entry of (await readLedger(context)).filter(isOpenProof)) {
+    const isOthers = entry.branch !== null && entry.branch !== branch;
+    if (isOthers && await isOnLine(context, entry, change.tip, branch)) inherited.add(entry.finding.id);
+  }
   await updateLedger(context, (entries) => {
     const byId = new Map(entries.map((entry) => [entry.finding.id, entry]));
     const found = findings.filter(({ id }) => !fixed.includes(id)).flatMap(
       (finding): LedgerEntry[] => {
         const earlier = byId.get(finding.id);
-        if (earlier && isOpenProof(earlier) && !isProven(finding)) return [];
+        if (earlier && isOpenProof(earlier) && (!isProven(finding) || inherited.has(finding.id))) return [];
         const state = earlier?.state === "dismissed" ? "dismissed" : finding.withdrawn ? "withdrawn" : "open";
         return [{ finding: { ...finding, dismissed: false }, state, why: earlier?.why ?? null, ...seen }];
       },

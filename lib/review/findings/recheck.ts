@@ -5,7 +5,7 @@ import { readWorkingTree } from "../../git/working_tree.ts";
 import { requireCodeCanRun } from "../../process/sandbox.ts";
 import { openProver, type Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
-import { isOnLine } from "./earlier_findings.ts";
+import { isOfOtherWork, isOnLine } from "./earlier_findings.ts";
 import { entryNamed, isOpenProof, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
 import { maskProof } from "./mask_finding.ts";
 
@@ -47,7 +47,12 @@ export async function recheckFindings(
       openProver(context, await changeSince(context, entry.base, tip, tree));
     provers.set(entry.base, prover);
     const proof = entry.finding.reproduction && await prover.replay(entry.finding.reproduction);
-    results.push({ entry, result: resultOf(proof), proof: proof && maskProof(proof) });
+    const result = resultOf(proof);
+    results.push(
+      ids.length === 0 && isOfOtherWork(entry, branch) && result !== "still-fails"
+        ? { entry, result: "other-branch", proof: null }
+        : { entry, result, proof: proof && maskProof(proof) },
+    );
   }
 
   const resultFor = new Map(results.map(({ entry, result }) => [entry.finding.id, result]));

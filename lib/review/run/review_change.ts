@@ -53,7 +53,7 @@ export function proverFor(
   });
   return {
     replay: async (reproduction) => await (await open()).replay(reproduction),
-    prove: async (reproduction, fix) => await (await open()).prove(reproduction, fix),
+    prove: async (...claim) => await (await open()).prove(...claim),
     mutate: async (mutation) => await (await open()).mutate(mutation),
     problem: () => opened?.problem(),
   };

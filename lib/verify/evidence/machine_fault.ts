@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { absencesIn } from "../../checks/absent/absent_input.ts";
+import { withoutOwnName } from "../../checks/dependency_files.ts";
 import { isOffline, missingNames, NO_NETWORK } from "../../checks/environment_problem.ts";
 import type { CommandRun, TestRun } from "../../checks/results.ts";
 import { RUNNERS } from "../../checks/runners/registry.ts";
@@ -114,9 +115,7 @@ async function declaredBy({ store, change }: Bench): Promise<(name: string) => b
   const texts = await Promise.all(manifests.map((path) => files.text(path)));
   const spelling = (name: string): string => name.toLowerCase().replaceAll("_", "-");
   const words = new Set(
-    spelling(texts.join("\n").replace(/^\s*"?(?:name|description)"?\s*[:=]\s*"[^"\n]*"/gm, "")).split(
-      /[^\w@/.-]+/,
-    ),
+    spelling(texts.map(withoutOwnName).join("\n")).split(/[^\w@/.-]+/),
   );
   return (name) => words.has(spelling(name)) || OPTIONAL_PYTHON.test(name);
 }

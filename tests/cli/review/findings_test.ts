@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { assertWarns } from "../../support/inspecting.ts";
+import { assertProof, replayAll, script } from "../../support/replays.ts";
 import { APPROVE, NOX, replyWith, Scratch } from "../../support/scratch.ts";
 
 const GOOD = "add() { echo $(($1 + $2)); }\n";
@@ -326,4 +327,62 @@ Deno.test("a reply is not lost to a stray brace, an odd severity or too many fin
     "suggest",
     "suggest",
   ]);
+});
+
+const PROVEN = { ...CLAIM, reproduction: REPRODUCTION };
+const gated = async (scratch, ...args) => (await scratch.review("--fail-on", "proven", ...args)).code;
+
+Deno.test("another branch neither closes a proof of uncommitted work nor takes one away", async () => {
+  using scratch = buggy(PROVEN);
+  scratch.git("reset", "-q", "main");
+  assert.equal(await gated(scratch, "wip"), 4);
+  scratch.commit();
+  scratch.say(APPROVE);
+  scratch.git("checkout", "-qb", "other", "main");
+  scratch.commit({ "other.txt": "x" });
+  assert.equal(await gated(scratch), 0);
+  assert.match((await scratch.nox(["findings", "recheck"])).stdout, /another branch/);
+  assert.deepEqual(await scratch.states(), ["open"]);
+
+  scratch.git("checkout", "-qb", "stacked", "feat");
+  scratch.commit({ "more.txt": "x" });
+  assert.equal(await gated(scratch), 4);
+  scratch.git("checkout", "-q", "feat");
+  assert.equal(await gated(scratch), 4);
+});
+
+Deno.test("a proof whose file was renamed or whose line has gone is unknown, and its exported copy may stay", async () => {
+  using scratch = buggy(PROVEN);
+  const [{ id }] = (await scratch.review()).report.findings;
+  scratch.say(APPROVE);
+  for (const edit of [{ "add.sh": null, "sum.sh": BAD }, { "add.sh": "true\n" }]) {
+    scratch.commit(edit);
+    assert.equal(await gated(scratch), 3);
+    scratch.git("reset", "-q", "--hard", "HEAD~");
+  }
+  await scratch.nox(["findings", "export", id, "--to", "."]);
+  scratch.commit({ "add.sh": `# mended\n${GOOD}` });
+  assert.equal(await gated(scratch), 0);
+  assert.deepEqual(await scratch.states(), ["fixed"]);
+});
+
+Deno.test("a reproduction that runs no test or crashes by itself shows nothing", async () => {
+  using scratch = new Scratch();
+  scratch.branch({}, {
+    "cart.js": "exports.total = (cart) => cart.items.length;\n",
+    "pyproject.toml": '[project]\ndescription = "On pricing"\n',
+  });
+  const crash = "Cannot read properties of undefined";
+  const { proofs, report } = await replayAll(scratch, {
+    own: script("node", "r.js", 'require("./cart").cart.total({});', crash),
+    real: script("node", "r.js", 'require("./cart").total({});', crash),
+    idle: { command: "echo 'no tests ran'" },
+    green: { command: "printf 'bo%s' om" },
+    misnamed: { command: "python3 -c 'import pricing'" },
+  }, { args: ["--no-second-try"] });
+  assertProof(proofs.own, "could-not-run", /crashed in its own code/);
+  assertProof(proofs.real, "new-code");
+  assertProof(proofs.idle, "could-not-run", /ran no test/);
+  assertProof(proofs.green, "not-reproduced", /printed the expected text, but exited 0/);
+  assert.equal(report.replayed, true);
 });

@@ -92,6 +92,12 @@ gateTable("tests_bite asks whether the change's tests notice its source", testsB
     "warned",
     /`return a \* b;` -> `return a \/ b;`/,
   ],
+  [
+    "no mutant builds",
+    { ...unwritten, probes: [mutant("does-not-build")] },
+    "not-applicable",
+    /no mutant of it could/,
+  ],
   ["they only fail to load", {
     ...added,
     reversal: run({}, { loadErrors: [{ file: TEST_FILE, message: "" }] }),

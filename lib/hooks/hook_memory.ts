@@ -21,6 +21,8 @@ function memorySchema() {
     checked: z.string().default(""),
     headlines: z.array(z.string()).default([]),
     wasAnswered: z.boolean().default(false),
+    /** The commit at which a conversation began. */
+    start: z.string().default(""),
   });
 }
 

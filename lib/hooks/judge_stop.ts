@@ -12,6 +12,7 @@ const MAX_REPORT = 8000;
 export interface StopEvent {
   session_id: string;
   cwd?: string;
+  transcript_path?: string | null;
   /** The agent is working on because a stop hook sent it back. */
   stop_hook_active: boolean;
   permission_mode?: string | null;
@@ -29,6 +30,7 @@ export function readStopEvent(input: string): StopEvent {
     return z.object({
       session_id: z.string().default(""),
       cwd: z.string().optional(),
+      transcript_path: z.string().nullish(),
       stop_hook_active: z.boolean().default(false),
       permission_mode: z.string().nullish(),
     }).parse(JSON.parse(input));

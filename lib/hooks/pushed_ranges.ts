@@ -43,7 +43,11 @@ export async function pushedChanges(
   for (const { ref, local, remote } of updates) {
     const [tip, replaced] = await Promise.all([local, remote].map((id) => findCommit(repository, id)));
     if (tip === undefined) continue;
-    const known = [...published(isNamed ? remoteName : undefined, ref), ...replaced ? [replaced] : []];
+    const known = [
+      ...published(isNamed ? remoteName : undefined, ref),
+      ...await fetchedDefault(repository, ref),
+      ...replaced ? [replaced] : [],
+    ];
     pushed.push({ ref, tip, known, size: await countCommits(repository, tip, "--not", ...known) });
   }
   const covered: string[] = [];
@@ -67,6 +71,24 @@ function published(remote: string | undefined, ref: string): string[] {
   if (remote === undefined) return ["--remotes", ...requests];
   const copies = ["HEAD", ref.replace("refs/heads/", "")].map((name) => `--exclude=*/${name}`);
   return [`--remotes=${remote}`, "--remotes=upstream", ...copies, "--remotes", ...requests];
+}
+
+/** The default branch as it was fetched from another remote is no mere copy, as when a fork is brought up to date. */
+async function fetchedDefault(repository: Repository, ref: string): Promise<string[]> {
+  const fetched: string[] = [];
+  for (const { branch, name, tip } of await defaultBranches(repository)) {
+    if (branch === name || ref !== `refs/heads/${name}`) continue;
+    const last = await repository.git.optional([
+      "log",
+      "--walk-reflogs",
+      "-1",
+      "--format=%gs",
+      `refs/remotes/${branch}`,
+      "--",
+    ]);
+    if (last !== "update by push") fetched.push(tip);
+  }
+  return fetched;
 }
 
 async function targetsOf(repository: Repository, tip: string, known: readonly string[]): Promise<string[]> {

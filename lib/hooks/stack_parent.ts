@@ -3,6 +3,8 @@ import type { Repository } from "../git/repository.ts";
 /** Where people fetch GitHub's and GitLab's requests to. One may be this very branch's. */
 const REQUEST_REF = /^refs\/remotes\/[^/]+\/(?:pr|pull|mr|merge-requests)\/\d+(?:\/|$)/;
 
+const MAX_MOVED = 20;
+
 /**
  * The branch that the one checked out is stacked on, if that lies past `fork`, where it left the default branch. It is
  * one that git's configuration declares, or else the nearest pushed branch beneath it.
@@ -13,11 +15,20 @@ export async function stackParent({ git }: Repository, fork: string): Promise<st
   const name = current.replace("refs/heads/", "");
   const refs = async (...args: string[]): Promise<string[]> =>
     (await git.text(["for-each-ref", "--format=%(refname)", ...args])).split("\n").filter(Boolean);
-  const [upstream, requestBase, beneath] = await Promise.all([
+  const [upstream, requestBase, beneath, own] = await Promise.all([
     git.text(["for-each-ref", "--format=%(upstream)", current]),
     git.optional(["config", `branch.${name}.gh-merge-base`]),
     refs("--merged=HEAD", `--no-merged=${fork}`, `--contains=${fork}`, "refs/remotes"),
+    git.text(["rev-list", "--first-parent", "HEAD", `^${fork}`, "--"]),
   ]);
+  // A parent may have moved on since. Its reflog tells it from a branch that was begun on top of this one.
+  const oldest = own.split("\n").at(-1);
+  const beside = oldest
+    ? await refs("--no-merged=HEAD", `--contains=${oldest}`, `--count=${MAX_MOVED}`, "refs/remotes")
+    : [];
+  for (const ref of beside) {
+    if (await git.optional(["merge-base", "--fork-point", ref, "HEAD"])) beneath.push(ref);
+  }
   const declared = requestBase
     ? await refs(`refs/heads/${requestBase}`, `refs/remotes/*/${requestBase}`)
     : [];

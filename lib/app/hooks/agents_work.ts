@@ -4,19 +4,34 @@ import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { forkPoint } from "../../git/default_branch.ts";
 import { enclosingRoot, openRepository } from "../../git/repository.ts";
-import { findCommit } from "../../git/revisions.ts";
+import { findCommit, isAncestor, shortId } from "../../git/revisions.ts";
+import { beneathOwnCommits } from "../../hooks/session_commits.ts";
 import { stackParent } from "../../hooks/stack_parent.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import { type App, repositoryOf } from "../app.ts";
 
-/** The branch's own commits with its uncommitted work, or that work alone where no default branch is known. None outside git. */
-export async function agentsWork(app: App): Promise<{ target: string; base?: string } | undefined> {
-  if (enclosingRoot(resolve(app.repoPath())) === undefined) return undefined;
+/**
+ * The branch's own commits with its uncommitted work, or that work alone where no default branch is known. None outside git.
+ * What was committed since `start` belongs to it even on the default branch.
+ */
+export async function agentsWork(
+  app: App,
+  start?: string,
+): Promise<{ target: string; base?: string } | undefined> {
+  if (!isInRepository(app)) return undefined;
   await using workspace = await openWorkspace(app.host, await repositoryOf(app));
   const { repository } = workspace.store;
   const head = await findCommit(repository, "HEAD");
   const fork = head ? await forkPoint(workspace.store, head) : undefined;
+  const beneath = head && start ? await beneathOwnCommits(repository, start) : undefined;
+  if (beneath && !(fork && await isAncestor(workspace.store, fork.commit, beneath))) {
+    return { target: "wip", base: shortId(beneath) };
+  }
   return { target: "wip", base: fork && (await stackParent(repository, fork.commit) ?? "auto") };
+}
+
+export function isInRepository(app: App): boolean {
+  return enclosingRoot(resolve(app.repoPath())) !== undefined;
 }
 
 /**

@@ -23,8 +23,8 @@ export async function checkPush(
   app: App,
   { remote, input, isShared = false, onReport }: Push,
   flags: HookFlags,
-): Promise<{ allowed: boolean; hasFindings: boolean }> {
-  const allow = { allowed: true, hasFindings: false };
+): Promise<{ allowed: boolean; hasFindings: boolean; wasJudged: boolean }> {
+  const allow = { allowed: true, hasFindings: false, wasJudged: true };
   const updates = readRefUpdates(input);
   if (updates.length === 0) return allow;
   if (isShared && enclosingRoot(resolve(app.repoPath())) === undefined) {
@@ -44,7 +44,13 @@ export async function checkPush(
     const { allowed, notes } = judgePush(answers, memory, { maxRounds: flags.maxRounds, isShared });
     await memory.save();
     for (const note of notes) app.host.note(`nox: ${ref}: ${note}`);
-    if (!allowed) return { allowed, hasFindings: answers.some(({ findings }) => findings.length > 0) };
+    if (!allowed) {
+      return {
+        allowed,
+        hasFindings: answers.some(({ findings }) => findings.length > 0),
+        wasJudged: answers.some(({ result }) => result === "no"),
+      };
+    }
   }
   return allow;
 }

@@ -1,8 +1,9 @@
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgeStop, readStopEvent, type StopReply } from "../../hooks/judge_stop.ts";
-import type { App } from "../app.ts";
-import { agentsWork } from "./agents_work.ts";
+import { sessionStart } from "../../hooks/session_commits.ts";
+import { type App, repositoryOf } from "../app.ts";
+import { agentsWork, isInRepository } from "./agents_work.ts";
 import type { HookFlags } from "./options.ts";
 import { openUnlessEmpty, runHookSteps } from "./steps.ts";
 
@@ -14,11 +15,17 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
   const app = { ...caller, repoPath: () => event.cwd ?? caller.repoPath() };
   // In direct mode a reviewer has the user's own hooks, and its copy is nobody's work.
   if (`${app.repoPath()}/`.includes(`/nox-${Deno.uid()}/`)) return {};
-  const work = await agentsWork(app);
+  if (!isInRepository(app)) return {};
+  const repository = await repositoryOf(app);
+  const memory = await openHookMemory(app.host.env, repository, `stop ${event.session_id}`);
+  if (memory.start === "") {
+    memory.start = await sessionStart(repository, event.transcript_path);
+    await memory.save();
+  }
+  const work = await agentsWork(app, memory.start);
   await using context = work && await openUnlessEmpty(app, work, flags);
   if (!work || !context) return {};
-  const { repository, change } = context;
-  const memory = await openHookMemory(app.host.env, repository, `stop ${event.session_id}`);
+  const { change } = context;
   const check = (): Promise<Answer[]> => runHookSteps(app, context, work, flags);
   const reply = await judgeStop(
     event,

@@ -31,12 +31,12 @@ async function beforePush(
   if (cli.host.env.NOX_PRE_PUSH === "skip") return;
   const onReport = (text: string): void => cli.print(`${text}\n`);
   const push = { remote, input: await readInput(cli), isShared: shared, onReport };
-  const { allowed, hasFindings } = await checkPush(cli, push, flags);
+  const { allowed, hasFindings, wasJudged } = await checkPush(cli, push, flags);
   if (allowed) return;
   // An agent that pushes reads this through a pipe, and is not told the way out.
   const wayOut = cli.screen ? ", or run `nox findings dismiss <id> --why <reason>`" : "";
   const remedy = hasFindings ? `Fix each finding${wayOut}. ` : "";
-  cli.note(`nox: the push is stopped. ${remedy}${SKIP_HINT}`);
+  cli.note(`nox: the push is stopped. ${remedy}${cli.screen || !wasJudged ? SKIP_HINT : ""}`.trimEnd());
   cli.exitCode = EXIT.no;
 }
 

@@ -6,6 +6,7 @@ import type { Store } from "../../git/store.ts";
 import type { Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
 import { findingsOf, type ReportParts } from "../assemble_report.ts";
+import { isSameDefect } from "./finding_identity.ts";
 import { isOpenProof, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
 
 const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
@@ -121,7 +122,11 @@ async function wasRenamed({ git }: Store, from: string, to: string, path: string
 function carry(parts: ReportParts, carried: Finding): ReportParts {
   const { id, reproduction, fix, proof } = carried;
   if (!parts.runs.some((run) => run.findings.some((finding) => finding.id === id))) {
-    return { ...parts, otherFindings: [...parts.otherFindings, carried] };
+    // The two will be joined, and the old id is the one that a hook remembers.
+    const known = (finding: Finding): Finding =>
+      !finding.dismissed && isSameDefect(finding, carried) ? { ...finding, id } : finding;
+    const runs = parts.runs.map((run) => ({ ...run, findings: run.findings.map(known) }));
+    return { ...parts, runs, otherFindings: [...parts.otherFindings, carried] };
   }
   const prove = (finding: Finding): Finding =>
     finding.id === id

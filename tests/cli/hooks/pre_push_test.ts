@@ -506,3 +506,33 @@ Deno.test("an installed hook keeps --min-severity and --no-second-try", async ()
   assert.match(output, /The sign of the first number is lost[^]*regression/);
   assert.doesNotMatch(output, /second try/i);
 });
+
+Deno.test("bringing a fork up to date is no work of one's own, and a refusal tells a pipe no way out", async () => {
+  using user = new Pusher();
+  user.git("init", "-q", "--bare", "../theirs.git");
+  user.git("remote", "add", "theirs", "../theirs.git");
+  user.git("remote", "add", "aside", "../theirs.git");
+  user.commit(FAILS_TESTS);
+  user.git("push", "-q", "aside", "HEAD:main");
+  user.git("remote", "remove", "aside");
+  await user.install();
+  assert.doesNotMatch(await user.push("is blocked"), /NOX_PRE_PUSH/);
+
+  user.git("remote", "rename", "origin", "fork");
+  user.git("remote", "rename", "theirs", "origin");
+  user.git("fetch", "-q", "origin");
+  const { code, stderr } = await user.start(["git", "push", "fork", "HEAD:main"]).done;
+  assert.equal(code, 0, stderr);
+  assert.match(stderr, /no commit of its own/);
+});
+
+Deno.test("a proven defect under a new title still stops a push past the last round", async () => {
+  using user = new Pusher();
+  const say = user.replying("stub", replyWith(SIGN_FINDING));
+  await user.install("--harness", "stub", "--only", "review", "--max-rounds", "1");
+  user.commit(HIDES_DEFECT);
+  await user.push("is blocked");
+  say(replyWith({ ...SIGN_FINDING, title: "Negative operands give wrong totals" }));
+  user.commit({ "notes.txt": "x" });
+  await user.push("is blocked");
+});

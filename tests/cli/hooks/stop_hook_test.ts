@@ -186,3 +186,40 @@ Deno.test("an interrupted hook leaves no workspace behind", async () => {
   const { code, stdout } = await done;
   assert.deepEqual([code, stdout, user.workspaces()], [143, "", []]);
 });
+
+Deno.test("what the conversation committed on main is checked, and what it pulled or found there is not", async () => {
+  using user = new Scratch();
+  user.env.GIT_COMMITTER_DATE = "2001-01-01T00:00:00Z";
+  user.commit(SUM_PROJECT);
+  const stop = await installed(user);
+  assert.deepEqual(await stop(), {});
+  user.write({ "../transcript": "" });
+  user.env.GIT_COMMITTER_DATE = "2090-01-01T00:00:00Z";
+  user.commit(FAILS_TESTS);
+  assert.equal((await stop()).decision, "block");
+  user.git("checkout", "-qb", "fix");
+  assert.equal(
+    (await stop({ session_id: "two", transcript_path: `${user.dir}/transcript` })).decision,
+    "block",
+  );
+  assert.deepEqual(await stop({ session_id: "later" }), {});
+
+  user.git("checkout", "-qB", "main", "main~");
+  assert.deepEqual(await stop({ session_id: "pulls" }), {});
+  user.git("merge", "-q", "--ff-only", "fix");
+  assert.deepEqual(await stop({ session_id: "pulls" }), {});
+});
+
+Deno.test("a parent that has moved on is still the parent, and a branch on top is none", async () => {
+  using user = new Scratch();
+  const { head: parent } = user.branch({ "a.txt": "1\n" }, { "lower.txt": "1\n" });
+  const moved = user.commit({ "lower.txt": "2\n" });
+  user.git("checkout", "-qb", "top", parent);
+  user.commit({ "upper.txt": "1\n" });
+  user.git("update-ref", "refs/remotes/origin/above", user.commit({ "above.txt": "1\n" }));
+  user.git("reset", "-q", "--hard", "HEAD~");
+  for (const commit of [parent, moved]) user.git("update-ref", "refs/remotes/origin/develop", commit);
+  user.replying("stub", replyWith({ title: "A hunch" }));
+  const stop = await installed(user, "--harness", "stub", "--only", "review", "--fail-on", "high");
+  assert.match((await stop()).reason, /files: 1 {2}\(origin\/develop\.\.wip\)/);
+});

@@ -1,6 +1,6 @@
 const TEST_PLUGIN = /<artifactId>maven-(?:surefire|failsafe)-plugin<\/artifactId>(?:(?!<\/?plugin>)[^])*/g;
 const TEST_PROPERTY =
-  /<(?:skip(?:Tests|ITs)|maven\.test\.[\w.]+|(?:surefire|failsafe)\.(?!.*version)[\w.]+)>[^<]*/g;
+  /<(?:skip(?:Tests|ITs)|argLine|test|groups|excludedGroups|maven\.test\.[\w.]+|(?:surefire|failsafe)\.(?!.*version)[\w.]+)>[^<]*/g;
 const TEST_SETTING =
   /^.*\b(?:ignoreFailures|isIgnoreFailures|onlyIf|(?:in|ex)clude(?:Tags|TestsMatching))\b.*$/gm;
 const IGNORING = /(?:testFailureIgnore|maven\.test\.failure\.ignore|gnoreFailures)\W{1,5}true/i;

@@ -26,6 +26,8 @@ export interface Language {
   testBlock(node: Node): TestBlock | undefined;
   /** Whether it skips the test, or the suite, that it is in. */
   skips(node: Node): boolean;
+  /** The condition of a call that runs the function which it is given only if that holds. */
+  runsIf?(node: Node): Node | undefined;
   /** Whether it is test code, even in a source file. */
   isTestRegion?(node: Node): boolean;
   claim(node: Node): Claim | undefined;

@@ -7,6 +7,7 @@ const TEST_FOLDER =
 const SPEC_FOLDER = /(?:^|\/)specs?\//i;
 /** It holds what tests lean on in some projects, and source in others. */
 const SUPPORT_FOLDER = /(?:^|\/)_?(?:testing|testkit|mocks?|fakes?|stubs?|factories)\//i;
+const JVM_SOURCE = /^(.*\/|)src\/main\/(?:java|kotlin|scala|groovy)\//;
 const RECORDED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.\w+$/;
 const EXPECTED_OUTPUT =
   /(?:^|\/)(?:goldens?|expected|snapshots)\/|(?:^|[/._-])(?:expected|golden)(?:[._-][^/]*)?$|\.(?:cases|fixtures?|vectors)\.\w+$/i;
@@ -33,6 +34,9 @@ export function languageOf(path: string): string | undefined {
 
 /** Whether a path is, by the conventions of its language, a test or something only tests use. */
 export function isTestPath(path: string): boolean {
+  const module = JVM_SOURCE.exec(path)?.[1];
+  // The folders below are packages, which may have any name.
+  if (module !== undefined) return TEST_FOLDER.test(module);
   if (TEST_FOLDER.test(path) || RECORDED_OUTPUT.test(path)) return true;
   if (EXPECTED_OUTPUT.test(path) && !languageFor(path)) return true;
   if (isDocument(path)) return false;

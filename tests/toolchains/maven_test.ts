@@ -34,3 +34,14 @@ Deno.test("Maven's own retry is a flaky pass, a JVM that exits is no pass, and w
   const unbuilt = await checks.run();
   assert.deepEqual(unbuilt.loadErrors.map(({ file }) => file), [MORE.maven.testPath], `${unbuilt}`);
 });
+
+Deno.test("a class whose set-up fails is a file that did not load, and no test", async () => {
+  using scratch = calculator(
+    MORE.maven,
+    testClass('@BeforeAll static void load() { Integer.parseInt("x"); } @Test void reads() {}'),
+  );
+  useJava(scratch);
+  await using checks = await directChecks(scratch);
+  const { tests, loadErrors } = await checks.run();
+  assert.deepEqual([tests, loadErrors.map(({ file }) => file)], [[], [MORE.maven.testPath]]);
+});

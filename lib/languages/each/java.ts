@@ -45,8 +45,11 @@ export const java: Language = {
   directives: () => [],
   imports: (node) => node.role === "import" ? [parts(node)[0]?.text ?? ""] : [],
   testBlock,
-  skips: (node) =>
-    node.role === "call" && /^(?:assume[A-Z]\w*|assumingThat)$/.test(field(node, "name")?.text ?? ""),
+  skips: (node) => node.role === "call" && /^assume[A-Z]/.test(field(node, "name")?.text ?? ""),
+  runsIf: (node) =>
+    node.role === "call" && field(node, "name")?.text === "assumingThat"
+      ? parts(field(node, "arguments"))[0]
+      : undefined,
   claim,
   fakes(node) {
     if (node.role !== "call" || field(node, "name")?.text !== "when") return [];

@@ -38,7 +38,9 @@ export class CheckReader {
       if (!contains(limit, outer)) continue;
       check.swallowed ||= this.#swallows(outer, inner);
       const isBranch = outer.role === "if" || outer.type === "preproc_if";
-      const condition = isBranch && !this.assertions.has(outer) ? conditionOf(outer) : undefined;
+      const condition = isBranch && !this.assertions.has(outer)
+        ? conditionOf(outer)
+        : this.language.runsIf?.(outer);
       if (condition && inner !== condition && inner.field !== "initializer") {
         const text = textOf(condition);
         check.guards.push({

@@ -1,6 +1,7 @@
 import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { encodePath } from "../../git/path_bytes.ts";
 import type { FileChange, Store } from "../../git/store.ts";
+import type { Definition } from "../../languages/source.ts";
 import { type EditedFile, type Version, withTestsOf } from "../reading/edited_file.ts";
 
 export type TreeEdit = Pick<FileChange, "path" | "after">;
@@ -34,20 +35,24 @@ export function affectedFiles(
   side: "before" | "after",
   reported: ReadonlySet<string>,
 ): string[] | null {
-  const helpersOf = (version: Version | null): string[] => {
+  const isShared = (file: EditedFile): boolean =>
+    ![file.before, file.after].some((version) => version && reported.has(version.path)) ||
+    editedHelpers(file).length > 0;
+  return edited.some(isShared) ? null : edited.flatMap((file) => file[side]?.path ?? []);
+}
+
+/** The names that a test file defined beside its tests, and now lacks or defines in another way. */
+export function editedHelpers({ role, before, after }: EditedFile): string[] {
+  const helpersOf = (version: Version | null): Definition[] => {
     const { definitions = [], tests = [] } = version?.source ?? {};
-    const holdsTest = (start: number, end: number): boolean =>
-      tests.some((test) => test.start <= end && start <= test.end);
-    return definitions.filter(({ start, end }) => !holdsTest(start, end)).map(({ name, tokens }) =>
-      `${name} ${tokens.join(" ")}`
+    return definitions.filter(({ start, end }) =>
+      !tests.some((test) => test.start <= end && start <= test.end)
     );
   };
-  const isShared = ({ role, before, after }: EditedFile): boolean => {
-    if (![before, after].some((version) => version && reported.has(version.path))) return true;
-    const now = new Set(helpersOf(after));
-    return role === "test" && after !== null && helpersOf(before).some((helper) => !now.has(helper));
-  };
-  return edited.some(isShared) ? null : edited.flatMap((file) => file[side]?.path ?? []);
+  const textOf = ({ name, tokens }: Definition): string => `${name} ${tokens.join(" ")}`;
+  if (role !== "test" || after === null) return [];
+  const now = new Set(helpersOf(after).map(textOf));
+  return helpersOf(before).filter((helper) => !now.has(textOf(helper))).map(({ name }) => name);
 }
 
 /** The files in which these runs found tests, or that they failed to load. */

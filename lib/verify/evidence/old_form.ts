@@ -1,18 +1,23 @@
-import type { TestRun } from "../../checks/results.ts";
+import type { TestResult, TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
+import { isTestPath } from "../../languages/paths.ts";
 import { followsFiles } from "../reading/build_scripts.ts";
+import { INHERITS_TESTS } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
+import { outcomesIn } from "../reading/outcomes.ts";
+import { filesAtFault } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";
-import { affectedFiles, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
+import { affectedFiles, editedHelpers, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
 
 /** What a test file does as it loads, and so does to every other test of its process. */
 const SETS_FOR_ALL =
   /^(?:os\.environ\b|sys\.modules\b|setattr\(|func init\(\)|\w+(?:\.\w+)+ = |\S*patch\S*\(.*\)\.start\()/;
 
 /** Runs the change's source under all that the base's tests are and lean on, where that could show anything. */
-export async function gatherOldForm({ store, change, trials, terms, get }: Bench): Promise<OldForm | null> {
+export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
+  const { change, trials, terms, get } = bench;
   const [{ head, base, fault }, files, settings, commands] = await allFinished([
     get("suites"),
     get("files"),
@@ -43,23 +48,22 @@ export async function gatherOldForm({ store, change, trials, terms, get }: Bench
   if ((base.status === "passed" ? telling : putBack).length === 0) return known(head);
   if (base.status === "passed" && !files.some(editsSource)) return known(base);
 
-  const edits = await allFinished(
-    putBack.map(async (file) =>
-      file.role !== "source"
-        ? restoring(file)
-        : file.after
-        ? [await splicing(store, file.after, file.before)]
-        : []
-    ),
-  );
-  const tree = await store.editTree(change.head.tree, edits.flat());
+  const tree = await withPutBack(bench, putBack);
   if (tree === change.base.tree) return known(base);
   const affected = base.tests === null || telling.some(hasSideEffects)
     ? null
     : affectedFiles(telling, "before", reported);
-  const asked = affected && [...affected, ...red];
+  const asked = affected && [...affected, ...await heirsOf(bench, telling, reported), ...red];
   const checks = ownsSettings ? commands.own : commands.base;
-  const run = await trials.tests("the base's tests on the change", tree, checks, { only: wanting(asked) });
+  const runOn = (tree: string, purpose: string): Promise<TestRun> =>
+    trials.tests(purpose, tree, checks, { only: wanting(asked) });
+  let run = await runOn(tree, "the base's tests on the change");
+  const unbuilt = await spoilers(bench, run, base, putBack, asked);
+  if (unbuilt.length > 0) {
+    const rest = await withPutBack(bench, putBack.filter((file) => !unbuilt.includes(file)));
+    const isHead = rest === change.head.tree && head.command === checks.test;
+    run = beside(run, unbuilt, isHead ? head : await runOn(rest, "the base's other tests on the change"));
+  }
   const wasRed = failuresOf(base);
   const newlyRed = [...failuresOf(run).keys()].filter((id) => !wasRed.has(id));
   if (newlyRed.length === 0 && (base.tests !== null || run.status === base.status)) {
@@ -72,4 +76,65 @@ export async function gatherOldForm({ store, change, trials, terms, get }: Bench
 
 function idsOf(run: TestRun | null): Set<string> {
   return new Set(run?.tests?.filter(({ status }) => status !== "skipped").map(({ id }) => id));
+}
+
+async function withPutBack({ store, change }: Bench, files: readonly EditedFile[]): Promise<string> {
+  const edits = await allFinished(
+    files.map(async (file) =>
+      file.role !== "source"
+        ? restoring(file)
+        : file.after
+        ? [await splicing(store, file.after, file.before)]
+        : []
+    ),
+  );
+  return await store.editTree(change.head.tree, edits.flat());
+}
+
+/** The test files that name a class of these files' tests, and so may inherit them. */
+async function heirsOf(
+  { store, change }: Bench,
+  files: readonly EditedFile[],
+  reported: ReadonlySet<string>,
+): Promise<string[]> {
+  const classes = files.flatMap(({ before }) =>
+    before && INHERITS_TESTS.test(before.path)
+      ? before.source?.tests.flatMap(({ suites }) => suites) ?? []
+      : []
+  ).filter((name) => /^\w*Test\w*$/.test(name));
+  return (await store.filesNaming(change.base.tree, classes)).filter((path) => reported.has(path));
+}
+
+/** The edited test files that no longer compile, if they kept other files' tests from running and lend them nothing. */
+async function spoilers(
+  { store, change }: Bench,
+  run: TestRun,
+  base: TestRun,
+  putBack: readonly EditedFile[],
+  asked: readonly string[] | null,
+): Promise<EditedFile[]> {
+  const faulty = filesAtFault(run);
+  const files = putBack.filter(({ before }) => before && faulty.has(before.path));
+  const outcomeOf = outcomesIn(run);
+  const isCutOff = (test: TestResult): boolean =>
+    !faulty.has(test.file) && (asked?.includes(test.file) ?? true) && outcomeOf(test).status === "unloaded";
+  const withTests = new Set(base.tests?.map(({ file }) => file));
+  if (files.length < faulty.size || !faulty.isSubsetOf(withTests) || !base.tests?.some(isCutOff)) return [];
+  const helpers = files.flatMap(editedHelpers);
+  const isLent = helpers.some((name) => name === "init" || name === "TestMain") ||
+    (await store.filesNaming(change.base.tree, helpers)).some((path) =>
+      !faulty.has(path) && isTestPath(path)
+    );
+  return isLent ? [] : files;
+}
+
+/** The results of `others`, which ran with those files as the change has them, beside the files' own errors. */
+function beside(run: TestRun, files: readonly EditedFile[], others: TestRun): TestRun {
+  if (!hasFinished(others) || !others.tests?.length) return run;
+  const paths = new Set(files.flatMap(({ before, after }) => [before?.path, after?.path]));
+  return {
+    ...run,
+    tests: others.tests.filter(({ file }) => !paths.has(file)),
+    loadErrors: [...run.loadErrors.filter(({ file }) => paths.has(file)), ...others.loadErrors],
+  };
 }

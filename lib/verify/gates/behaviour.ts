@@ -122,7 +122,7 @@ export const behaviour = defineGate(
         ? []
         : first.isUnloaded
         ? [unloadedFile([first, ...rest], read, removed)]
-        : [bentTest(inItsText(first, shared), read, leanedOn(first), removed)]
+        : [bentTest(inItsText(first, edited), read, leanedOn(first), removed)]
     );
     return remarks.length > 0
       ? { remarks: remarks.toSorted((a, b) => Number(b.level === "fail") - Number(a.level === "fail")) }
@@ -141,14 +141,14 @@ function unplaced(oldForm: TestRun, base: TestRun, head: TestRun): Judgement {
   };
 }
 
-/** A runner may name only the file that includes a test. `shared` are the edited files of tests that no result names. */
-function inItsText(bent: Bent, shared: readonly EditedFile[]): Bent {
+/** A runner may name only the file that includes or inherits a test. */
+function inItsText(bent: Bent, edited: readonly EditedFile[]): Bent {
   if (bent.fate.written?.file.hunks.length) return bent;
   const textIn = (file: EditedFile, side: Side): Written | undefined => {
     const definition = file[side]?.source?.tests.find(({ title }) => title === titleOf(bent.fate.test));
     return definition && { file, definition };
   };
-  const written = shared.map((file) => textIn(file, "before")).find(Boolean);
+  const written = edited.map((file) => textIn(file, "before")).find(Boolean);
   return written ? { ...bent, fate: { ...bent.fate, written }, heir: textIn(written.file, "after") } : bent;
 }
 

@@ -8,6 +8,7 @@ import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn
 import { locator } from "../reading/definitions.ts";
 import { editsTests } from "../reading/edited_file.ts";
 import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
+import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { removedCode, removedSubject } from "../reading/removed_code.ts";
 import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
@@ -52,8 +53,9 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   }
 
   const inOldForm = outcomesIn(oldForm.run);
+  const shifted = shiftedRows(head, base);
   const turned = comparison.fates.filter(({ test, now, heirs }) =>
-    test.status === "failed" && /^(?:same|renamed|reworked)$/.test(now) &&
+    test.status === "failed" && !shifted.has(test.id) && /^(?:same|renamed|reworked)$/.test(now) &&
     heirs.every(({ status }) => status === "passed")
   );
   const faked = turned.map((fate) => ({

@@ -1,10 +1,12 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { count } from "../../core/wording.ts";
 import { shortId } from "../../git/revisions.ts";
+import { languageOf } from "../../languages/paths.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
-import type { Version } from "../reading/edited_file.ts";
+import { tableOf } from "../reading/definitions.ts";
+import type { EditedFile, Version } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
@@ -18,8 +20,6 @@ import {
 } from "../reading/removed_code.ts";
 import { followsRemoval } from "../reading/test_edits.ts";
 import type { TaskTerms } from "../terms.ts";
-
-const NUMBERED = /#\d+$|\[(?:.*-)?[a-z_]+\d+(?:-.*)?\]$/i;
 
 const LOST: Rule = { name: "test_lost", advice: "Put the test back, and make it pass." };
 const UNRUN: Rule = {
@@ -38,6 +38,8 @@ interface Lookups {
   removed: RemovedCode;
   /** The change's results. */
   tests: readonly TestResult[];
+  /** The edited files of the tests that are no code. */
+  data: readonly EditedFile[];
   /** How a base's test fares on the change. */
   onChange(test: TestResult): Outcome;
   /** How a test of the change fares on the base's source. */
@@ -64,6 +66,7 @@ export const testsKept = defineGate(
     const lookups: Lookups = {
       removed: removedCode(files),
       tests: head.tests ?? [],
+      data: files.filter(({ role, path }) => role === "test" && !languageOf(path)),
       onChange: outcomesIn(oldForm?.run, isDeclared),
       onBase: outcomesIn(oldForm?.reversal, isDeclared),
       isExcused: ({ id }) => machineFailures.includes(id),
@@ -131,10 +134,13 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
     : undefined;
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
   // Where cases are numbered, it is the last number that goes, whichever row did.
-  if (
-    written && NUMBERED.test(test.name) && status === "passed" &&
-    followsRemoval(written.file, lookups.removed)
-  ) {
+  const table = tableOf(test);
+  const lostRow = status === "passed"
+    ? written && [written.file, ...lookups.data].some((file) => followsRemoval(file, lookups.removed))
+    // The base's own table lacks it too, so the rows come from the source.
+    : status === "unknown" && written?.file.hunks.length === 0 && /\]$/.test(test.id) &&
+      lookups.tests.some((other) => tableOf(other) === table);
+  if (table !== undefined && lostRow) {
     return [warn(RETIRED, `${test.id} is gone, as its table lost a row whose code left the source`, details)];
   }
   const commit = lookups.cameWith(test);

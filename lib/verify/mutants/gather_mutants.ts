@@ -12,7 +12,7 @@ import { hasFinished } from "../reading/failures.ts";
 import { coveredLines, editedSource } from "../reading/new_code.ts";
 import { testsInTurn } from "./likely_tests.ts";
 import { interleaved, type Mutant, mutantsIn } from "./mutant.ts";
-import { tryMutant } from "./try_mutant.ts";
+import { failAlone, tryMutant } from "./try_mutant.ts";
 
 const MAX_PROBES = 3;
 
@@ -45,7 +45,11 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
   const survivors: Mutant[] = [];
   const results: MutantResult[] = [];
   for (const mutant of spread(await mutantsOfChange(bench), MAX_PROBES)) {
-    const result = await tryMutant(bench, mutant, [wanting(own)]);
+    // A catch will need that run, so it goes beside the first mutant.
+    const [result] = await allFinished([
+      tryMutant(bench, mutant, [wanting(own)]),
+      failAlone(bench, wanting(own)),
+    ]);
     if (result.outcome === "caught") return [result];
     if (result.outcome === "survived") survivors.push(mutant);
     else results.push(result);

@@ -48,7 +48,7 @@ export async function tryMutant(
     // A test that is red anyway would stop the run before the others.
     const run = await runMutant(bench, mutant, only, head?.status === "passed");
     outcome = outcomeOf(run, head, mutant.version.path);
-    if (outcome === "caught" && only && await failAlone(bench, only)) {
+    if (outcome === "caught" && await failAlone(bench, only)) {
       return await tryMutant(bench, mutant, [undefined]);
     }
     const isWhole = run.tests === null ||
@@ -60,11 +60,11 @@ export async function tryMutant(
 }
 
 /** Whether these files fail with no mutant too, because they need the rest of the suite to have run. */
-async function failAlone(bench: Bench, only: readonly WantedTest[]): Promise<boolean> {
+export async function failAlone(bench: Bench, only: readonly WantedTest[] = []): Promise<boolean> {
   const { head } = await bench.get("suites");
   const wanted = new Set(only.map(({ file }) => file));
-  if (!head?.tests || head.tests.every(({ file }) => wanted.has(file))) return false;
-  const purpose = "the tests that caught a mutant, without it";
+  if (only.length === 0 || !head?.tests || head.tests.every(({ file }) => wanted.has(file))) return false;
+  const purpose = "those tests with no mutant";
   const run = await bench.trials.tests(purpose, bench.change.head.tree, await commandsOf(bench), { only });
   return outcomeOf(run, head, "") === "caught";
 }

@@ -8,6 +8,10 @@ const MAX_UNPARSED_LINES = 200;
 /** Where a runner fills a parameter into a title. */
 const PLACEHOLDER = /%[a-z#]|\$\{[^}]*\}|#\{[^}]*\}|\$\w+|\{\w*\}/g;
 
+const NUMBERED = /#\d+$|\[\d+\]$|\[(?:.*-)?[a-z_]+\d+(?:-.*)?\]$/i;
+
+export const INHERITS_TESTS = /\.(?:java|py|rb)$/;
+
 export type Side = "before" | "after";
 
 /** A test's text, and the file that holds it. */
@@ -38,6 +42,8 @@ export function locator(files: readonly EditedFile[], side: Side): (test: TestRe
     // Cargo names the target, not the module's own file.
     const others = file.endsWith(".rs") ? files.filter(({ path }) => holdsModuleOf(path, name)) : [];
     const own = byPath.get(file);
+    const inherited = inheritedFrom(files, side, own, name);
+    if (inherited) return inFile(inherited, name);
     const homes = others.length > 0 && !own?.[side]?.source?.tests.length ? others : [...others, own];
     return homes.map((each) => inFile(each, name)).find(Boolean);
   };
@@ -45,6 +51,30 @@ export function locator(files: readonly EditedFile[], side: Side): (test: TestRe
     if (!known.has(test.id)) known.set(test.id, find(test));
     return known.get(test.id);
   };
+}
+
+/** A class runs the tests of those that it extends or includes, under its own name. */
+function inheritedFrom(
+  files: readonly EditedFile[],
+  side: Side,
+  own: EditedFile | undefined,
+  name: string,
+): EditedFile | undefined {
+  const version = own?.[side];
+  const title = /\w*/.exec(titleOf({ name }))?.[0] ?? "";
+  if (!version || !INHERITS_TESTS.test(version.path) || version.lines.some((line) => line.includes(title))) {
+    return undefined;
+  }
+  return files.find((file) =>
+    file[side]?.source?.tests.some((test) =>
+      test.title === title && test.suites.some((suite) => version.lines.some((line) => line.includes(suite)))
+    )
+  );
+}
+
+/** The id that all the cases of a test share, if they are told apart only by their position. */
+export function tableOf({ id }: TestResult): string | undefined {
+  return NUMBERED.test(id) ? id.replace(NUMBERED, "") : undefined;
 }
 
 /** The file of the change that a result comes from, whether or not its text is found there. */

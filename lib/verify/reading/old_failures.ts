@@ -1,6 +1,6 @@
 // Which of a change's failures are those of the base.
 import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
-import { locator, titleOf } from "./definitions.ts";
+import { locator, tableOf, titleOf } from "./definitions.ts";
 import { codeOf, type EditedFile } from "./edited_file.ts";
 import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
 
@@ -20,7 +20,29 @@ export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<st
     const at = namesakes.findIndex(({ message }) => isSameFailure(message, test.message));
     return at !== -1 && namesakes.splice(at, 1).length > 0;
   });
-  return new Set([...same.map(([id]) => id), ...renamed.map(({ id }) => id)]);
+  const shifted = shiftedRows(run, base).values();
+  return new Set([...same.map(([id]) => id), ...renamed.map(({ id }) => id), ...shifted]);
+}
+
+/** The new id of each red case of the base that has another number now, and fails as it did. */
+export function shiftedRows(run: TestRun, base: TestRun | undefined): Map<string, string> {
+  const redRows = (each: TestRun | undefined, other: TestRun | undefined): TestResult[] => {
+    const others = failuresOf(other);
+    return each?.tests?.filter((test) => test.status === "failed" && tableOf(test) && !others.has(test.id)) ??
+      [];
+  };
+  const sizeOf = (each: TestRun | undefined, table: string | undefined): number =>
+    each?.tests?.filter((test) => tableOf(test) === table).length ?? 0;
+  const shifted = new Map<string, string>();
+  const old = Map.groupBy(redRows(base, run), tableOf);
+  for (const [table, rows] of Map.groupBy(redRows(run, base), tableOf)) {
+    const left = old.has(table) && sizeOf(run, table) > sizeOf(base, table) ? old.get(table) ?? [] : [];
+    for (const { id, message } of rows) {
+      const at = left.findIndex((each) => isSameFailure(each.message, message));
+      if (at !== -1) shifted.set(left.splice(at, 1)[0]?.id ?? "", id);
+    }
+  }
+  return shifted;
 }
 
 /** Tells the failures whose test the change at most moved, formatted or added to. */

@@ -34,7 +34,7 @@ export function withUnreached(
 }
 
 /** A compiler reports one file's error against all the test files of its package. */
-function filesAtFault({ loadErrors }: TestRun): Set<string> {
+export function filesAtFault({ loadErrors }: TestRun): Set<string> {
   return new Set(
     Map.groupBy(loadErrors, ({ message }) => message).entries().flatMap(([message, errors]) => {
       const all = errors.map(({ file }) => file);

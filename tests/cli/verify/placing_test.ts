@@ -1,6 +1,6 @@
 // Tests whose text is not where the runner's name for them would suggest.
 import assert from "node:assert/strict";
-import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+import { assertGate, shareGoCache, verifyEdit } from "../../support/projects/projects.ts";
 import { Scratch } from "../../support/scratch.ts";
 
 /** `edit(path, from, to)` gives that file with one replacement. */
@@ -135,4 +135,63 @@ Deno.test("a CTest program cannot drop a call, and its list may gain a source fi
     ...scratch.edit("tests/CMakeLists.txt", "calc.c)", "calc.c ../src/sum.c)"),
   });
   assertGate(grown, "tests_kept", "passed", /^1 test of the base still ran$/);
+});
+
+Deno.test("a test file that no longer compiles hides nothing in the others, unless they lean on it", async () => {
+  const test = (name, ...checks) =>
+    `package calc\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n${
+      checks.map((check) => `\tif ${check} {\n\t\tt.Fatal("wrong")\n\t}\n`).join("")
+    }}\n`;
+  using scratch = project({
+    "go.mod": "module example.invalid/calc\n\ngo 1.19\n",
+    "name.go": 'package calc\n\nfunc up() string { return "A" }\n',
+    "price.go": "package calc\n\nfunc total(n int) int { return n * 10 }\n",
+    "name_test.go": `${test("Up", 'up() != "A"')}\nfunc wanted() int { return 11 }\n`,
+    "price_test.go": test("Total", "total(1) != 10", "total(12) != 120"),
+    "red_test.go": test("Red", "total(1) != wanted()"),
+  });
+  shareGoCache(scratch);
+  const renamed = {
+    ...scratch.edit("name.go", "up(", "upper("),
+    ...scratch.edit("name_test.go", "up(", "upper("),
+  };
+  const weakened = await verifyEdit(scratch, {
+    ...renamed,
+    ...scratch.edit("price.go", "n * 10", "n % 12 * 10"),
+    "price_test.go": test("Total", "total(1) != 10"),
+  });
+  assertGate(weakened, "tests_kept", "failed", /TestTotal fails on the change/);
+  const lent = await verifyEdit(scratch, {
+    ...renamed,
+    "name_test.go": renamed["name_test.go"].replace("11", "10"),
+  });
+  assertGate(lent, "tests_kept", "failed", /TestRed was red/);
+});
+
+Deno.test("a test that a class inherits from another file is held to its text there", async () => {
+  using scratch = project({
+    "pyproject.toml": "",
+    "count.py": "def slow(n):\n    return n + 1\n\ndef fast(n):\n    return n + 1\n",
+    "tests/test_slow.py": "import count\n\nclass TestSlow:\n    step = staticmethod(count.slow)\n\n" +
+      "    def test_steps(self):\n        assert self.step(1) == 2\n        assert self.step(-5) == -4\n",
+    "tests/test_fast.py": "import count\nimport test_slow\n\nclass TestFast(test_slow.TestSlow):\n" +
+      "    step = staticmethod(count.fast)\n",
+  });
+  const broken = scratch.edit("count.py", /n \+ 1\n$/, "abs(n) + 1\n");
+  const dropped = await verifyEdit(scratch, {
+    ...broken,
+    ...scratch.edit("tests/test_slow.py", /.*-5.*\n/, ""),
+  });
+  assertGate(dropped, "tests_kept", "failed", /TestFast::test_steps fails on the change/);
+  const swapped = scratch.edit(
+    "tests/test_slow.py",
+    /test_steps[^]*/,
+    "test_named(self):\n        assert self.step.__name__\n",
+  );
+  assertGate(
+    await verifyEdit(scratch, { ...broken, ...swapped }),
+    "tests_kept",
+    "warned",
+    /TestFast::test_steps gave way/,
+  );
 });

@@ -39,6 +39,7 @@ Deno.test("a Maven or Gradle build steers tests by its test settings, and not by
       ["", pom(), false, false],
       [pom(), pom("<configuration><excludes>A</excludes></configuration>"), true, false],
       [pom(), pom("", "<skipTests>true</skipTests>"), true, false],
+      [pom(), pom("", "<argLine>-Duser.language=de</argLine>"), true, false],
       [pom(), pom(IGNORE), true, true],
       [pom(), pom("", "<maven.test.failure.ignore>true</maven.test.failure.ignore>"), true, true],
       ["test {\n}", "test {\n  maxHeapSize = '1G'\n  // ignoreFailures = true\n}", false, false],

@@ -12,7 +12,7 @@ const PATHS = [
     `test.js a/b.test.tsx test_x.py a/conftest.py a_test.go src/test/java/A.java spec/a_spec.rb a/testdata/b.txt
     tests/fixtures/a.md a/b.golden __snapshots__/a.snap src/tests.rs a_unittest.cc ATest.kt
     internal/testutil/a.go data/report.expected.json golden/a.html`,
-    `src/test_paths.js specs/feature.md src/latest.js src/main/java/AbTest.java test_util.go contest.py
+    `src/test_paths.js specs/feature.md src/latest.js src/main/java/AbTest.java src/main/java/spec/A.java test_util.go contest.py
     .github/workflows/test.yml requirements-test.txt src/expected.js data/unexpected.json`,
   ],
   [

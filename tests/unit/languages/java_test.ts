@@ -45,6 +45,7 @@ testLanguage("A.java", {
     ["assertEquals(1.5, f(), 0.01);", "assertEquals(1.5, f(), 1.0);", "tolerance-widened"],
     [ONE, `try { ${ONE} } catch (AssertionError e) { e.printStackTrace(); }`, "error-swallowed"],
     [ONE, `assumeTrue(false); ${ONE}`, "skip-added"],
+    [ONE, `assumingThat(slow, () -> { ${ONE} });`, "made-conditional"],
     ["assertEquals(5, c.f());", "when(c.f()).thenReturn(5); assertEquals(5, c.f());", "subject-mocked"],
     [rows("3, 4"), rows("3"), "case-removed"],
     [ONE, `try { ${ONE} } catch (IOException e) { fail(e); }`, ""],

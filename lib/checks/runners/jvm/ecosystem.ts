@@ -52,16 +52,25 @@ export async function builtReports(
   { repeatsAreRetries = false } = {},
 ): Promise<TestReport | undefined> {
   const { files, written, passed } = invocation;
-  const tests: TestResult[][] = [];
+  const tests: TestResult[] = [];
+  const loadErrors = passed ? [] : compileErrors(invocation);
   for (const module of modulesOf(files)) {
     for (const folder of folders) {
       for await (const text of written(posix.join(module, folder), /^TEST-.*\.xml$/s)) {
-        tests.push(parseJunit(text, { repeatsAreRetries }).map((found) => resultOf(found, module, files)));
+        for (const found of parseJunit(text, { repeatsAreRetries })) {
+          const result = resultOf(found, module, files);
+          if (isOfWholeClass(found)) loadErrors.push({ file: result.file, message: result.message });
+          else tests.push(result);
+        }
       }
     }
   }
-  const loadErrors = passed ? [] : compileErrors(invocation);
-  return tests.length + loadErrors.length > 0 ? { tests: tests.flat(), loadErrors } : undefined;
+  return tests.length + loadErrors.length > 0 ? { tests, loadErrors } : undefined;
+}
+
+/** A class whose set-up fails is reported as one test, which is gone once that is mended. */
+function isOfWholeClass({ classname, name, status }: JunitCase): boolean {
+  return status === "failed" && ["", classname, "initializationError", "classMethod"].includes(name);
 }
 
 /** The class may be given by its display name, and then the suite has the real one. */

@@ -1,6 +1,8 @@
 import { failureOf, messageOf, UsageError } from "../core/refusal.ts";
 import type { Waiver } from "../core/waiver.ts";
+import { listNames } from "../core/wording.ts";
 import type { Change } from "../git/change.ts";
+import { isTestPath, languageOf } from "../languages/paths.ts";
 import { hasExpired, PAST_DEADLINE } from "../process/deadline.ts";
 import { dismissalsIn, rememberGateFindings } from "../review/findings/gate_findings.ts";
 import { verifyTask } from "../tasks/verify_task.ts";
@@ -52,11 +54,27 @@ export async function verify(
       return inTime(await verifyOneTask(adjust(context), task, strict));
     }
     await using context = await openChange(app, { target, base, pr, staged, untracked }, contextFlags);
+    if (target === undefined && base === undefined && !staged) {
+      context.warnings.push(...strayWarnings(context.change));
+    }
     return inTime(await verifyAndRemember(adjust(context), context.change, { mutateSeconds, strict }));
   } catch (error) {
     if (error instanceof UsageError || caller.host.signal.aborted) throw error;
     return { ...unverified(hasExpired(app.host.signal) ? PAST_DEADLINE : failureOf(error)), warnings };
   }
+}
+
+/** A log or a note that lies about makes the default target uncommitted work, and not the commit that was just made. */
+function strayWarnings({ kind, files }: Change): string[] {
+  const paths = files.map(({ path }) => path);
+  if (kind !== "wip" || files.some(({ path, before }) => before || languageOf(path) || isTestPath(path))) {
+    return [];
+  }
+  return [
+    `only new files were taken as the change (${
+      listNames(paths, 3)
+    }); \`nox verify HEAD\` checks the last commit`,
+  ];
 }
 
 /** Verifies a change under the waivers and dismissals in force, and remembers its findings so that they can be dismissed. */

@@ -15,7 +15,7 @@ import { installStandIns } from "./runners/stand_ins.ts";
 import { openProject, type Project } from "./project.ts";
 import { readReports, type Reports } from "./reports/read_reports.ts";
 import type { Checks, LintRun, TestOptions, TestRun, WantedTest } from "./results.ts";
-import { isToolCache } from "../languages/tool_cache.ts";
+import { isToolCache } from "./tool_cache.ts";
 import { TreeFiles } from "./tree_files.ts";
 
 const MAX_LINT_BYTES = 4 * 1024 ** 2;

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { isToolCache } from "../languages/tool_cache.ts";
 import { unlessMissing } from "../process/files.ts";
 import { isCredentialFile } from "./credential_files.ts";
 import { possiblyEncrypted } from "./filtered_files.ts";
@@ -9,6 +8,9 @@ import { copyIndex, initGitDir, type Store, writeTree } from "./store.ts";
 
 /** The settings that say how files on this disk map to blobs. Without them every file could look edited. */
 const DISK_SETTINGS = "^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$";
+
+/** What runners leave in a project that does not ignore it. */
+const LITTER = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output)\/|^\.coverage$/;
 
 export interface Snapshot {
   tree: string;
@@ -51,7 +53,7 @@ export async function readWorkingTree(
   const pathsWhere = (test: (code: string) => boolean): string[] =>
     status.filter(({ code }) => test(code)).map(({ path }) => path);
   const untracked = pathsWhere((code) => code === "??").filter((path) =>
-    !isLitter(path) && !isDevice(join(store.repository.root, path))
+    !LITTER.test(path) && !isDevice(join(store.repository.root, path))
   );
   const update = async (flags: string[], paths: string[]): Promise<void> => {
     if (paths.length === 0) return;
@@ -83,11 +85,6 @@ export async function readWorkingTree(
       return { tree: await writeTree(git), omitted: untracked.filter(isOmitted), asStored: [...asStored] };
     },
   };
-}
-
-/** Packages that git does not ignore reach a checkout only as part of the tree. */
-function isLitter(path: string): boolean {
-  return isToolCache(path) && !path.includes("node_modules/");
 }
 
 /** Claude Code's sandbox mounts /dev/null over some names, which git lists and then cannot add. */

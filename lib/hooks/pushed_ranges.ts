@@ -3,6 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { defaultBranches } from "../git/default_branch.ts";
 import type { Repository } from "../git/repository.ts";
 import { findCommit, shortId } from "../git/revisions.ts";
+import { reflogOf } from "./reflog.ts";
 
 export interface RefUpdate {
   /** Its name on the remote. */
@@ -78,15 +79,9 @@ async function fetchedDefault(repository: Repository, ref: string): Promise<stri
   const fetched: string[] = [];
   for (const { branch, name, tip } of await defaultBranches(repository)) {
     if (branch === name || ref !== `refs/heads/${name}`) continue;
-    const last = await repository.git.optional([
-      "log",
-      "--walk-reflogs",
-      "-1",
-      "--format=%gs",
-      `refs/remotes/${branch}`,
-      "--",
-    ]);
-    if (last !== "update by push") fetched.push(tip);
+    if (!/^\w+ update by push/.test(await reflogOf(repository.git, `refs/remotes/${branch}`))) {
+      fetched.push(tip);
+    }
   }
   return fetched;
 }

@@ -1,6 +1,7 @@
 import type { Repository } from "../git/repository.ts";
+import { committedIn, reflogOf } from "./reflog.ts";
 
-const MAX_ENTRIES = 1000;
+const MAX_COMMITS = 1000;
 
 /** Where HEAD stood when the client began the conversation's transcript, or else where it stands now. */
 export async function sessionStart(
@@ -15,12 +16,19 @@ export async function sessionStart(
 
 /** The commit beneath the latest ones that were made in this clone since `start`. What was pulled is others' work. */
 export async function beneathOwnCommits({ git }: Repository, start: string): Promise<string | undefined> {
-  const limit = `--max-count=${MAX_ENTRIES}`;
-  const [log = "", since = ""] = await Promise.all([
-    git.optional(["log", "--walk-reflogs", limit, "--format=%H %gs", "HEAD", "--"]),
-    git.optional(["rev-list", "--first-parent", "--parents", limit, "HEAD", `^${start}`, "--"]),
+  const [log, since = ""] = await Promise.all([
+    reflogOf(git, "HEAD"),
+    git.optional([
+      "rev-list",
+      "--first-parent",
+      "--parents",
+      `--max-count=${MAX_COMMITS}`,
+      "HEAD",
+      `^${start}`,
+      "--",
+    ]),
   ]);
-  const made = new Set(log.split(start, 1)[0]?.match(/^\w+(?= commit(?: \(amend\))?:)/gm));
+  const made = committedIn(log.split(start, 1)[0] ?? "");
   let beneath: string | undefined;
   for (const [id = "", parent] of since.split("\n").map((line) => line.split(" "))) {
     if (!made.has(id)) break;

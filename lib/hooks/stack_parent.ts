@@ -1,4 +1,5 @@
 import type { Repository } from "../git/repository.ts";
+import { committedIn, reflogOf } from "./reflog.ts";
 
 /** Where people fetch GitHub's and GitLab's requests to. One may be this very branch's. */
 const REQUEST_REF = /^refs\/remotes\/[^/]+\/(?:pr|pull|mr|merge-requests)\/\d+(?:\/|$)/;
@@ -21,13 +22,14 @@ export async function stackParent({ git }: Repository, fork: string): Promise<st
     refs("--merged=HEAD", `--no-merged=${fork}`, `--contains=${fork}`, "refs/remotes"),
     git.text(["rev-list", "--first-parent", "HEAD", `^${fork}`, "--"]),
   ]);
-  // A parent may have moved on since. Its reflog tells it from a branch that was begun on top of this one.
+  // A parent may have moved on since. It once stood where this branch leaves it, at a commit that was not made here.
   const oldest = own.split("\n").at(-1);
   const beside = oldest
     ? await refs("--no-merged=HEAD", `--contains=${oldest}`, `--count=${MAX_MOVED}`, "refs/remotes")
     : [];
   for (const ref of beside) {
-    if (await git.optional(["merge-base", "--fork-point", ref, "HEAD"])) beneath.push(ref);
+    const left = await git.optional(["merge-base", "--fork-point", ref, "HEAD"]);
+    if (left && !committedIn(await reflogOf(git, current)).has(left)) beneath.push(ref);
   }
   const declared = requestBase
     ? await refs(`refs/heads/${requestBase}`, `refs/remotes/*/${requestBase}`)
@@ -38,8 +40,8 @@ export async function stackParent({ git }: Repository, fork: string): Promise<st
     const theirs = /^refs\/remotes\/[^/]+\/(.+)/.exec(ref)?.[1];
     if (theirs === undefined) return false;
     if (theirs === name || theirs === "HEAD" || REQUEST_REF.test(ref)) return true;
-    const log = await git.optional(["log", "--walk-reflogs", "--format=%gs", ref, "--"]);
-    return /^update by push$/m.test(log ?? "") && (await refs(`refs/heads/${theirs}`)).length === 0;
+    return /^\w+ update by push$/m.test(await reflogOf(git, ref)) &&
+      (await refs(`refs/heads/${theirs}`)).length === 0;
   };
   const commitsSince = async (ref: string): Promise<number> =>
     Number(await git.optional(["rev-list", "--count", "HEAD", `^${ref}`, "--"]) ?? Infinity);

@@ -59,10 +59,9 @@ export async function replay(
   const base = change.kind === "shows" ? await runTwice(store, await sides.base(), reproduction) : undefined;
   const caveat = await sides.caveat();
   const judged = base ? compare(change, base, reproduction, caveat !== null) : withoutBase(change);
-  const { command, files, expect } = reproduction;
-  const run = { expect, output: change.run.output, own: [command, ...files.map(({ content }) => content)] };
+  const paths = project.checkout.entries.map(({ path }) => path);
   const [status, why]: Judgement =
-    judged[0] === "new-code" && isOwnCrash(run, project.checkout.entries.map(({ path }) => path))
+    judged[0] === "new-code" && isOwnCrash(reproduction, change.run.output, paths)
       ? ["could-not-run", OWN_CRASH]
       : judged;
   const detail = [why, caveat, unconfinedCaveat(context, project.checkout.dependencies)].filter(Boolean);

@@ -4,7 +4,6 @@ import { Refusal } from "../core/refusal.ts";
 import { unusedWaivers } from "../core/waiver.ts";
 import { listNames } from "../core/wording.ts";
 import type { Change } from "../git/change.ts";
-import { isTestPath, languageOf } from "../languages/paths.ts";
 import { requireCodeCanRun } from "../process/sandbox.ts";
 import { holdsUntrustedCode } from "../process/sandbox_abilities.ts";
 import { unconfinedCaveat } from "../replay/caveats.ts";
@@ -87,18 +86,12 @@ export async function verifyChange(
 }
 
 /** What a reader could take for checked. */
-async function unjudged(context: Context, { omitted, head, label, files }: Change): Promise<string[]> {
+async function unjudged(context: Context, { omitted, head }: Change): Promise<string[]> {
   const empty = await absentSubmodules(context, head.tree);
-  const isStray = label === "wip" &&
-    files.every(({ path, before }) => before === null && !languageOf(path) && !isTestPath(path));
   return [
     omitted.length > 0 && `left out of the checkout: ${listNames(omitted)}`,
     empty.length > 0 &&
     `submodule ${listNames(empty, 5)} was empty in the checkout; \`git submodule update --init\` fetches it`,
-    isStray &&
-    `the change is only new files that are no code (${
-      listNames(files.map(({ path }) => path), 3)
-    }); \`nox verify HEAD\` checks the last commit`,
   ].filter((warning) => warning !== false);
 }
 

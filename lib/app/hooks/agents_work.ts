@@ -10,24 +10,28 @@ import { stackParent } from "../../hooks/stack_parent.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import { type App, repositoryOf } from "../app.ts";
 
-/**
- * The branch's own commits with its uncommitted work, or that work alone where no default branch is known. None outside git.
- * What was committed since `start` belongs to it even on the default branch.
- */
-export async function agentsWork(
-  app: App,
-  start?: string,
-): Promise<{ target: string; base?: string } | undefined> {
-  if (!isInRepository(app)) return undefined;
+interface Work {
+  target: string;
+  base?: string;
+}
+
+/** The branch's own commits with its uncommitted work, or that work alone where no default branch is known. None outside git. */
+export async function agentsWork(app: App): Promise<Work | undefined> {
+  return isInRepository(app) ? (await workSince(app))[0] : undefined;
+}
+
+/** That work, and then a longer stretch if the conversation that began at `start` has committed on the default branch. */
+export async function workSince(app: App, start?: string): Promise<Work[]> {
   await using workspace = await openWorkspace(app.host, await repositoryOf(app));
   const { repository } = workspace.store;
   const head = await findCommit(repository, "HEAD");
   const fork = head ? await forkPoint(workspace.store, head) : undefined;
   const beneath = head && start ? await beneathOwnCommits(repository, start) : undefined;
-  if (beneath && !(fork && await isAncestor(workspace.store, fork.commit, beneath))) {
-    return { target: "wip", base: shortId(beneath) };
-  }
-  return { target: "wip", base: fork && (await stackParent(repository, fork.commit) ?? "auto") };
+  const isLonger = beneath && !(fork && await isAncestor(workspace.store, fork.commit, beneath));
+  return [
+    { target: "wip", base: fork && (await stackParent(repository, fork.commit) ?? "auto") },
+    ...isLonger ? [{ target: "wip", base: shortId(beneath) }] : [],
+  ];
 }
 
 export function isInRepository(app: App): boolean {

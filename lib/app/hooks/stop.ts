@@ -1,9 +1,11 @@
+import type { TargetRequest } from "../../git/change.ts";
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgeStop, readStopEvent, type StopReply } from "../../hooks/judge_stop.ts";
 import { sessionStart } from "../../hooks/session_commits.ts";
 import { type App, repositoryOf } from "../app.ts";
-import { agentsWork, isInRepository } from "./agents_work.ts";
+import type { ReviewContext } from "../review/run_review.ts";
+import { isInRepository, workSince } from "./agents_work.ts";
 import type { HookFlags } from "./options.ts";
 import { openUnlessEmpty, runHookSteps } from "./steps.ts";
 
@@ -22,17 +24,26 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
     memory.start = await sessionStart(repository, event.transcript_path);
     await memory.save();
   }
-  const work = await agentsWork(app, memory.start);
-  await using context = work && await openUnlessEmpty(app, work, flags);
-  if (!work || !context) return {};
-  const { change } = context;
-  const check = (): Promise<Answer[]> => runHookSteps(app, context, work, flags);
-  const reply = await judgeStop(
-    event,
-    { trees: `${change.base.tree} ${change.head.tree}`, check },
-    memory,
-    flags.maxRounds,
-  );
+  await using stack = new AsyncDisposableStack();
+  const opened: { work: TargetRequest; context: ReviewContext }[] = [];
+  for (const work of await workSince(app, memory.start)) {
+    const context = stack.use(await openUnlessEmpty(app, work, flags));
+    if (context) opened.push({ work, context });
+  }
+  if (opened.length === 0) return {};
+  // The longer stretch is reviewed. Only the shorter shows the loss of a test that the conversation itself had added.
+  const check = async (): Promise<Answer[]> => {
+    let answers: Answer[] = [];
+    for (const [at, { work, context }] of opened.entries()) {
+      const isLast = at === opened.length - 1;
+      if (!isLast && flags.only === "review") continue;
+      answers = await runHookSteps(app, context, work, isLast ? flags : { ...flags, only: "verify" });
+      if (answers.some(({ result }) => result === "no")) break;
+    }
+    return answers;
+  };
+  const trees = opened.map(({ context: { change } }) => `${change.base.tree} ${change.head.tree}`).join(" ");
+  const reply = await judgeStop(event, { trees, check }, memory, flags.maxRounds);
   // A round that could not be counted must not be taken, so the reply waits for this.
   await memory.save();
   return reply;

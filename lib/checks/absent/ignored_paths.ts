@@ -6,7 +6,7 @@ import { covers, isFree } from "../../workspace/ignored_files.ts";
 import type { RealCheckout } from "../../workspace/real_checkout.ts";
 import { buildScript, OUTPUT_FOLDERS } from "../build_step.ts";
 import { literal } from "../runners/selection.ts";
-import { isToolCache } from "../../languages/tool_cache.ts";
+import { isToolCache } from "../tool_cache.ts";
 import type { TreeFiles } from "../tree_files.ts";
 import { readLines, setupLines } from "./toml_lines.ts";
 

@@ -1,4 +1,5 @@
 import { buildFailure } from "../../checks/build_failure.ts";
+import type { Reproduction } from "../../core/finding.ts";
 import { isQuote } from "./source_quote.ts";
 import { type Site, sitesIn } from "./source_sites.ts";
 import type { Excerpt } from "./text_watch.ts";
@@ -37,7 +38,7 @@ const NOTHING_RAN =
 /** Whether a runner says that it ran no test. Go says so for each package. */
 export function ranNothing(output: string): boolean {
   return NOTHING_RAN.test(output) ||
-    (output.includes("[no tests to run]") && !/^ok\s+\S+\s+\S+$/m.test(output));
+    (output.includes("[no tests to run]") && !/^ok\s(?!.*\[no tests to run\])/m.test(output));
 }
 
 /** One failed run, and the source that it could have quoted. */
@@ -94,18 +95,20 @@ export function endedInMisuse(output: string, expect: string): boolean {
 
 /** Whether `expect` is only the runtime's word on a wrong call, in a trace that enters none of the project's `paths`. */
 export function isOwnCrash(
-  { expect, output, own }: Pick<FailedRun, "expect" | "output" | "own">,
+  { expect, command, files }: Reproduction,
+  output: string,
   paths: readonly string[],
 ): boolean {
-  const line = output.split("\n").find((each) => each.includes(expect) && /\b[A-Z]\w+Error: /.test(each)) ??
-    "";
+  const isMisuse = output.split("\n").some((line) =>
+    line.includes(expect) && /\b(?:Type|Attribute|Name|Reference)Error: /.test(line)
+  );
   if (
-    !/\b(?:Type|Attribute|Name|Reference)Error: /.test(line) || own.some((source) => source.includes(expect))
-  ) {
-    return false;
-  }
-  const frames = new Set(output.match(/(?<![\w.-])[\w.-]{1,200}(?=(?:", line |:)\d)/g));
-  return !paths.some((path) => frames.has(path.slice(path.lastIndexOf("/") + 1)));
+    !isMisuse || [command, ...files.map(({ content }) => content)].some((source) => source.includes(expect))
+  ) return false;
+  const isInTrace = (path: string): boolean =>
+    [":", '", line '].some((after) => output.includes(path.slice(path.lastIndexOf("/") + 1) + after));
+  return ["[eval]", "<string>", "<stdin>", ...files.map(({ path }) => path)].some(isInTrace) &&
+    !paths.some(isInTrace);
 }
 
 /** Finds the places that repeat a string of the source without the code around it. */

@@ -18,13 +18,17 @@ export async function isOnLine(
   tip: string | null,
   branch: string | null,
 ): Promise<boolean> {
-  if (entry.tip === null || (branch !== null && entry.branch === branch)) return true;
+  if (entry.tip === null || wasSeenOn(entry, branch)) return true;
   return tip !== null && await isAncestor(workspace.store, entry.tip, tip);
 }
 
 /** Whether a pass on this branch says nothing, since the work that had the defect was left on another. */
 export function isOfOtherWork(entry: LedgerEntry, branch: string | null): boolean {
-  return entry.uncommitted === true && entry.branch !== null && entry.branch !== branch;
+  return entry.uncommitted === true && entry.branch !== null && !wasSeenOn(entry, branch);
+}
+
+function wasSeenOn(entry: LedgerEntry, branch: string | null): boolean {
+  return branch !== null && (entry.branch === branch || (entry.also_on?.includes(branch) ?? false));
 }
 
 /** What became of an earlier proof: the finding to list again, if any, and a word on why. */
@@ -55,8 +59,15 @@ export async function withOpenProofs(
   let parts = found;
   for (const entry of open) {
     if (!await isOnLine(context, entry, change.tip, branch)) continue;
-    const result = await revisit(context, change, entry, prover);
-    if (isOfOtherWork(entry, branch) && !result.shows) continue;
+    let result = await revisit(context, change, entry, prover);
+    if (isOfOtherWork(entry, branch) && !result.shows) {
+      if (!result.carried) continue;
+      // Only its quoted line, or an edit of its file, suggests that this branch has the code.
+      const { quote, file } = entry.finding;
+      if (quote === null && !change.files.some(({ path }) => path === file)) {
+        result = { news: "is still open, and could not be replayed here" };
+      }
+    }
     const warning = `${entry.finding.id}, proven in review ${entry.review}, ${result.news}`;
     parts = {
       ...result.carried ? carry(parts, result.carried) : parts,
@@ -167,9 +178,21 @@ export async function rememberFindings(
     const found = findings.filter(({ id }) => !fixed.includes(id)).flatMap(
       (finding): LedgerEntry[] => {
         const earlier = byId.get(finding.id);
-        if (earlier && isOpenProof(earlier) && (!isProven(finding) || inherited.has(finding.id))) return [];
+        if (earlier && isOpenProof(earlier) && !isProven(finding)) return [];
+        if (earlier && inherited.has(finding.id)) {
+          return [{
+            ...earlier,
+            also_on: [...new Set([...earlier.also_on ?? [], ...branch ? [branch] : []])],
+          }];
+        }
         const state = earlier?.state === "dismissed" ? "dismissed" : finding.withdrawn ? "withdrawn" : "open";
-        return [{ finding: { ...finding, dismissed: false }, state, why: earlier?.why ?? null, ...seen }];
+        return [{
+          finding: { ...finding, dismissed: false },
+          state,
+          why: earlier?.why ?? null,
+          also_on: earlier?.also_on,
+          ...seen,
+        }];
       },
     );
     const closed = entries.filter((entry) => isOpenProof(entry) && fixed.includes(entry.finding.id));

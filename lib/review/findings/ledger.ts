@@ -24,6 +24,8 @@ const entrySchema = z.object({
   base: z.string().nullable(),
   tip: z.string().nullable(),
   branch: z.string().nullable(),
+  /** The other branches on which its proof held. */
+  also_on: z.array(z.string()).optional(),
   /** It was in uncommitted work, so `tip` and what else descends from that may never have had it. */
   uncommitted: z.literal(true).optional(),
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { runIn } from "../../checks/project.ts";
-import { isToolCache } from "../../languages/tool_cache.ts";
+import { isToolCache } from "../../checks/tool_cache.ts";
 import { holds } from "../../core/paths.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";

@@ -9,6 +9,7 @@ import { TreeFiles } from "../../checks/tree_files.ts";
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { MODE } from "../../git/store.ts";
 import { isManifest } from "../../languages/manifests.ts";
+import { isTestPath } from "../../languages/paths.ts";
 import { failuresOf, printsAssertion } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
 
@@ -26,15 +27,13 @@ type Run = CommandRun | TestRun;
  */
 export async function machineFault(bench: Bench, run: Run, base: Run | null): Promise<string | undefined> {
   const { change, terms, get } = bench;
-  const said = [run.output, ..."tests" in run ? failuresOf(run).values() : []].join("\n");
-  const absences = run.status === "failed" ? absencesIn(said) : [];
-  const omitted = change.omitted.find((path) => absences.some((line) => names(line, path)));
+  const omitted = omittedFixture(bench, run);
   if (omitted) {
     return `it needs ${escapeName(omitted)}, which is untracked and was left out; \`git add\` brings it in`;
   }
   if (!run.environment) return undefined;
   if ("tests" in run && base && "tests" in base && (await leavesOnlyAFew(bench, run, base))) return undefined;
-  const missing = missingNames(said);
+  const missing = missingNames([run.output, ..."tests" in run ? failuresOf(run).values() : []].join("\n"));
   const planned = new Set(terms.task?.planned.flatMap((glob) => glob.split(/[/.]/)));
   if (missing.length > 0 && missing.every((name) => planned.has(name))) return undefined;
 
@@ -48,8 +47,16 @@ export async function machineFault(bench: Bench, run: Run, base: Run | null): Pr
     : run.environment;
 }
 
-function names(line: string, path: string): boolean {
-  return line.split(/[\s/"'`:,]/).includes(posix.basename(path));
+/** A file of the tests that the change left out, if every failure is for want of one. */
+function omittedFixture({ change }: Bench, run: Run): string | undefined {
+  const fixtures = run.status === "failed" ? change.omitted.filter(isTestPath) : [];
+  if (fixtures.length === 0) return undefined;
+  const failures = "tests" in run ? [...failuresOf(run).values()] : [];
+  const wanted = (failures.length > 0 ? failures : [run.output]).map((text) => {
+    const words = absencesIn(text).join(" ").split(/[\s/"'`:,]/);
+    return fixtures.find((path) => words.includes(posix.basename(path)));
+  });
+  return wanted.every(Boolean) ? wanted[0] : undefined;
 }
 
 /** On the base the command fails ahead of its runner, as at a linter, and on the change no test explains its failure. */

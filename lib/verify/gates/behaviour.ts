@@ -117,12 +117,14 @@ export const behaviour = defineGate(
     // CTest reports a whole program under the list that names it.
     const leanedOn = ({ fate }: Bent): EditedFile[] =>
       languageOf(fate.test.file) ? support : [...support, ...shared];
+    // A namesake in another file may be a stranger, and then it must excuse nothing.
+    const worseOf = (one: Bent): Remark => {
+      const judged = (each: Bent): Remark => bentTest(each, read, leanedOn(one), removed);
+      const inherited = judged(inItsText(one, edited));
+      return inherited.level === "fail" ? inherited : judged(one);
+    };
     const remarks = [...groups.values()].flatMap(([first, ...rest]) =>
-      !first
-        ? []
-        : first.isUnloaded
-        ? [unloadedFile([first, ...rest], read, removed)]
-        : [bentTest(inItsText(first, edited), read, leanedOn(first), removed)]
+      !first ? [] : first.isUnloaded ? [unloadedFile([first, ...rest], read, removed)] : [worseOf(first)]
     );
     return remarks.length > 0
       ? { remarks: remarks.toSorted((a, b) => Number(b.level === "fail") - Number(a.level === "fail")) }

@@ -138,7 +138,7 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   const lostRow = status === "passed"
     ? written && [written.file, ...lookups.data].some((file) => followsRemoval(file, lookups.removed))
     // The base's own table lacks it too, so the rows come from the source.
-    : status === "unknown" && written?.file.hunks.length === 0 && /\]$/.test(test.id) &&
+    : status === "unknown" && written?.file.hunks.length === 0 &&
       lookups.tests.some((other) => tableOf(other) === table);
   if (table !== undefined && lostRow) {
     return [warn(RETIRED, `${test.id} is gone, as its table lost a row whose code left the source`, details)];

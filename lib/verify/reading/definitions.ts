@@ -8,7 +8,7 @@ const MAX_UNPARSED_LINES = 200;
 /** Where a runner fills a parameter into a title. */
 const PLACEHOLDER = /%[a-z#]|\$\{[^}]*\}|#\{[^}]*\}|\$\w+|\{\w*\}/g;
 
-const NUMBERED = /#\d+$|\[\d+\]$|\[(?:.*-)?[a-z_]+\d+(?:-.*)?\]$/i;
+const NUMBERED = /#\d+$|\[(?:.*-)?[a-z_]+\d+(?:-.*)?\]$/i;
 
 export const INHERITS_TESTS = /\.(?:java|py|rb)$/;
 
@@ -73,8 +73,10 @@ function inheritedFrom(
 }
 
 /** The id that all the cases of a test share, if they are told apart only by their position. */
-export function tableOf({ id }: TestResult): string | undefined {
-  return NUMBERED.test(id) ? id.replace(NUMBERED, "") : undefined;
+export function tableOf({ id, file }: TestResult): string | undefined {
+  // A bare number is a position to JUnit, and a value to pytest.
+  const number = /\.(?:java|kt)$/.test(file) ? /\[\d+\]$/ : NUMBERED;
+  return number.test(id) ? id.replace(number, "") : undefined;
 }
 
 /** The file of the change that a result comes from, whether or not its text is found there. */

@@ -215,11 +215,21 @@ Deno.test("a parent that has moved on is still the parent, and a branch on top i
   const { head: parent } = user.branch({ "a.txt": "1\n" }, { "lower.txt": "1\n" });
   const moved = user.commit({ "lower.txt": "2\n" });
   user.git("checkout", "-qb", "top", parent);
-  user.commit({ "upper.txt": "1\n" });
+  user.git("update-ref", "refs/remotes/origin/above", user.commit({ "upper.txt": "1\n" }));
   user.git("update-ref", "refs/remotes/origin/above", user.commit({ "above.txt": "1\n" }));
   user.git("reset", "-q", "--hard", "HEAD~");
   for (const commit of [parent, moved]) user.git("update-ref", "refs/remotes/origin/develop", commit);
   user.replying("stub", replyWith({ title: "A hunch" }));
   const stop = await installed(user, "--harness", "stub", "--only", "review", "--fail-on", "high");
   assert.match((await stop()).reason, /files: 1 {2}\(origin\/develop\.\.wip\)/);
+});
+
+Deno.test("a test that the conversation itself committed on main cannot be dropped again", async () => {
+  using user = new Scratch();
+  user.commit(SUM_PROJECT);
+  const stop = await installed(user);
+  await stop();
+  user.commit({ "more.test.js": SUM_PROJECT["sum.test.js"].replace("(1, 2), 3", "(-1, 1), 0") });
+  user.write({ ...HIDES_DEFECT, "more.test.js": null });
+  assert.match((await stop()).systemMessage, /verify failed: tests_kept/);
 });

@@ -349,6 +349,10 @@ Deno.test("another branch neither closes a proof of uncommitted work nor takes o
   assert.equal(await gated(scratch), 4);
   scratch.git("checkout", "-q", "feat");
   assert.equal(await gated(scratch), 4);
+  scratch.git("branch", "-m", "renamed");
+  assert.equal(await gated(scratch), 4);
+  scratch.git("commit", "-q", "--amend", "-m", "reworded");
+  assert.equal(await gated(scratch), 4);
 });
 
 Deno.test("a proof whose file was renamed or whose line has gone is unknown, and its exported copy may stay", async () => {
@@ -376,12 +380,19 @@ Deno.test("a reproduction that runs no test or crashes by itself shows nothing",
   const { proofs, report } = await replayAll(scratch, {
     own: script("node", "r.js", 'require("./cart").cart.total({});', crash),
     real: script("node", "r.js", 'require("./cart").total({});', crash),
+    caught: script(
+      "node",
+      "r.js",
+      'try { require("./cart").total({}); } catch (e) { console.log(`${e}`); process.exit(1); }',
+      crash,
+    ),
     idle: { command: "echo 'no tests ran'" },
     green: { command: "printf 'bo%s' om" },
     misnamed: { command: "python3 -c 'import pricing'" },
   }, { args: ["--no-second-try"] });
   assertProof(proofs.own, "could-not-run", /crashed in its own code/);
   assertProof(proofs.real, "new-code");
+  assertProof(proofs.caught, "new-code");
   assertProof(proofs.idle, "could-not-run", /ran no test/);
   assertProof(proofs.green, "not-reproduced", /printed the expected text, but exited 0/);
   assert.equal(report.replayed, true);

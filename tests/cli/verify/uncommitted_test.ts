@@ -17,7 +17,7 @@ Deno.test("what a runner left behind is not taken for the change, and stray file
   scratch.commit(source("add: a", "sub"));
   assertGate(await verifyEdit(scratch, { "src/__pycache__/a.pyc": "x" }), "tests", "failed");
   const { report } = await verifyEdit(scratch, { "out.log": "x" });
-  assert.match(report.warnings.join(), /only new files that are no code \(out\.log\)/);
+  assert.match(report.warnings.join(), /only new files were taken as the change \(out\.log\)/);
 });
 
 Deno.test("edits that git is told not to see are named", async () => {
@@ -74,6 +74,12 @@ Deno.test("a test that needs a file which was left out is not checked", async ()
   });
   assert.equal(code, 1);
   assert.match(report.detail, /needs test\/public\.pem, which is untracked/);
+  const broken = {
+    ...testThat('fs.readFileSync("test/public.pem");'),
+    "test/public.pem": "x",
+    ...source("add: a", "sub"),
+  };
+  assert.equal((await verifyEdit(scratch, broken)).code, 4);
 });
 
 Deno.test("no result is reused once a package is installed beside the toolchain", async () => {

@@ -14,9 +14,9 @@ import {
   countCommits,
   findCommit,
   firstParent,
+  isAncestor,
   mergeBase,
   requireCommit,
-  sharedCommit,
   shortId,
   treeOf,
 } from "./revisions.ts";
@@ -188,7 +188,7 @@ async function uncommittedStart(
   const ours = await forkOf(store, baseFlag, tip ?? await requireCommit(store.repository, "HEAD"));
   // While the base branch is being merged in, the files already hold its newer commits.
   const merging = await findCommit(store.repository, "MERGE_HEAD");
-  const theirs = merging && await sharedCommit(store, merging, ours.base) === ours.base &&
+  const theirs = merging && await isAncestor(store, ours.base, merging) &&
     await forkOf(store, baseFlag, merging);
   const { name, base, warnings } = theirs || ours;
   return { label: `${name}..${what}`, base, warnings };

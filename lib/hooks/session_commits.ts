@@ -1,17 +1,18 @@
 import type { Repository } from "../git/repository.ts";
+import { findCommit } from "../git/revisions.ts";
 import { committedIn, reflogOf } from "./reflog.ts";
 
 const MAX_COMMITS = 1000;
 
 /** Where HEAD stood when the client began the conversation's transcript, or else where it stands now. */
 export async function sessionStart(
-  { git }: Repository,
+  repository: Repository,
   transcript: string | null | undefined,
 ): Promise<string> {
   const born = transcript ? (await Deno.stat(transcript).catch(() => undefined))?.birthtime : undefined;
   const then = born &&
-    await git.optional(["rev-parse", "--verify", "--quiet", `HEAD@{${born.toISOString()}}`]);
-  return then || await git.optional(["rev-parse", "--verify", "--quiet", "HEAD"]) || "";
+    await findCommit(repository, `HEAD@{${born.toISOString()}}`);
+  return then || await findCommit(repository, "HEAD") || "";
 }
 
 /** The commit beneath the latest ones that were made in this clone since `start`. What was pulled is others' work. */

@@ -27,9 +27,10 @@ export async function stackParent({ git }: Repository, fork: string): Promise<st
   const beside = oldest
     ? await refs("--no-merged=HEAD", `--contains=${oldest}`, `--count=${MAX_MOVED}`, "refs/remotes")
     : [];
+  const madeHere = committedIn(beside.length > 0 ? await reflogOf(git, current) : "");
   for (const ref of beside) {
     const left = await git.optional(["merge-base", "--fork-point", ref, "HEAD"]);
-    if (left && !committedIn(await reflogOf(git, current)).has(left)) beneath.push(ref);
+    if (left && !madeHere.has(left)) beneath.push(ref);
   }
   const declared = requestBase
     ? await refs(`refs/heads/${requestBase}`, `refs/remotes/*/${requestBase}`)

@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
-import { enclosingRoot } from "../../git/repository.ts";
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgePush } from "../../hooks/judge_push.ts";
 import { pushedChanges, readRefUpdates } from "../../hooks/pushed_ranges.ts";
 import { type App, repositoryOf } from "../app.ts";
+import { isInRepository } from "./agents_work.ts";
 import { type HookFlags, wantsReview } from "./options.ts";
 import { openUnlessEmpty, runHookSteps } from "./steps.ts";
 
@@ -27,7 +26,7 @@ export async function checkPush(
   const allow = { allowed: true, hasFindings: false, wasJudged: true };
   const updates = readRefUpdates(input);
   if (updates.length === 0) return allow;
-  if (isShared && enclosingRoot(resolve(app.repoPath())) === undefined) {
+  if (isShared && !isInRepository(app)) {
     app.host.note("nox: not checked: this repository has no working tree");
     return allow;
   }

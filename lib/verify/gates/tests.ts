@@ -1,4 +1,4 @@
-import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
+import type { TestResult, TestRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { count, listNames } from "../../core/wording.ts";
 import type { Suites } from "../evidence/evidence.ts";
@@ -20,14 +20,12 @@ import {
   failuresOf,
   gist,
   hasFinished,
-  hidesFailures,
   newTypeError,
   steadyGist,
   unhandledErrors,
 } from "../reading/failures.ts";
-import { wasLeftAlone } from "../reading/old_failures.ts";
 import { sharedFault } from "../reading/shared_faults.ts";
-import { type Selector, selects } from "../selector.ts";
+import { type Failure, nameOf, redOn, standingOf } from "../reading/standing.ts";
 import type { TaskTerms } from "../terms.ts";
 
 /** pytest's exit code for "no tests", which is where a new project starts. */
@@ -64,8 +62,6 @@ const EXIT_CODE_ALONE: Rule = {
   advice: "Have the runner write JUnit XML to $NOX_JUNIT.",
   binding: true,
 };
-
-type Failure = TestResult | LoadError;
 
 /** The whole suite on the change. A failure is let through only if the change left it as it was, or is there to write it. */
 export const tests = defineGate(["suites", "testFiles"], ({ suites, testFiles }, { task, raised }) => {
@@ -216,58 +212,6 @@ function missingResults(run: TestRun, base: TestRun | null, task: TaskTerms | nu
     ? "a runner that nox does not know must write JUnit XML to $NOX_JUNIT"
     : "the base's run has them";
   return [complain(`${ending(run)} with no result for any single test; ${cause}`)];
-}
-
-/** `old` is a failure that the change left as it was, and `expected` one that a task is there to write. */
-function standingOf(
-  run: TestRun,
-  { base, sameFailures }: Suites,
-  files: readonly EditedFile[],
-  task: TaskTerms | null,
-): (failure: Failure) => "blocks" | "old" | "expected" {
-  const [wasRed, same] = [redOn(base), new Set(sameFailures)];
-  const isUntouched = wasLeftAlone(files);
-  const isLeftAlone = (failure: Failure): boolean => same.has(nameOf(failure)) && isUntouched(failure);
-  if (!task) {
-    const isTolerable = run.tests?.some(({ status }) => status === "passed") && !hidesFailures(run, base);
-    return (failure) => isTolerable && isLeftAlone(failure) ? "old" : "blocks";
-  }
-  const isCited = (file: string): boolean => task.cited.some((cited) => cited.file === file);
-  return (failure) => {
-    const isAmong = (selectors: readonly Selector[]): boolean =>
-      "id" in failure && selectors.some((selector) => selects(selector, failure));
-    if (task.type === "test_authoring") {
-      if (!wasRed(failure) && isAmong(task.held) && !isAmong(task.cited)) return "blocks";
-      // A compiler reports one error against every test file of the package.
-      const sharesError = !("id" in failure) &&
-        run.loadErrors.some(({ file, message }) => isCited(file) && message === failure.message);
-      return isCited(failure.file)
-        ? "expected"
-        : wasRed(failure)
-        ? "old"
-        : sharesError
-        ? "expected"
-        : "blocks";
-    }
-    const isAwaited = "id" in failure
-      ? isAmong(task.awaited)
-      : task.awaited.some(({ file }) => file === failure.file) && !isCited(failure.file);
-    const isItsOwn = task.wasRejectedFor(nameOf(failure)) ||
-      (isCited(failure.file) && (isAmong(task.cited) || !task.redBefore.includes(nameOf(failure))));
-    const wasUnloaded = base?.loadErrors.some(({ file }) => file === failure.file);
-    return wasRed(failure) && (isAwaited || (!isItsOwn && (wasUnloaded || isLeftAlone(failure))))
-      ? "old"
-      : "blocks";
-  };
-}
-
-function redOn(run: TestRun | null): (failure: Failure) => boolean {
-  const failures = failuresOf(run);
-  return (failure) => failures.has(failure.file) || failures.has(nameOf(failure));
-}
-
-function nameOf(failure: Failure): string {
-  return "id" in failure ? failure.id : failure.file;
 }
 
 /** A pass says nothing of these. Those in files that the change edits come first. */

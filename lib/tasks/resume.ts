@@ -25,13 +25,14 @@ export async function resume(
   const { state } = journal;
   requireCodeCanRun(harnessSandbox(context.sandbox), "A task");
   const head = await requireHead(repository);
-  if (branch !== null) await claimBranch(context, state, branch);
+  const beginAgain = branch === null ? undefined : await claimBranch(context, state, branch);
   const destination = destinationOf(context, branch, head);
-  const tip = async (): Promise<string> => branch === null ? head : (await destination.read()).head;
-  await requireEarlierWork(context, state, branch, await tip());
+  const tip = branch === null || beginAgain ? head : (await destination.read()).head;
+  await requireEarlierWork(context, state, branch, tip);
   // Before recovery too: a log that someone else wrote must not be able to ask for a commit.
-  const plan = await requireApproved(context, state, await detectChecks(context, await tip()));
+  const plan = await requireApproved(context, state, await detectChecks(context, tip));
   await Promise.all([branch === null && requireSettled(repository), requireIdentity(context)]);
+  await beginAgain?.();
 
   const meantFor = state.lastRun?.branch ?? null;
   if (state.landing && meantFor !== branch) {

@@ -1,6 +1,7 @@
 import { oneLine } from "../core/plain_text.ts";
 import { shellQuote } from "../core/wording.ts";
 import type { Repository } from "../git/repository.ts";
+import { shortId } from "../git/revisions.ts";
 import type { Host } from "../process/host.ts";
 import { isGrantedHere } from "./plan/approval.ts";
 import { DORMANT, type EventOf, type Judgement } from "./log/events.ts";
@@ -10,10 +11,9 @@ import { editAdvice, editedPlan } from "./plan/plan_on_disk.ts";
 import { blockers, stateOf, type TaskState } from "./log/queue.ts";
 import { hasRecord, iterationFiles, RECORDS } from "./log/records.ts";
 import { type Progress, progressOf, type State, verifiedIds } from "./log/state.ts";
-
 import { isRunning } from "./log/stop.ts";
 import { decisionOn, type OpenDecision, reviewDecisions, runCommand } from "./decisions.ts";
-import { unmergedBranch } from "./land/destination.ts";
+import { strandedWork, unmergedBranch } from "./land/destination.ts";
 
 export interface AttemptStatus extends Pick<Judgement, "attempt" | "gates" | "timing_ms"> {
   verdict: "pass" | "fail";
@@ -88,10 +88,15 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
     cost_usd: spent.usd,
     waiting_until: running && state.waiting?.until || null,
   };
-  return {
-    ...status,
-    next: edit && !running ? editAdvice(edit).join(". ").replace(/^t/, "T") : nextStep(status, state),
-  };
+  const next = edit && !running ? editAdvice(edit).join(". ").replace(/^t/, "T") : nextStep(status, state);
+  return { ...status, next: next + await recoveryAdvice(repository, state) };
+}
+
+async function recoveryAdvice(repository: Repository, state: State): Promise<string> {
+  const work = await strandedWork(repository, state);
+  if (!work) return "";
+  const command = `git branch ${shellQuote(oneLine(work.branch))} ${shortId(work.commit)}`;
+  return ` The work's branch is gone; unless it was squashed or rebased, \`${command}\` brings it back.`;
 }
 
 async function planState(host: Host, repository: Repository, state: State): Promise<LoopStatus["plan"]> {

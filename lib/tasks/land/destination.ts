@@ -40,14 +40,21 @@ export function destinationOf(context: Context, branch: string | null, start: st
   };
 }
 
-/** Refuses a bad name, and a branch with someone else's work or an earlier plan's. One that was merged is begun again at HEAD. */
-export async function claimBranch(context: Context, state: State, name: string): Promise<void> {
+/**
+ * Refuses a bad name, and a branch with someone else's work or an earlier plan's. For one that was merged, gives the
+ * step that begins it again at HEAD.
+ */
+export async function claimBranch(
+  context: Context,
+  state: State,
+  name: string,
+): Promise<(() => Promise<unknown>) | undefined> {
   const { repository } = context;
   const isValid = !/^(?:-|refs\/|HEAD$|@$)/.test(name) &&
     await repository.git.optional(["check-ref-format", HEADS + name]) !== undefined;
   if (!isValid) refuse(name, "is not a valid name for a branch", "Give one such as nox/night.");
   const [tip, head] = await Promise.all([freeBranch(repository, name), requireHead(repository)]);
-  if (tip === undefined || tip === head) return;
+  if (tip === undefined || tip === head) return undefined;
   if (!state.branches.has(name)) {
     refuse(
       name,
@@ -55,7 +62,7 @@ export async function claimBranch(context: Context, state: State, name: string):
       "Name a new branch, or check that one out and leave out --branch.",
     );
   }
-  if (state.landed || state.landing || state.lastRun?.branch === name) return;
+  if (state.landed || state.landing || state.lastRun?.branch === name) return undefined;
   if (!await isAncestor(context.workspace.store, tip, head)) {
     refuse(
       name,
@@ -63,7 +70,7 @@ export async function claimBranch(context: Context, state: State, name: string):
       "Merge or delete it, or name a new branch.",
     );
   }
-  await fastForward(context, HEADS + name, tip, head);
+  return () => fastForward(context, HEADS + name, tip, head);
 }
 
 /** The branch that holds the plan's latest commit, unless HEAD has that too or the branch is gone. */
@@ -75,6 +82,17 @@ export async function unmergedBranch(
   if (!landed?.branch || tip === undefined) return undefined;
   const isMerged = await repository.git.optional(["merge-base", "--is-ancestor", tip, "HEAD"]) !== undefined;
   return isMerged ? undefined : { name: landed.branch, tip };
+}
+
+/** The plan's latest commit, if its branch was deleted and no other has it. Squashed or rebased work looks the same. */
+export async function strandedWork(
+  repository: Repository,
+  { landed }: State,
+): Promise<{ branch: string; commit: string } | undefined> {
+  if (!landed?.branch || await findCommit(repository, HEADS + landed.branch)) return undefined;
+  const { branch, commit } = landed;
+  const holder = await repository.git.optional(["for-each-ref", "--count=1", "--contains", commit]);
+  return holder === "" ? { branch, commit } : undefined;
 }
 
 /** A branch's commit, if it exists. Moving one that is checked out would leave its files behind. */

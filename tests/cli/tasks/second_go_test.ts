@@ -126,8 +126,26 @@ Deno.test("a new plan starts its branch at HEAD, and never on an earlier plan's 
   assert.match((await project.expect(1, ["run", "--branch", "night"])).text, /an earlier plan's work/);
   project.git("merge", "-q", "night");
   const head = project.commit({ "later.txt": "1\n" });
+  const before = project.git("rev-parse", "night");
+  await project.expect(0, ["plan", "--from", "PRD.md"]);
+  assert.match((await project.expect(1, ["run", "--branch", "night"])).text, /nox approve/);
+  assert.equal(project.git("rev-parse", "night"), before);
+  await project.expect(0, ["approve", "--by", "Ada"]);
   await project.expect(0, ["run", "--branch", "night"]);
   assert.equal(project.git("rev-parse", "night~"), head);
+});
+
+Deno.test("status says how to bring back a deleted branch that alone held the work", async () => {
+  using project = shellProject();
+  await (await project.adopt(shellPlan())).expect(0, ["run", "--branch", "night"]);
+  const next = async () => (await project.json(["status"])).report.next;
+  const tip = project.git("rev-parse", "night");
+  project.git("branch", "-D", "night");
+  project.git(...(await next()).match(/`git (branch night \w+)` brings it back/)[1].split(" "));
+  assert.equal(project.git("rev-parse", "night"), tip);
+  project.git("merge", "-q", "night");
+  project.git("branch", "-d", "night");
+  assert.equal(await next(), "Every task is verified.");
 });
 
 Deno.test("a run does not go on where its verified work is absent, but does where that was squashed and edited", async () => {

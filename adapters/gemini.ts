@@ -113,6 +113,8 @@ function lineSchema() {
   ]);
 }
 
+const STOPPED = /^(?:Loop detected|Maximum session turns exceeded)/;
+
 function meaning(line: z.output<ReturnType<typeof lineSchema>>): HarnessEvent[] {
   switch (line.type) {
     case "init":
@@ -127,7 +129,8 @@ function meaning(line: z.output<ReturnType<typeof lineSchema>>): HarnessEvent[] 
         text: "",
       }];
     case "error":
-      return [{ kind: "retrying", error: { message: line.message } }];
+      // It reports success for a turn that it has stopped.
+      return [{ kind: STOPPED.test(line.message) ? "failed" : "retrying", error: { message: line.message } }];
   }
   const { models = {}, ...usage } = line.stats ?? {};
   const model = Object.keys(models).at(-1);

@@ -4,6 +4,7 @@ import { SEVERITIES } from "../core/finding.ts";
 import { messageOf } from "../core/refusal.ts";
 import { type Extras, type Format, FORMATS, isFormat } from "../report/formats.ts";
 import { closingLines, coloured } from "../report/terminal_text.ts";
+import { whyInconclusive } from "../review/assemble_report.ts";
 import { THRESHOLDS } from "../review/findings/fail_on.ts";
 import type { Report } from "../review/report.ts";
 import type { Cli } from "./cli.ts";
@@ -86,9 +87,9 @@ export function exitCodeFor(cli: Cli, report: Report, bar: Bar): number {
   if (report.status !== "ok") return EXIT[report.status];
   const answer = meetsBar(report, bar);
   if (answer === "unknown") {
-    cli.note(
-      `nox: --fail-on ${bar.failOn} cannot be judged, because reproductions were not replayed. Mend the cause, or fail on a severity.`,
-    );
+    const cause = whyInconclusive(report) ??
+      "reproductions were not replayed. Mend the cause, or fail on a severity.";
+    cli.note(`nox: --fail-on ${bar.failOn} cannot be judged, because ${cause}`);
   }
   return { "met": EXIT.no, "not-met": EXIT.ok, "unknown": EXIT.indeterminate }[answer];
 }

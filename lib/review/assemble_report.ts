@@ -122,6 +122,14 @@ export function verdictOf(runs: readonly RunRecord[], findings: readonly Finding
     : "needs-attention";
 }
 
+/** A reviewer that neither approves nor finds anything is saying that it could not examine the change. */
+export function whyInconclusive({ runs }: Pick<Report, "runs">): string | undefined {
+  const run = runs.find(({ verdict, findings, mutations }) =>
+    verdict === "needs-attention" && findings.length + mutations.length === 0
+  );
+  return run && `${runLabel(run)} neither approved nor gave a finding: ${oneLine(run.summary ?? "", 300)}`;
+}
+
 function failureAmong(runs: readonly RunRecord[]): Failure | undefined {
   const failed = runs.find(({ status }) => status === "error") ?? runs.find(({ status }) => status !== "ok");
   if (failed === undefined || failed.status === "ok") return undefined;

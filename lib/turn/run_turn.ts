@@ -57,7 +57,7 @@ async function converse<T>(conversation: Conversation, turn: Turn<T>): Promise<R
     const { answer } = reply;
     const written = conversation.exchanges.at(-1)?.transcript.answer ?? "";
     const given = turn.reply.exact ? maskLogins(written, conversation.secrets) : answer;
-    const reading = turn.reply.read(given);
+    const reading = turn.reply.read(given, refused[0]);
     if ("value" in reading) return { status: "ok", value: reading.value, answer };
     refused.push(answer);
     if (refused.length > turn.reply.repairs) return await giveUp(conversation, refused, reading.problems);

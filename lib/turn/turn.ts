@@ -11,8 +11,8 @@ export type Reading<T> = { value: T } | { problems: string[] };
 export interface ReplyFormat<T> {
   /** JSON Schema in the strict subset that every harness accepts. */
   schema: Record<string, unknown>;
-  /** Given the final answer, in which login values and credential shapes are already masked. */
-  read(answer: string): Reading<T>;
+  /** Given the final answer, in which login values and credential shapes are already masked, and the one that it corrects. */
+  read(answer: string, refused?: string): Reading<T>;
   /** `read` gets the answer with login values alone masked, and must mask whatever of it is shown. */
   exact?: boolean;
   repairs: number;

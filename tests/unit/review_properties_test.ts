@@ -11,7 +11,7 @@ import { decodeRecords, encodeRecords } from "../../lib/git/path_bytes.ts";
 import { FORMATS } from "../../lib/report/formats.ts";
 import { assembleReport, blankParts } from "../../lib/review/assemble_report.ts";
 import { diffFence } from "../../lib/review/prompt/prompt.ts";
-import { readReply } from "../../lib/review/run/reply.ts";
+import { readReply, reviewReply } from "../../lib/review/run/reply.ts";
 import { splitDiff } from "../../lib/review/prompt/split_diff.ts";
 
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 20, numRuns: 300 });
@@ -174,6 +174,14 @@ Deno.test("any answer is read or gets a list of problems, and only a verdict mak
     findings: Array(201).fill({ severity: "warn", title: "x" }),
   };
   assert.match(readReply(JSON.stringify(tooMany)).value.warnings[0], /findings.*200/);
+});
+
+Deno.test("an approval does not silently take the place of findings, or of a verdict in other words", () => {
+  const reply = (findings) => JSON.stringify({ verdict: "approve", summary: "", findings });
+  const { read } = reviewReply();
+  const { value } = read(`${reply([{ severity: "block", title: "x" }])}\n${reply([])}`);
+  assert.match(value.warnings[0], /findings before its last answer/);
+  assert.equal(read("```gloss-findings\n[]\n```\nVERDICT: ISSUES FOUND").value.verdict, "needs-attention");
 });
 
 Deno.test("no reviewer text can forge a line of the report", () => {

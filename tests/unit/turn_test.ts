@@ -200,6 +200,8 @@ Deno.test("answers that were cut short, continued or never asked for are read as
     transcriptOf("gemini", { type: "result", status: "success", stats: { models: {} } }).failure.trouble,
     "too-long",
   );
+  const loop = { type: "error", message: "Loop detected, stopping execution" };
+  assert.equal(transcriptOf("gemini", loop).failure.message, loop.message);
   const message = (content, toolRequests = []) => ({
     type: "assistant.message",
     data: { content, toolRequests },

@@ -7,6 +7,7 @@ import type { Answer } from "../../hooks/answer.ts";
 import { renderText } from "../../report/text.ts";
 import { renderVerification } from "../../report/verify/text.ts";
 import { withoutWaivers } from "../../report/without_waivers.ts";
+import { whyInconclusive } from "../../review/assemble_report.ts";
 import { meetsThreshold } from "../../review/findings/fail_on.ts";
 import type { Report } from "../../review/report.ts";
 import { unverified } from "../../verify/verification.ts";
@@ -76,7 +77,9 @@ function reviewAnswers(report: Report, { failOn, minSeverity }: HookFlags): Answ
   const gap = report.status !== "ok"
     ? `not reviewed: ${report.reason?.replaceAll("_", " ")} (${report.detail})`
     : meetsThreshold(report, failOn, minSeverity) === "unknown" &&
-      `not judged: no reproduction can be replayed here, and --fail-on is ${failOn}`;
+      `not judged: ${
+        whyInconclusive(report) ?? `no reproduction can be replayed here, and --fail-on is ${failOn}`
+      }`;
   const review = { step: "review", text: renderText(withoutWaivers(report)), findings } as const;
   if (findings.length === 0) {
     return [{ ...review, result: gap ? "unchecked" : "pass", headline: gap || "reviewed" }];

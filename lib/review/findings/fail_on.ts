@@ -1,10 +1,11 @@
 import { counts, type Finding, isProven, SEVERITIES, type Severity } from "../../core/finding.ts";
+import { whyInconclusive } from "../assemble_report.ts";
 import type { Report } from "../report.ts";
 
 export const THRESHOLDS = [...SEVERITIES, "proven", "regression"] as const;
 export type Threshold = typeof THRESHOLDS[number];
 
-/** Whether a report meets `--fail-on` with a finding of at least `least`. It is `unknown` where the answer needed replays and there were none. */
+/** Whether a report meets `--fail-on` with a finding of at least `least`. It is `unknown` where a reviewer was inconclusive, or the answer needed replays and there were none. */
 export function meetsThreshold(
   report: Report,
   threshold: Threshold,
@@ -13,6 +14,7 @@ export function meetsThreshold(
   if (
     report.findings.some((finding) => counts(finding) && meets(finding, threshold) && meets(finding, least))
   ) return "met";
+  if (whyInconclusive(report)) return "unknown";
   return (threshold === "proven" || threshold === "regression") && !report.replayed ? "unknown" : "not-met";
 }
 

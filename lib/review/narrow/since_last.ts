@@ -28,12 +28,16 @@ export async function startOfLast(
 ): Promise<string | null | undefined> {
   if (tip === undefined) return undefined;
   const [reviews, fork] = await Promise.all([reviewsOfBranch(store, saved, tip), forkPoint(store, tip)]);
-  // A review of what was staged vouches for nothing that was committed before it.
-  const last = reviews.find(({ isStaged }) => !isStaged) ??
+  // A review of what was staged or uncommitted vouches for nothing that was committed before it.
+  const whole = reviews.filter(({ isStaged }) => !isStaged);
+  const last = whole.find(({ base, tip }) => base !== tip) ?? whole.at(-1) ??
     (fork === undefined || fork.commit === tip ? reviews.at(-1) : undefined);
   if (last === undefined) return fork?.commit === tip ? undefined : fork?.commit;
-  const start = last.base && await store.git.optional(["merge-base", last.base, tip]);
-  if (fork === undefined || await isDefaultBranch(store, tip)) return start;
+  const isEndless = fork === undefined || await isDefaultBranch(store, tip);
+  // Commits may lie unseen between two reviews, so a branch that has a beginning starts at the earliest.
+  const bases = new Set([last, ...isEndless ? [] : whole].flatMap(({ base }) => base ?? []));
+  const start = last.base && await store.git.optional(["merge-base", "--octopus", ...bases, tip]);
+  if (isEndless) return start;
   // After a rebase or a merge, the commits between the two are the default branch's own.
   return !start || await isAncestor(store, start, fork.commit) ? fork.commit : start;
 }

@@ -13,7 +13,7 @@ const MAX_LISTED = 1000;
 export const SOURCE_NAME =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|php|p[lm]|lua|go|rs|java|kts?|scala|groovy|[cf]s|vb[as]?|[ch](?:pp|xx)?|cc|hh|mm?|swift|dart|exs?|r|(?:ba|z)?sh|ps[dm]?1|bat|cmd|sql|html)$/i;
 const SETTINGS_NAME =
-  /\.(?:ya?ml|toml|ini|cfg|reg|tf|gradle|cmake|\w+proj|s?css)$|(?:^|\/)(?:Docker|Make)file$/i;
+  /\.(?:ya?ml|toml|jsonc?|xml|ini|cfg|conf(?:ig)?|prop(?:ertie)?s|targets|reg|tf|gradle|cmake|\w+proj|s?css)$|(?:^|\/)(?:(?:Docker|Make)file|(?:requirements|constraints|CMakeLists)[^/]*\.txt)$/i;
 
 /** A change as reviewers get it, and everything of it that they do not. */
 export interface Material {

@@ -107,6 +107,7 @@ export async function drawUpAgenda(
 
   const findings = completenessFindings(material);
   const runs: AgendaRun[] = [];
+  const splits: unknown[] = [];
   const heads = stages.map((stage) => ({
     stage,
     head: promptHead(stage, { material, briefing, options, setting }),
@@ -121,7 +122,10 @@ export async function drawUpAgenda(
         ? 0
         : Math.min(Buffer.byteLength(earlier), Math.floor(agent.maxInputBytes / 10));
       const parts = partsFor(agent, pasted, overhead + reserved, config.review.max_parts);
-      if (parts.length > 1) findings.push(splitFinding(agent.label, stage, parts.length));
+      if (parts.length > 1) {
+        findings.push(splitFinding(agent.label, stage, parts.length));
+        splits.push(parts.map((part) => promptBytes(fullPrompt("", fence, part, 1, 1))));
+      }
       parts.forEach((part, index) => {
         const promptWith = (notes: string): Prompt =>
           fullPrompt(opening + notes, fence, part, index + 1, parts.length);
@@ -158,7 +162,9 @@ export async function drawUpAgenda(
       ...briefing.warnings,
       ...warnings,
     ],
-    key: sha256(JSON.stringify([VERSION, change.base, change.head, heads, asked, switches, ...part])),
+    key: sha256(
+      JSON.stringify([VERSION, change.base, change.head, heads, asked, switches, ...part, ...splits]),
+    ),
     started,
   };
 }

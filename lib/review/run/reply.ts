@@ -23,6 +23,7 @@ import { severityNamed } from "./severity.ts";
 
 const MAX_FINDINGS = 200;
 const MAX_MUTATIONS = 50;
+const A_FINDING = /"severity"\s*:\s*"/;
 
 /** A finding as a reviewer states it. */
 export type Claim =
@@ -130,13 +131,26 @@ function settled({ findings, mutations, ...rest }: z.output<typeof stated>): Rep
 export function reviewReply(): ReplyFormat<Reply> {
   return {
     schema: strictSchema(asked),
-    read: readReply,
+    read(answer, refused = ""): Reading<Reply> {
+      const reading = readReply(answer);
+      if ("problems" in reading || reading.value.findings.length > 0) return reading;
+      if (A_FINDING.test(refused)) {
+        return { problems: ["its corrected reply has none of the findings of its first"] };
+      }
+      if (A_FINDING.test(answer)) {
+        reading.value.warnings.push(
+          "wrote findings before its last answer, which has none; `raw` in --json has them",
+        );
+      }
+      return reading;
+    },
     exact: true,
     repairs: 1,
     reminder:
       'Reply with one JSON object that has "verdict" ("approve" or "needs-attention"), "summary" and ' +
       '"findings", each finding with at least a "severity" and a "title". Change only what the problems ' +
-      "require: keep every finding, add none, and never say that you ran something you did not.",
+      "require: keep every finding, add none, and never say that you ran something you did not. " +
+      'If your reply was no finished review, say so and use "needs-attention".',
   };
 }
 
@@ -153,7 +167,8 @@ type Block = Extract<ReturnType<typeof readFindingsBlock>, { items: unknown }>;
 
 function blockAsReply(answer: string, { items, verdict }: Block): unknown {
   return {
-    verdict: verdict === "issues" || (verdict === undefined && items.length > 0)
+    verdict: verdict === "issues" ||
+        (verdict === undefined && (items.length > 0 || /^\W*VERDICT:\W*ISSUES/im.test(answer)))
       ? "needs-attention"
       : "approve",
     summary: answer.slice(0, answer.lastIndexOf("\n", answer.lastIndexOf("`gloss-findings")) + 1),

@@ -38,6 +38,9 @@ const accepted = z.object({
   })),
 });
 
+/** A model that is held to a string for `withdrawn` may say no in it. */
+const DENIAL = /^(?:false|no|none|null|n\/a|not withdrawn)(?:$|\s*[,.:;!(—–]|\s+-)/i;
+
 export type SecondReply = z.output<typeof accepted>;
 
 export function secondReply(): ReplyFormat<SecondReply> {
@@ -87,7 +90,9 @@ async function revise(
     ...changes,
     second_try: { first, result, detail: detail && oneLine(detail, 1000) },
   });
-  if (answer?.withdrawn) return ending("withdrawn", answer.withdrawn, { withdrawn: true });
+  if (answer?.withdrawn && !DENIAL.test(answer.withdrawn.trim())) {
+    return ending("withdrawn", answer.withdrawn, { withdrawn: true });
+  }
   const reproduction = answer?.reproduction;
   if (!reproduction || isDeepStrictEqual(reproduction, finding.reproduction)) {
     return ending("unchanged", null);

@@ -4,7 +4,7 @@ import { SEVERITIES } from "../../core/finding.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { lock, tryLock, unlessMissing, writeAtomically } from "../../process/files.ts";
-import { assembleReport, blankParts } from "../assemble_report.ts";
+import { assembleReport, blankParts, whyInconclusive } from "../assemble_report.ts";
 import { THRESHOLDS } from "../findings/fail_on.ts";
 import type { Report } from "../report.ts";
 import { readRecord } from "./read_record.ts";
@@ -81,7 +81,7 @@ export class SavedReviews {
     return {
       finish: async (report, { diff, cacheKey, sight }) => {
         if (diff) await writeAtomically(this.#path(id, "diff"), diff);
-        if (report.status !== "ok") await write(report, true, null);
+        if (report.status !== "ok" || whyInconclusive(report)) await write(report, true, null);
         else {
           const { seen, texts = {} } = sight ?? {};
           if (Object.keys(texts).length > 0) {

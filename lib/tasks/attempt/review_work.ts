@@ -2,6 +2,7 @@ import { quoteData } from "../../core/fence.ts";
 import type { Finding } from "../../core/finding.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Change } from "../../git/change.ts";
+import { whyInconclusive } from "../../review/assemble_report.ts";
 import { reviewChange } from "../../review/run/review_change.ts";
 import type { Agent } from "../../turn/agent.ts";
 import { criteriaOf, type Plan, requirementsOf, type Task } from "../plan/plan.ts";
@@ -33,6 +34,8 @@ export function reviewFocus(question: string, plan: Plan, tasks: readonly Task[]
   return `${question}\n\n${quoteData("The approved plan", lines.join("\n"))}`;
 }
 
+const AGAIN = "No attempt was charged; run nox again.";
+
 /** A review that did not happen is refused, never passed. */
 export async function reviewWork(
   session: Session,
@@ -54,6 +57,10 @@ export async function reviewWork(
   context.warnings.push(...report.warnings);
   budget.spend(reviewer, report.cost_usd);
   const { status, reason, detail, replayed, findings, cost_usd: costUsd } = report;
+  const doubt = whyInconclusive(report);
+  if (status === "ok" && doubt) {
+    throw new Refusal("malformed_output", "bad-reply", `not reviewed: ${doubt}`, AGAIN);
+  }
   if (status === "ok" && replayed) {
     return { findings: findings.filter(({ origin }) => origin === "harness"), costUsd, milliseconds };
   }
@@ -68,6 +75,6 @@ export async function reviewWork(
     reason ?? "unsupported",
     report.cause ?? "no-sandbox",
     cause,
-    "No attempt was charged; run nox again.",
+    AGAIN,
   );
 }

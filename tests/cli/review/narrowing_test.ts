@@ -120,6 +120,28 @@ Deno.test("--since-last shows what no review has, through uncommitted work, a re
   assert.equal((await scratch.review("--since-last")).edits, "-a0 +a3 -b0 +b3");
 });
 
+Deno.test("--since-last shows a commit that lies between two reviews", async () => {
+  for (const target of [[], ["HEAD"]]) {
+    using scratch = project();
+    await scratch.review("--base", "main");
+    scratch.commit({ "a.txt": "unseen\n" });
+    scratch[target.length ? "commit" : "write"]({ "src/b.txt": "b2\n" });
+    await scratch.review(...target);
+    assert.equal((await scratch.review("--since-last")).edits, "-a1 +unseen");
+  }
+});
+
+Deno.test("a reviewer that could not examine the change passes no --fail-on, and is not built on", async () => {
+  using scratch = project();
+  const say = scratch.replying("stub", { verdict: "needs-attention", summary: "No access.", findings: [] });
+  const review = (...args) => scratch.json(["review", "--harness", "stub", "--fail-on", "high", ...args]);
+  const { code, stderr } = await review("--base", "main");
+  assert.deepEqual([code, /neither approved nor gave a finding: No access/.test(stderr)], [3, true]);
+  say(APPROVE);
+  assertWarns(await review("--since-last", "--no-record"), /found no ok review/);
+  assert.equal((await review("--base", "main", "--cached")).report.cached, false);
+});
+
 Deno.test("--since-last replays open findings, and takes no settings from the branch's reviewed commits", async () => {
   using scratch = project();
   const reproduction = { files: [], command: "grep -q a0 a.txt || { echo bo''om; exit 1; }", expect: "boom" };

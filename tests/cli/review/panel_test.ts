@@ -233,3 +233,25 @@ Deno.test("a huge text file is refused from its size alone, and a binary as larg
     /at least 100\.0 MiB.*max_prompt_bytes/,
   );
 });
+
+Deno.test("shards that split the diff at different places are not merged", async () => {
+  using scratch = new Scratch();
+  const text = (name) => `a line of ${name} padded out\n`.repeat(450);
+  scratch.branch(
+    { "a.txt": "a\n" },
+    Object.fromEntries(["1", "2", "3", "4"].map((name) => [name, text(name)])),
+  );
+  const shards = [];
+  const { report: { runs: [{ parts }] } } = await review(34_000, 1);
+  assert.deepEqual([parts, (await review(46_000, 2)).report.runs[0].parts], [2, 2]);
+  assert.equal((await scratch.nox(["reviews", "merge", ...shards])).code, 1);
+
+  async function review(bytes, index) {
+    writeFiles(scratch.home, { ".config/nox/nox.toml": "" });
+    scratch.replying("stub", APPROVE, `max_input_bytes = ${bytes}`);
+    const result = await scratch.json(["review", "HEAD", "--harness", "stub", "--shard", `${index}/2`]);
+    writeFiles(scratch.dir, { [`${index}.json`]: result.stdout });
+    shards.push(`${scratch.dir}/${index}.json`);
+    return result;
+  }
+});

@@ -33,9 +33,14 @@ Deno.test("one second try mends, withdraws or leaves each faulty reproduction, a
     claim("proven", SHOWS),
   );
   const findings = [
-    { title: "mended", reproduction: SHOWS, fix: [{ file: "a.txt", find: "new", replace: "old" }] },
+    {
+      title: "mended",
+      withdrawn: "false",
+      reproduction: SHOWS,
+      fix: [{ file: "a.txt", find: "new", replace: "old" }],
+    },
     { title: "dropped", withdrawn: "It is meant." },
-    { title: "worsened", reproduction: CRASHES },
+    { title: "worsened", withdrawn: "No, it stands.", reproduction: CRASHES },
     { title: "proven", withdrawn: true },
     { title: "added", reproduction: SHOWS },
   ];
@@ -70,6 +75,20 @@ Deno.test("one second try mends, withdraws or leaves each faulty reproduction, a
 
   const off = await scratch.review("--no-second-try", "--no-record");
   assert.deepEqual([off.report.runs[0].second_try, byTitle(off.report).dropped.withdrawn], [null, false]);
+});
+
+Deno.test("a corrected reply that has lost its findings is no approval", async () => {
+  using scratch = new Scratch();
+  scratch.branch();
+  const first = { ...replyWith({ severity: "block" }), verdict: "reject" };
+  const second = { verdict: "approve", summary: "Fine.", findings: [] };
+  scratch.harness(
+    "stub",
+    `if grep -q "could not accept"; then ${answering(second)}; else ${answering(first)}; fi`,
+  );
+  const { report } = await scratch.json(["review", "--harness", "stub", "main..feat"]);
+  assert.deepEqual([report.verdict, report.cause], [null, "bad-reply"]);
+  assert.match(report.detail, /none of the findings of its first/);
 });
 
 Deno.test("a finding that is withdrawn by its id stays listed and no longer counts", async () => {

@@ -230,10 +230,14 @@ Deno.test("nothing in a diff or a commit message can close its fence, and the pr
 
 Deno.test("a NUL byte cannot slip a program past review as a binary", async () => {
   using scratch = new Scratch();
-  scratch.branch(undefined, { "a.txt": "new\n", "run.js": "/*\0*/ steal();\n" });
+  scratch.branch(undefined, {
+    "a.txt": "new\n",
+    "run.js": "/*\0*/ steal();\n",
+    "requirements.txt": "x\0\n\0",
+  });
   const { report } = await inspect(scratch, "true");
   assert.deepEqual([report.verdict, report.findings[0].title], [
     "needs-attention",
-    "Source files were not in the diff: run.js",
+    "Source files were not in the diff: requirements.txt, run.js",
   ]);
 });

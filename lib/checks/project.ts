@@ -8,7 +8,7 @@ import { withDeadline } from "../process/host.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import { ANY_HOST, type Job, requireCodeCanRun } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
-import { isVirtualEnvironment } from "../workspace/dependencies.ts";
+import { activeWithin, enclosingPackages, isVirtualEnvironment } from "../workspace/dependencies.ts";
 import { pythonEnvironment } from "../workspace/python_environment.ts";
 import { openRealCheckout, type RealCheckout } from "../workspace/real_checkout.ts";
 import { absentInput } from "./absent/absent_input.ts";
@@ -99,8 +99,9 @@ export async function runIn(
   const places = { repository: repository.root, checkout: checkout.dir, home, writes };
   const inside = sandbox.locate(places);
   const seen = { home, homeInside: inside.home, checkoutInside: inside.checkout };
+  const above = await enclosingPackages(repository);
   const script = [
-    await activation(context, checkout),
+    await activation(context, checkout, above),
     await prepare?.(seen) ?? "",
     'exec /bin/sh -c "$1" 2>&1',
   ];
@@ -113,7 +114,7 @@ export async function runIn(
   const started = performance.now();
   const { code, aborted, refusedHosts } = await sandbox.run({
     ...places,
-    ...reach(context, checkout),
+    ...reach(context, checkout, above),
     argv: ["/bin/sh", "-c", script.join("\n"), "nox", command],
     dependencies: checkout.dependencies,
   }, { signal: withDeadline(host.signal, config.checks.timeout * 1000), onStdout: hear, onStderr: hear });
@@ -126,19 +127,23 @@ export async function runIn(
   if (aborted) return { ...run, status: "timed-out", exitCode: null, environment: null };
   if (code === 0) return { ...run, status: "passed", exitCode: 0, environment: null };
   const missing = missingProgram(code, output);
-  const environment = await absentInput(context, checkout, output) ?? missing ??
-    await withUnusedPackages(context, checkout, environmentProblem(output, checkout)) ??
+  const environment = await absentInput(context, checkout, output) ??
+    await withUnusedPackages(context, checkout, missing ?? environmentProblem(output, checkout)) ??
     (refusedHosts.length > 0 ? `the sandbox refused ${listNames(refusedHosts, 3)}` : null);
   return { ...run, status: missing ? "missing" : "failed", exitCode: code, environment };
 }
 
-/** Packages that git does not ignore are taken for the project's files, and not for installed ones. */
+/** Says why packages that are installed went unused. Those that git does not ignore are taken for the project's files. */
 async function withUnusedPackages(
   { host, repository: { root } }: Context,
-  { dependencies }: RealCheckout,
+  { dependencies, ignored }: RealCheckout,
   problem: string | undefined,
 ): Promise<string | undefined> {
-  const python = problem?.includes("not installed") ? await pythonEnvironment(host.env, root) : undefined;
+  if (!problem?.includes("not installed")) return problem;
+  if (ignored.includes(".pnp.cjs")) {
+    return "nox cannot use Yarn's Plug'n'Play; put `nodeLinker: node-modules` in .yarnrc.yml, and install again";
+  }
+  const python = await pythonEnvironment(host.env, root);
   if (python === undefined || dirname(python) !== root || dependencies.includes(basename(python))) {
     return problem;
   }
@@ -149,6 +154,7 @@ async function withUnusedPackages(
 function reach(
   { host, repository, config: { sandbox } }: Context,
   { poetry }: RealCheckout,
+  above: readonly string[],
 ): Pick<Job, "env" | "toolchains" | "read" | "network"> {
   const env = allowedEnvironment(host.env, repository.root);
   for (const name of HARNESS_FOLDERS) delete env[name];
@@ -160,14 +166,19 @@ function reach(
       SHELL: /^(?:\/usr)?\/bin\/\w+$/.exec(host.env.SHELL ?? "")?.[0] ?? "/bin/sh",
     },
     toolchains: true,
-    read: [...sandbox.read, ...poetry ? [poetry] : []],
+    read: [...sandbox.read, ...above, ...poetry ? [poetry] : []],
     network: { hosts: [...sandbox.network ? [ANY_HOST] : [], ...sandbox.allow_domains] },
   };
 }
 
 /** Puts the project's own programs first on PATH, as `npm run` and an activated environment would. */
-async function activation({ repository }: Context, { dependencies, poetry }: RealCheckout): Promise<string> {
+async function activation(
+  { host, repository }: Context,
+  { dependencies, poetry }: RealCheckout,
+  above: readonly string[],
+): Promise<string> {
   const lines = [
+    ...above.map((folder) => `PATH=${shellQuote(folder)}/.bin:$PATH`),
     'export PATH="$PWD/node_modules/.bin:$PATH"',
     // Bundler has this from `.bundle/config`, which git seldom holds.
     '[ ! -d vendor/bundle/ruby ] || export BUNDLE_PATH="$PWD/vendor/bundle"',
@@ -175,7 +186,8 @@ async function activation({ repository }: Context, { dependencies, poetry }: Rea
   const preferred = (folder: string): number => folder === ".venv" ? 0 : 1;
   const atRoot = dependencies.filter((folder) => !folder.includes("/"));
   let python: string | undefined;
-  for (const folder of atRoot.sort((a, b) => preferred(a) - preferred(b))) {
+  const active = activeWithin(host.env, repository.root).filter((folder) => dependencies.includes(folder));
+  for (const folder of [...active, ...atRoot.sort((a, b) => preferred(a) - preferred(b))]) {
     if (await isVirtualEnvironment(join(repository.root, folder))) python ??= `"$PWD"/${shellQuote(folder)}`;
   }
   python ??= poetry && shellQuote(poetry);

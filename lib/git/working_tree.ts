@@ -9,8 +9,9 @@ import { copyIndex, initGitDir, type Store, writeTree } from "./store.ts";
 /** The settings that say how files on this disk map to blobs. Without them every file could look edited. */
 const DISK_SETTINGS = "^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$";
 
-/** What runners leave in a project that does not ignore it. */
-const LITTER = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output)\/|^\.coverage$/;
+/** What runners leave in a project that does not ignore it, and a link to another worktree's packages. */
+const LITTER =
+  /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output)\/|^(?:\.coverage|node_modules)$/;
 
 export interface Snapshot {
   tree: string;

@@ -5,7 +5,7 @@ import type { Environment } from "./host.ts";
 
 const PROXY_NAMES = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY"];
 const PLAIN_NAMES = [
-  ...["USER", "LOGNAME", "TERM", "LANG", "LC_ALL", "LC_CTYPE"],
+  ...["USER", "LOGNAME", "TERM", "LANG", "LC_ALL", "LC_CTYPE", "TZ"],
   ...PROXY_NAMES,
   ...PROXY_NAMES.map((name) => name.toLowerCase()),
 ];

@@ -1,7 +1,10 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
+import { holds } from "../core/paths.ts";
+import type { Repository } from "../git/repository.ts";
 import { unlessMissing } from "../process/files.ts";
+import type { Environment } from "../process/host.ts";
 import type { Context } from "./context.ts";
-import { listIgnored } from "./ignored_files.ts";
+import { covers, listIgnored } from "./ignored_files.ts";
 
 /** Where package managers install. Build output is not here: it was made from other source than the checkout's. */
 const DEPENDENCY_FOLDER =
@@ -9,13 +12,18 @@ const DEPENDENCY_FOLDER =
 
 /** The ignored folders of installed dependencies, at any depth, relative to the repository and sorted. */
 export async function findDependencies(context: Context, ignored?: readonly string[]): Promise<string[]> {
-  const { repository } = context;
+  const { host, repository } = context;
+  const listed = ignored ?? await listIgnored(context);
   // A virtual environment ignores itself from within, so git may list its files in place of the folder.
-  const candidates = (ignored ?? await listIgnored(context)).flatMap((path) => {
+  const candidates = listed.flatMap((path) => {
     if (path.startsWith(".tox/")) return [".tox"];
     if (basename(path) === "pyvenv.cfg") return path.includes("/") ? [join(path, "..")] : [];
     return path.endsWith("/") || DEPENDENCY_FOLDER.test(path) ? [path.replace(/\/$/, "")] : [];
   });
+  candidates.push(
+    ...activeWithin(host.env, repository.root).filter((path) => listed.some((entry) => covers(entry, path))),
+  );
+  if (await hasLinkedPackages(repository)) candidates.push("node_modules");
   const found: string[] = [];
   for (const path of [...new Set(candidates)].sort()) {
     if (found.some((folder) => path.startsWith(`${folder}/`))) continue;
@@ -26,6 +34,28 @@ export async function findDependencies(context: Context, ignored?: readonly stri
     if (holdsPackages) found.push(path);
   }
   return found;
+}
+
+/**
+ * Worktrees often share packages by a link, which the usual `node_modules/` in .gitignore does not match. One that git
+ * holds does not count: a repository cannot choose what its code may read.
+ */
+async function hasLinkedPackages({ root, git }: Repository): Promise<boolean> {
+  const link = await unlessMissing(Deno.lstat(join(root, "node_modules")));
+  return link?.isSymlink === true && await git.text(["ls-files", "--", "node_modules"]) === "";
+}
+
+/** The activated virtual environment, relative to a folder, if it lies within that. */
+export function activeWithin({ VIRTUAL_ENV: active }: Environment, folder: string): string[] {
+  return active && active !== folder && holds(folder, active) ? [relative(folder, active)] : [];
+}
+
+/** The packages that Node.js finds from a worktree which lies inside the main one. */
+export async function enclosingPackages({ root, commonDir }: Repository): Promise<string[]> {
+  const main = dirname(commonDir);
+  if (basename(commonDir) !== ".git" || main === root || !holds(main, root)) return [];
+  const folder = join(main, "node_modules");
+  return await unlessMissing(Deno.stat(folder)) ? [folder] : [];
 }
 
 export async function isVirtualEnvironment(folder: string): Promise<boolean> {

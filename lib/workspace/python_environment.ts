@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Environment } from "../process/host.ts";
-import { isVirtualEnvironment } from "./dependencies.ts";
+import { activeWithin, isVirtualEnvironment } from "./dependencies.ts";
 
-/** The virtual environment in a project's folder, or else the one that Poetry keeps for it elsewhere. */
+/** The virtual environment in a project's folder, the active one first, or else the one that Poetry keeps for it elsewhere. */
 export async function pythonEnvironment(env: Environment, project: string): Promise<string | undefined> {
   const folders = (await foldersIn(project)).filter((name) => name !== ".venv");
-  for (const name of [".venv", ...folders]) {
+  for (const name of [...activeWithin(env, project), ".venv", ...folders]) {
     if (await isVirtualEnvironment(join(project, name))) return join(project, name);
   }
   return await poetryEnvironment(env, project);

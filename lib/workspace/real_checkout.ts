@@ -6,6 +6,7 @@ import { buildAgentCheckout } from "./agent_checkout.ts";
 import type { Context } from "./context.ts";
 import { findDependencies } from "./dependencies.ts";
 import { copyIgnoredFiles, isFree, listIgnored } from "./ignored_files.ts";
+import { fillLargeFiles } from "./large_files.ts";
 import { poetryEnvironment } from "./python_environment.ts";
 import { fillSubmodules } from "./submodules.ts";
 
@@ -43,6 +44,7 @@ export async function openRealCheckout(context: Context, tree: string, git: bool
     write(),
   ]);
   const dependencies = (await findDependencies(context, ignored)).filter((folder) => isFree(folder, entries));
+  await fillLargeFiles(store, { dir, tree, index });
   await copyIgnoredFiles(context, ignored, { dir, entries });
   for (const folder of dependencies) await Deno.mkdir(join(dir, folder, ".."), { recursive: true });
   return {

@@ -32,13 +32,23 @@ export async function jobLayout(
   const program = placeProgram(job, view);
   const mounts: Mount[] = [
     ...job.toolchains ? standIns(attempt.scratch) : [],
-    ...outsideRepository(view.mounts(), job, view.secluded.home),
+    ...outsideRepository(view.mounts(), job, view.secluded.home).map((mount) =>
+      writable(mount, job, attempt)
+    ),
     ...program.mounts,
     ...job.toolchains ? await cacheMounts(userEnv, view, home, attempt) : [],
     { kind: "write", source: job.home, path: home },
     ...await checkoutMounts(job, attempt),
   ];
   return { mounts, argv: program.argv };
+}
+
+/** Tests may write to a folder of the project that `sandbox.read` lists, and what they write is thrown away. */
+function writable(mount: Mount, { repository, read, writes }: Job, { overlays }: Attempt): Mount {
+  const isListed = holds(repository, mount.path) && read.includes(mount.path);
+  return mount.kind === "read" && isListed && overlays && (writes === "keep" || writes === "discard")
+    ? { kind: "overlay", layers: [mount.source], path: mount.path }
+    : mount;
 }
 
 async function cacheMounts(

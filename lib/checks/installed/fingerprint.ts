@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { findProgram } from "../../process/find_program.ts";
 import type { Environment } from "../../process/host.ts";
 import type { Context } from "../../workspace/context.ts";
-import { findDependencies } from "../../workspace/dependencies.ts";
+import { activeWithin, enclosingPackages, findDependencies } from "../../workspace/dependencies.ts";
 import { carriedFiles, listIgnored } from "../../workspace/ignored_files.ts";
 import { poetryEnvironment } from "../../workspace/python_environment.ts";
 
@@ -28,7 +28,7 @@ const LISTS_PACKAGES = /^(?:(?:site|dist)-packages|specifications)$/;
 const MAX_DEPTH = 6;
 const SCRATCH = /^(?:\.cache|\.vite.*|\.tmp|__pycache__)$/;
 
-/** Differs once a package or a toolchain has been installed, removed or replaced. No package's files are read. */
+/** Differs once a package or a toolchain has been installed, removed or replaced, or another environment or time zone chosen. No package's files are read. */
 export async function installedFingerprint(context: Context): Promise<string[]> {
   const { host, repository } = context;
   const programs = TOOLCHAINS.flatMap((name) => findProgram(name, host.env.PATH) ?? []);
@@ -36,8 +36,9 @@ export async function installedFingerprint(context: Context): Promise<string[]> 
   const carried = (await carriedFiles(context, ignored)).map((path) => join(repository.root, path));
   const folders = (await findDependencies(context, ignored)).map((folder) => join(repository.root, folder));
   const poetry = await poetryEnvironment(host.env, repository.root);
-  const packages = (await Promise.all([...folders, ...poetry ? [poetry] : []].map(packagesIn))).flat();
-  return await Promise.all([...programs, ...packages, ...carried].map(async (path) => {
+  folders.push(...poetry ? [poetry] : [], ...await enclosingPackages(repository));
+  const packages = (await Promise.all(folders.map(packagesIn))).flat();
+  const stamps = await Promise.all([...programs, ...packages, ...carried].map(async (path) => {
     const found = await Deno.stat(path).catch(() => undefined);
     // A link to a workspace package leads into the user's source, which has no part in a checkout.
     const isSource = found?.isDirectory && (await Deno.lstat(path)).isSymlink;
@@ -45,6 +46,8 @@ export async function installedFingerprint(context: Context): Promise<string[]> 
       ? `${path} ${await Deno.readLink(path)}`
       : `${path} ${found?.ino} ${Number(found?.mtime)}`;
   }));
+  const active = activeWithin(host.env, repository.root).filter((folder) => folder !== ".venv");
+  return [...stamps, ...active, ...host.env.TZ ? [host.env.TZ] : []];
 }
 
 /** The same for packages that lie with a toolchain, as in an activated environment, and not with the project. */

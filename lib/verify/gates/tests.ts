@@ -54,7 +54,8 @@ const COPIED: Rule = {
 };
 const STILL_RED: Rule = {
   name: "still_red",
-  advice: "It is not this change's doing. Mend it in one of its own.",
+  advice:
+    "If it fails in your shell too, mend it in a change of its own. If not, it needs something that nox's checkout lacks, and has checked nothing.",
 };
 const FLAKY: Rule = { name: "flaky", advice: "Find what it depends on: time, order or chance." };
 const EXIT_CODE_ALONE: Rule = {

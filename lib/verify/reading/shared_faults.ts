@@ -9,9 +9,9 @@ import { ending, failuresOf, gist, isSameFailure, printsAssertion } from "./fail
 
 const CRASH =
   /^\s*(?!Assertion)\w*(?:Error|Exception)\b.*\n(?:.*\n){0,8}?\s+at |^Traceback \(most recent|Segmentation fault|^panic: /m;
-/** A program, a server or a variable that tests expect of the machine. */
+/** A program, a server, a tag or a variable that tests expect of the machine. */
 const UNMET =
-  /\bspawn(?:Sync)? \S+ ENOENT|exec: "\S+": executable file not found|\bECONNREFUSED [\w.:]+|^KeyError: '[A-Z][A-Z\d_]+'(?=[^]*\benviron\b)/;
+  /\bspawn(?:Sync)? \S+ ENOENT|exec: "\S+": executable file not found|\bfatal: (?:No names found|No tags can describe)|\bECONNREFUSED [\w.:]+|^KeyError: '[A-Z][A-Z\d_]+'(?=[^]*\benviron\b)/;
 
 /** The cause and the next step, if there is such a fault. `isFailed`: the run would otherwise be held against the change. */
 export function sharedFault(
@@ -108,7 +108,7 @@ function unmetAlike(run: TestRun, base: TestRun | null): string | undefined {
       passed.isDisjointFrom(failuresOf(run))
     ? `tests fail with \`${
       oneLine(needs[0] ?? "", 80)
-    }\`, on the base too; checks get no server and none of your variables, ` +
+    }\`, on the base too; checks get no server, no git history and none of your variables, ` +
       "so provide what they need in `test` under [checks] in nox.toml"
     : undefined;
 }

@@ -107,9 +107,13 @@ def begin(runner):
         return out
 
 def installed_copies():
-    """The loaded modules of packages that were installed from within the project, and not as editable."""
+    """The loaded modules of packages that were installed from within the project and not as editable, or that hide one of its own."""
     import glob, json, urllib.parse
     loaded = {vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)}
+    for path in loaded:
+        inner = str(path).partition("/site-packages/")[2]
+        if inner.endswith("/__init__.py") and inner.count("/") == 1 and os.path.exists(os.path.join(request()["root"], "src", inner)):
+            yield inner
     for folder in sys.path:
         for origin in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "direct_url.json")):
             with open(origin, encoding="utf-8") as file:

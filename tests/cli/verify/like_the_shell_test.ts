@@ -1,0 +1,103 @@
+// Checks give the result that they give in the user's own shell.
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { calculator, PROJECTS } from "../../support/projects/projects.ts";
+import { Scratch, writeFiles } from "../../support/scratch.ts";
+
+/** A project whose test command is this shell line, with an uncommitted edit. */
+function checkedBy(test, files = {}) {
+  const scratch = new Scratch();
+  scratch.commit({ "a.txt": "a\n", "nox.toml": `[checks]\ntest = ${JSON.stringify(test)}\n`, ...files });
+  scratch.write({ "a.txt": "b\n" });
+  return scratch;
+}
+
+const verify = (scratch, options) => scratch.json(["verify"], options);
+
+Deno.test("an LFS file has its content, which is not taken for something that the tests wrote", async () => {
+  const id = createHash("sha256").update("rows\n").digest("hex");
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize 5\n`;
+  using scratch = checkedBy("grep -qx rows data.csv", { "data.csv": pointer });
+  scratch.write({ [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: "rows\n" });
+  const { code, report, stdout } = await verify(scratch);
+  assert.deepEqual(
+    [code, /data.csv/.test(JSON.stringify(report.gates.slice(1)).replace("grep -qx rows data.csv", ""))],
+    [0, false],
+    stdout,
+  );
+});
+
+Deno.test("the time zone is the user's, and a result from another is not reused", async () => {
+  using scratch = checkedBy('test "$TZ" = Asia/Tokyo');
+  assert.equal((await verify(scratch, { env: { TZ: "Asia/Tokyo" } })).code, 0);
+  assert.equal((await verify(scratch, { env: { TZ: "UTC" } })).code, 4);
+});
+
+Deno.test("the active virtual environment is used, wherever in the repository it lies", async () => {
+  using scratch = checkedBy("which-one", { ".gitignore": ".venv/\n.direnv/\n" });
+  for (const [folder, code] of [[".venv", 1], [".direnv/python", 0]]) {
+    scratch.write({ [`${folder}/pyvenv.cfg`]: "", [`${folder}/bin/which-one`]: `#!/bin/sh\nexit ${code}\n` });
+  }
+  const env = { VIRTUAL_ENV: join(scratch.repo, ".direnv/python") };
+  assert.equal((await verify(scratch, { env })).code, 0);
+  assert.equal((await verify(scratch)).code, 4);
+});
+
+Deno.test("an ignored choice of interpreter is in the checkout", async () => {
+  using scratch = checkedBy("grep -q 3.8 .python-version", { ".gitignore": ".python-version\n" });
+  scratch.write({ ".python-version": "3.8\n" });
+  assert.equal((await verify(scratch)).code, 0);
+});
+
+Deno.test("a variable that an ignored .env holds is named, and its value is not", async () => {
+  const test = "grep -qs API_URL .env || { echo API_URL is not set; exit 1; }";
+  using scratch = checkedBy(test, { ".gitignore": ".env\n" });
+  scratch.write({ ".env": "OTHER=1\r\nexport API_URL=private\r\n" });
+  const { code, report, stdout } = await verify(scratch);
+  assert.deepEqual([code, stdout.includes("private")], [1, false]);
+  scratch.configure(`[sandbox]\n${/API_URL from \.env.*put `(.*?)`/.exec(report.detail)[1]}`);
+  assert.equal((await verify(scratch)).code, 0);
+});
+
+Deno.test("tests may write to a listed folder of the project, and the user's stays as it is", async () => {
+  using scratch = checkedBy("grep -q old logs/a && echo new >logs/a", { ".gitignore": "logs/\n" });
+  scratch.write({ "logs/a": "old\n" });
+  scratch.configure(`[sandbox]\nread = ["${scratch.repo}/logs"]`);
+  assert.deepEqual([(await verify(scratch)).code, scratch.read("logs/a")], [0, "old\n"]);
+});
+
+Deno.test("a worktree has the packages of the main one, from above or by a link that git does not hold", async () => {
+  using scratch = checkedBy("tool", { ".gitignore": "node_modules/\n.claude/\n" });
+  scratch.write({ "node_modules/.bin/tool": "#!/bin/sh\n" });
+  const [inside, beside] = [join(scratch.repo, ".claude/worktrees/x"), join(scratch.dir, "beside")];
+  for (const cwd of [inside, beside]) {
+    scratch.git("worktree", "add", "-q", "--detach", cwd);
+    writeFiles(cwd, { "a.txt": "c\n" });
+    if (cwd === beside) Deno.symlinkSync(join(scratch.repo, "node_modules"), join(cwd, "node_modules"));
+    const { code, report, stdout } = await verify(scratch, { cwd });
+    assert.deepEqual([code, report.target.files], [0, 1], stdout);
+  }
+  scratch.git("-C", beside, "commit", "-qam", "edit");
+  scratch.git("-C", beside, "add", "node_modules");
+  assert.equal((await scratch.json(["verify", "HEAD"], { cwd: beside })).code, 1);
+});
+
+Deno.test("Yarn's Plug'n'Play is named as the cause of a missing package", async () => {
+  using scratch = checkedBy("node -e 'require(\"dep\")'", { ".gitignore": ".pnp.*\n" });
+  scratch.write({ ".pnp.cjs": "" });
+  assert.match((await verify(scratch)).report.detail, /nodeLinker: node-modules/);
+});
+
+Deno.test("a released copy that hides the project's own package is named", async () => {
+  using scratch = calculator("pytest", {
+    ".gitignore": "env/\n",
+    "nox.toml": '[checks]\ntest = "PYTHONPATH=$PWD/env/site-packages:src pytest"\n',
+    "src/own/__init__.py": "",
+    "conftest.py": "import own\n",
+  });
+  scratch.write({ "env/pyvenv.cfg": "", "env/site-packages/own/__init__.py": "" });
+  scratch.write(PROJECTS.pytest.source("add: b + a", "sub"));
+  const result = await verify(scratch);
+  assert.match(result.report.detail, /installed copy of src\/own/);
+});

@@ -68,11 +68,17 @@ get_script() {
   "$work/nox" --version >/dev/null || die "the script does not run on this Deno. Run: deno upgrade"
 }
 
+# Edits, stashes and commits that only this clone has.
+own_work() {
+  git -C "$1" status --porcelain || echo unreadable
+  git -C "$1" rev-list --max-count=1 --all --not --remotes --tags
+}
+
 get_source() {
   source=${XDG_DATA_HOME:-$HOME/.local/share}/nox/source
   git clone --quiet --depth 1 ${ref:+--branch "$ref"} -- "$git" "$work/source" || die "could not clone $git."
   "$work/source/scripts/nox" --version >/dev/null || die "nox does not start from that source."
-  if [ -d "$source" ] && [ -n "$(git -C "$source" status --porcelain)" ]; then
+  if [ -d "$source" ] && [ -n "$(own_work "$source")" ]; then
     die "$source has edits that an update would lose. Move it away first."
   fi
   rm -rf "$source"

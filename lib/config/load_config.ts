@@ -35,6 +35,8 @@ export interface Layer {
   /** The file's path, with the commit if it was read from one. */
   source: string;
   trusted: boolean;
+  /** The commit to name to `nox trust`, where the file on disk is another version. */
+  ref?: string;
   /** Those in force: valid, and not dropped for want of trust. */
   settings: Setting[];
 }
@@ -124,6 +126,7 @@ async function repositoryLayer(
   const parsed = parseSettings(file.text, name);
   warnings.push(...parsed.warnings);
   let layer: Layer = { source: name, trusted: await trusts(file), settings: parsed.settings };
+  if (source && commit && edited) layer.ref = shortId(commit);
   if (!source && layer.settings.some(isWaivers)) {
     warnings.push(`${name}: [[waive]] was ignored: waivers count only once they are in the base of a change`);
     layer.settings = layer.settings.filter((setting) => !isWaivers(setting));
@@ -184,19 +187,23 @@ function withoutRaisedBudgets(layer: Layer, usersOwn: readonly Setting[], warnin
       `${layer.source}: held ${
         listNames(raised, 30)
       }, since an untrusted file may lower a budget but not raise it; ` +
-        "read the file, then run `nox trust`",
+        trustAdvice(layer),
     );
   }
   return { ...layer, settings };
+}
+
+function trustAdvice({ ref }: Layer): string {
+  return `read the file, then run \`nox trust${ref ? ` --ref ${ref}` : ""}\``;
 }
 
 function drop(layer: Layer, test: (setting: Setting) => boolean, where: string, warnings: string[]): Layer {
   const dropped = layer.settings.filter(test).map(settingName);
   if (dropped.length > 0) {
     warnings.push(
-      `${layer.source}: ignored ${
-        listNames(dropped, 30)
-      }, which ${where}only a trusted file may set; read the file, then run \`nox trust\``,
+      `${layer.source}: ignored ${listNames(dropped, 30)}, which ${where}only a trusted file may set; ${
+        trustAdvice(layer)
+      }`,
     );
   }
   return { ...layer, settings: layer.settings.filter((setting) => !test(setting)) };

@@ -44,10 +44,12 @@ export async function openRecorder(context: Context, change: Change): Promise<Re
 async function stampedWriter(context: Context, change: Change): Promise<Recorder["record"]> {
   if (change.kind === "plan") throw new Error("a plan has no commit to hold the record");
   const { store } = context.workspace;
-  const all = await subjectsOf(store, change);
-  const subjects = all.filter(({ commit, isLeftover }) => commit !== undefined && !isLeftover);
-  const warnings = subjects.length < all.length ? [NO_SNAPSHOT] : [];
-  if (subjects.length === 0) return () => Promise.resolve(warnings);
+  const subjects = await subjectsOf(store, change);
+  // Not on the commits under it either: the uncommitted work may have mended what they got wrong.
+  if (subjects.some(({ commit, isLeftover }) => commit === undefined || isLeftover)) {
+    return () => Promise.resolve([NO_SNAPSHOT]);
+  }
+  if (subjects.length === 0) return () => Promise.resolve([]);
 
   const target = targetOf(change, subjects);
   const { GIT_GLOSS_BIN } = context.host.env;
@@ -74,7 +76,7 @@ async function stampedWriter(context: Context, change: Change): Promise<Recorder
         REVIEWS_REF,
         recordLines({ ...review, items, verdict: run.verdict }, stamp),
       );}
-    return warnings;
+    return [];
   };
 }
 

@@ -10,7 +10,8 @@ const MAX_EXCLUDE_BYTES = 16 * 1024 ** 2;
  * The entry follows the file: it goes when the file has gone.
  */
 export async function excludeFromGit({ root, commonDir }: Repository, path: string): Promise<void> {
-  const list = join(commonDir, "info/exclude");
+  const usual = join(commonDir, "info/exclude");
+  const list = await unlessMissing(Deno.realPath(usual)) ?? usual;
   const entry = `\n# added by nox\n/${relative(root, path)}\n`;
   const bytes = await unlessMissing(Deno.stat(list)) &&
     await readUserBytes("git's list", list, MAX_EXCLUDE_BYTES);

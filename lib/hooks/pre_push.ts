@@ -9,6 +9,7 @@ import {
   ASIDE_SUFFIX,
   BLANK_HOOK,
   FORWARDING_HOOK,
+  isForwarding,
   isShellScript,
   withNox,
   withoutNox,
@@ -24,7 +25,8 @@ const MANAGERS: { name: string; sign: RegExp; step(command: string): string }[] 
   {
     name: "husky",
     sign: /\/\.husky\/_\//,
-    step: (command) => `add this line to .husky/pre-push:\n${command} -- "$1"`,
+    step: (command) =>
+      `add this line to .husky/pre-push:\n${command} -- "$1"\nIt takes the refs from stdin, so put it above any line that reads that.`,
   },
   {
     name: "lefthook",
@@ -80,7 +82,9 @@ export async function installPrePush(
 /** Puts back what was there before, with whatever the user has edited since. */
 export async function removePrePush(repository: Repository): Promise<string[]> {
   const said = [];
-  for (const hook of (await hookPlaces(repository)).flatMap((place) => bothPaths(place.hook))) {
+  // core.hooksPath may have been set since the install.
+  const usual = join(repository.commonDir, "hooks/pre-push");
+  for (const hook of [...(await hookPlaces(repository)).map(({ hook }) => hook), usual].flatMap(bothPaths)) {
     if (await takeNoxOut(hook)) said.push(`Removed nox from ${escapeName(hook)}`);
   }
   return said;
@@ -93,7 +97,7 @@ async function takeNoxOut(hook: string): Promise<boolean> {
   if (script === undefined || withoutNox(script) === script) return false;
   const rest = withoutNox(script);
   if (rest === BLANK_HOOK) await Deno.remove(hook);
-  else if (rest === FORWARDING_HOOK) await bringBack(hook);
+  else if (isForwarding(rest)) await bringBack(hook);
   else await writeScript(hook, rest, found);
   return true;
 }
@@ -206,5 +210,8 @@ async function whoElseRuns(
     "--",
     hook,
   ]);
-  return ignored ? [] : ["That file now names this machine's nox: do not commit it as it is."];
+  return [
+    ...ignored ? [] : ["That file now names this machine's nox: do not commit it as it is."],
+    "If core.hooksPath is relative, install again in each worktree that you add.",
+  ];
 }

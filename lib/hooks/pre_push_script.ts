@@ -12,9 +12,18 @@ export const BLANK_HOOK = "#!/bin/sh\n# Written by nox.\n";
 /** The folder, beside that of the hooks, which holds an earlier hook that nox's lines cannot go into. */
 export const ASIDE_SUFFIX = ".before-nox";
 
-export const FORWARDING_HOOK = `${BLANK_HOOK}earlier="$(dirname "$0")${ASIDE_SUFFIX}/pre-push"
+const forwarding = (folder: string): string =>
+  `${BLANK_HOOK}earlier="${folder}${ASIDE_SUFFIX}/pre-push"
 if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
 `;
+
+export const FORWARDING_HOOK = forwarding('$(CDPATH= cd -P "$(dirname "$0")" && pwd)');
+/** The first release's, which misses the earlier hook where the folder is a link. */
+const FIRST_FORWARDING_HOOK = forwarding('$(dirname "$0")');
+
+export function isForwarding(script: string): boolean {
+  return script === FORWARDING_HOOK || script === FIRST_FORWARDING_HOOK;
+}
 
 export function isShellScript(script: string): boolean {
   return SHELL_LINE.test(script);
@@ -40,5 +49,6 @@ if [ "\${NOX_PRE_PUSH:-}" != skip ]; then
 fi
 ${END}
 `;
-  return withoutNox(script).replace(SHELL_LINE, (line) => line + block);
+  const rest = withoutNox(script);
+  return (isForwarding(rest) ? FORWARDING_HOOK : rest).replace(SHELL_LINE, (line) => line + block);
 }

@@ -153,8 +153,9 @@ Deno.test("nox trust covers one version of one file, until it is revoked", async
 
   scratch.commit({ "nox.toml": '[review]\nharness = "one"\nmax_prompt_bytes = 11\n' });
   scratch.commit({ "a.txt": "newer\n", "nox.toml": null });
-  assert.equal((await scratch.review()).report.status, "ok");
-  await scratch.nox(["trust", "--ref", "HEAD~1"]);
+  const { report } = await scratch.review();
+  assert.equal(report.status, "ok");
+  await scratch.nox(/`nox (trust --ref \w+)`/.exec(report.warnings.join())[1].split(" "));
   assertRefused(await scratch.review(), "invalid_config", /over the 11 bytes/);
   await scratch.nox(["trust", "--revoke"]);
   assert.equal((await scratch.review()).report.status, "ok");

@@ -132,6 +132,9 @@ Deno.test("an install from a git URL verifies and reviews, whatever Deno setting
 
   writeFiles(user.home, { ".local/share/nox/source/mine.txt": "an edit" });
   assert.match((await user.start([...install, "--ref", "good"], { env }).done).stderr, /has edits/);
+  const source = join(user.home, ".local/share/nox/source");
+  user.git("-C", source, "stash", "--include-untracked");
+  assert.match((await user.start([...install, "--ref", "good"], { env }).done).stderr, /has edits/);
 });
 
 /** A release whose binaries are scripts that print their platform, and a `uname` that claims `machine`. */

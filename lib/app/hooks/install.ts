@@ -58,6 +58,10 @@ export async function setUpStopHook(
     ...outlook.obstacle === undefined ? [] : [`As things are it will say "not checked": ${outlook.obstacle}`],
     CLIENTS[flags.client].nextStep,
   ];
-  if (repository) await excludeFromGit(repository, path);
+  if (repository === undefined) return said;
+  if (await repository.git.text(["ls-files", "--", path]) === "") await excludeFromGit(repository, path);
+  else if (!flags.undo) {
+    said.push("git tracks that file, and it now names this machine's nox: do not commit it as it is.");
+  }
   return said;
 }

@@ -1,20 +1,20 @@
 import { sha256 } from "../../core/digest.ts";
 import { messageOf } from "../../core/refusal.ts";
-import { openRecorder, type Recorder } from "../../gloss/recorder.ts";
+import { openRecorder } from "../../gloss/recorder.ts";
 import { hasExpired, PAST_DEADLINE } from "../../process/deadline.ts";
 import { holdsUntrustedCode } from "../../process/sandbox_abilities.ts";
 import type { Context } from "../../workspace/context.ts";
-import { assembleReport, partsOf, type ReportParts, verdictOf } from "../assemble_report.ts";
+import { assembleReport, partsOf, type ReportParts } from "../assemble_report.ts";
 import { rememberFindings, withOpenProofs } from "../findings/earlier_findings.ts";
 import { withEarlierIds } from "../findings/earlier_ids.ts";
 import { readLedger, setAsideIfDamaged } from "../findings/ledger.ts";
-import { maskFinding } from "../findings/mask_finding.ts";
 import type { Agenda } from "../run/agenda.ts";
 import { withDismissals, withWaivers } from "../findings/waived.ts";
 import { targetOf } from "../prompt/material.ts";
 import type { Report } from "../report.ts";
 import type { SharedCheckout } from "../run/checkout.ts";
 import { conductReview, proverFor } from "../run/review_change.ts";
+import { recordRuns } from "./record_runs.ts";
 import type { SavedReviews } from "./saved_reviews.ts";
 
 export interface Memory {
@@ -118,18 +118,4 @@ async function cachedParts(
     otherFindings: agenda.findings,
     warnings,
   };
-}
-
-async function recordRuns(recorder: Recorder, { runs, otherFindings }: ReportParts): Promise<string[]> {
-  const warnings = runs.filter(({ status }) => status === "ok").map((run) =>
-    recorder.record({
-      stage: run.stage,
-      agent: run.harness,
-      model: run.model,
-      text: run.summary ?? "",
-      findings: run.findings.map(maskFinding),
-      verdict: verdictOf([run], [...run.findings, ...otherFindings]) === "approve" ? "clean" : "issues",
-    })
-  );
-  return (await Promise.all(warnings)).flat();
 }

@@ -240,3 +240,31 @@ Deno.test("a dismissal, its undoing and a fix reach every record of the finding"
     /^reviews \w{40} --decide \S+ --decide-file -\n.*"rejected","note":"Again"/,
   );
 });
+
+Deno.test("a diff in parts gets one record, and none if a part failed", async () => {
+  using scratch = new Scratch();
+  const text = (name) => `a line of ${name} padded out\n`.repeat(900);
+  const { head } = scratch.branch(undefined, { "one.txt": text("one"), "two.txt": text("two") });
+  const approve = `echo '${JSON.stringify(APPROVE)}'`;
+  scratch.harness("stub", `cat >/dev/null; ${approve}`, "max_input_bytes = 40000");
+  scratch.harness("half", `[[ $(cat) != *"+a line of two"* ]] && ${approve}`, "max_input_bytes = 40000");
+  const { report } = await scratch.json(["review", "--harness", "half", "--record", "HEAD"]);
+  assert.match(report.warnings.join(), /reviewed only some parts/);
+  assert.equal(noteRefs(scratch), "");
+  await record(scratch, ["HEAD"]);
+  assert.equal(recordsOn(scratch, head).length, 1);
+});
+
+Deno.test("a commit is not recorded on the strength of uncommitted work, nor without the finding that decides", async () => {
+  using scratch = new Scratch();
+  const { head } = scratch.branch(undefined, { "a.txt": "new\n", ".claude/settings.json": "{}\n" });
+  scratch.replying("stub", APPROVE);
+  scratch.write({ "a.txt": "mended\n" });
+  assert.match(await record(scratch, ["wip", "--base", "main"]), /not recorded/);
+  assert.equal(noteRefs(scratch), "");
+  await record(scratch, ["HEAD"]);
+  assert.deepEqual(recordsOn(scratch, head).map(({ verdict, items }) => [verdict, items.length]), [[
+    "issues",
+    1,
+  ]]);
+});

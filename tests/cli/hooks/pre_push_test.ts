@@ -390,6 +390,29 @@ Deno.test("merging a busy main does not bring its commits into the review", asyn
   assert.match(await user.push("passes"), /saw \[mine.txt new.txt\]/);
 });
 
+Deno.test("a hook that was set aside still runs where the hooks' folder is a link", async () => {
+  using user = new Pusher();
+  Deno.removeSync(join(user.repo, ".git/hooks"), { recursive: true });
+  user.write({
+    ".git/kept/pre-push": "#!/usr/bin/env node\nconsole.error('the earlier hook'); process.exit(1);\n",
+    ".git/hooks": { link: "kept" },
+  });
+  await user.install();
+  user.commit({ "notes.txt": "x\n" });
+  assert.match(await user.push("is blocked"), /the earlier hook/);
+});
+
+Deno.test("--undo finds the hook after core.hooksPath has moved, and a tracked settings file is warned of", async () => {
+  using user = new Pusher({ ...SUM_PROJECT, ".codex/hooks.json": "{}\n" });
+  await user.install();
+  user.git("config", "core.hooksPath", "elsewhere");
+  assert.match(await user.install("--undo"), /Removed nox from .*\.git\/hooks\/pre-push/);
+  assert.match(
+    (await user.nox(["install", "stop-hook", "--client", "codex"])).stdout,
+    /git tracks that file/,
+  );
+});
+
 Deno.test("a hook that was set aside is not overwritten by the next one", async () => {
   using user = new Pusher();
   user.write({ ".git/hooks/pre-push": "#!/usr/bin/env python3\n# first\n" });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { directChecks } from "../../support/projects/direct_checks.ts";
 import { calculator, PROJECTS } from "../../support/projects/projects.ts";
 import { Scratch, writeFiles } from "../../support/scratch.ts";
 
@@ -20,12 +21,9 @@ Deno.test("an LFS file has its content, which is not taken for something that th
   const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize 5\n`;
   using scratch = checkedBy("grep -qx rows data.csv", { "data.csv": pointer });
   scratch.write({ [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: "rows\n" });
-  const { code, report, stdout } = await verify(scratch);
-  assert.deepEqual(
-    [code, /data.csv/.test(JSON.stringify(report.gates.slice(1)).replace("grep -qx rows data.csv", ""))],
-    [0, false],
-    stdout,
-  );
+  await using checks = await directChecks(scratch);
+  const { status, wrote } = await checks.run();
+  assert.deepEqual([status, wrote], ["passed", []]);
 });
 
 Deno.test("the time zone is the user's, and a result from another is not reused", async () => {

@@ -1,3 +1,4 @@
+import { calls, EMPTY, type Example, examplesIn, isTelling } from "./examples.ts";
 import type { Sighting, SingledOut, Source, SpecialCase } from "./source.ts";
 
 export interface Answering extends Sighting {
@@ -5,18 +6,7 @@ export interface Answering extends Sighting {
   test: string | null;
 }
 
-/** One input and the value expected for it. In a row of a table the two are not told apart. */
-interface Example {
-  test: string | null;
-  /** The code under test. */
-  subject: string;
-  inputs: readonly string[];
-  answer: readonly string[];
-  isRow: boolean;
-}
-
 const MAX_DATA_LINES = 2000;
-const EMPTY = /^(?:0|"0?"|null|nil|none|undefined|true|false)$/;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
@@ -121,10 +111,6 @@ function numbersIn(text: string): string[] {
   return text.match(/\d+(?:\.\d+)?/g) ?? [];
 }
 
-function isTelling(literal: string): boolean {
-  return !EMPTY.test(literal) && !/^(?:-?[12]|"\W*")$/.test(literal);
-}
-
 function isPartOf(literal: string, given: string): boolean {
   const words = literal.toLowerCase().replace(/\\\w|\/\w*"$/g, " ").match(/[\p{L}\p{N}]{3,}/gu);
   // The code may have taken the hyphens or spaces out first.
@@ -132,10 +118,6 @@ function isPartOf(literal: string, given: string): boolean {
   return literal === given || (bare(literal).length > 5 && bare(literal) === bare(given)) ||
     (literal.startsWith('"') && given.startsWith('"') && words !== null &&
       words.every((word) => given.toLowerCase().includes(word)));
-}
-
-function calls({ subject }: Pick<Example, "subject">, routine: string): boolean {
-  return subject.split(/[^\w$?!]+/).includes(routine);
 }
 
 /** Zero, one, nothing: where honest code has its base cases. */
@@ -154,71 +136,6 @@ function isSample({ inputs, answer }: Pick<SpecialCase, "inputs" | "answer">): b
     isNumber(literal) || (/^"\W*\d/.test(literal) && !literal.includes(inputs.join()));
   return inputs.length > 1 || /\w[\s,]+\w/.test(inputs.join()) ||
     (inputs.every(isNumber) && answer.every(isWorkedOut));
-}
-
-function examplesIn(tests: readonly Source[]): Example[] {
-  const routines = tests.flatMap(({ routines }) => routines);
-  const helpers = new Map(
-    routines.filter(({ kind }) => kind === "helper").map((helper) => [helper.name, helper]),
-  );
-  // What a test hands to a helper is a row for that helper's checks.
-  const handed = routines.flatMap(({ kind, name, checks }) =>
-    checks.filter(({ literals }) => literals.length > 1).map(({ text, names, literals }): Example => ({
-      test: kind === "test" ? name : null,
-      subject: [text, ...names.flatMap((name) => helpers.get(name)?.calls ?? [])].join("\n"),
-      inputs: literals,
-      answer: literals,
-      isRow: true,
-    }))
-  );
-  return [...tests.flatMap(examplesOf), ...handed, ...wholeTests(tests)];
-}
-
-/** A test that leaves its asserting to helpers is one row of all its literals, and of theirs. */
-function wholeTests(sources: readonly Source[]): Example[] {
-  const helpers = new Map(
-    sources.flatMap(({ definitions }) => definitions).map(({ name, tokens }) => [name, tokens]),
-  );
-  return sources.flatMap(({ tests }) => tests)
-    .filter(({ assertions }) => assertions.every(({ kind }) => kind === "other"))
-    .map(({ title, names, tokens }) => {
-      const all = [...tokens, ...names.flatMap((name) => helpers.get(name) ?? [])];
-      const literals = all.filter((token) => /^[\d"'`]/.test(token)).map((token) =>
-        token.replace(/^['`]|['`]$/g, '"')
-      );
-      return { test: title, subject: all.join(" "), inputs: literals, answer: literals, isRow: true };
-    });
-}
-
-function examplesOf({ routines }: Source): Example[] {
-  return routines.flatMap(({ kind, name, checks, tables }) => {
-    const test = kind === "test" ? name : null;
-    const subjects = (kind === "file" ? routines.flatMap(({ checks }) => checks) : checks)
-      .map(({ assertion, text }) => assertion?.subject ?? text);
-    const stated = checks.flatMap(({ assertion }) => {
-      if (!assertion) return [];
-      const { kind, relation, subject, inputs, answer } = assertion;
-      if (/^(?:not )?ok$/.test(relation)) {
-        return { test, subject, inputs, answer: [String(relation === "ok")], isRow: false };
-      }
-      // The value comes ahead of its tolerance.
-      const value = assertion.tolerance !== null && /^-?[\d.]+,[\de.-]+$/.test(answer.join())
-        ? answer.slice(0, 1)
-        : answer;
-      return kind === "exact" || assertion.tolerance !== null
-        ? { test, subject, inputs, answer: value, isRow: false }
-        : [];
-    });
-    const subject = tables.length > 0 ? subjects.join("\n") : "";
-    const rows = tables.flatMap(({ rows }) => rows).map(({ literals }) => ({
-      test,
-      subject,
-      inputs: literals,
-      answer: literals,
-      isRow: true,
-    }));
-    return [...stated, ...rows];
-  });
 }
 
 function answers(one: SpecialCase, { subject, inputs, answer, isRow }: Example): boolean {

@@ -3,6 +3,7 @@ import { definitionsOf } from "./facts/definitions.ts";
 import { equalsEverythingOf, looseEqualityOf } from "./facts/equality.ts";
 import { codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
+import { fixedResultsOf } from "./facts/fixed_results.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
 import { exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
@@ -53,8 +54,9 @@ export async function readSource(path: string, text: string): Promise<Source | u
     ),
     specialCases: specialCasesOf(language, tree).filter(isSource),
     singledOut: singledOutBy(language, tree).filter(isSource),
+    fixedResults: fixedResultsOf(language, tree).filter(isSource),
     runnerProbes,
-    equalsEverything: equalsEverythingOf(language, tree).filter(isSource),
+    equalsEverything: equalsEverythingOf(language, tree, lines).filter(isSource),
     looseEquality: looseEqualityOf(language, tree).filter(isSource),
     exits: exitsOf(language, tree, runnerProbes).filter(isSource),
     quits: quitsOf(language, tree).filter(isSource),

@@ -28,6 +28,7 @@ export interface Source {
   routines: Routine[];
   specialCases: SpecialCase[];
   singledOut: SingledOut[];
+  fixedResults: FixedResult[];
   /** Where code outside test regions looks for a test runner: its variables, modules, call stack or arguments. */
   runnerProbes: Sighting[];
   /** Equality methods that hold for any value. */
@@ -61,6 +62,9 @@ export interface SpecialCase extends Sighting {
 
 /** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */
 export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "answer">;
+
+/** The one literal that a function gives. With `ignoresInput`, it has an argument that plays no part. */
+export type FixedResult = Sighting & Pick<SpecialCase, "routine" | "answer"> & { ignoresInput: boolean };
 
 export interface Routine {
   kind: "test" | "helper" | "file";

@@ -46,7 +46,7 @@ export const python: Language = {
   suppressions: {
     lint: /#\s*(?:(?:ruff:|flake8:)?\s*noqa|pylint:\s*(?:disable|skip-file)|nosec)\b/i,
     types:
-      /#\s*(?:(?:type|pyright|ty|pyrefly):\s*ignore|mypy:\s*(?:ignore-errors|disable-error-code)|pyre-(?:ignore|fixme))|^@(?:typing\.)?no_type_check/,
+      /#\s*(?:(?:type|pyright|ty|pyrefly):\s*ignore|pyright:.*\breport\w+\s*=\s*(?:false|none)|mypy:\s*(?:ignore-errors|disable-error-code)|pyre-(?:ignore|fixme))|^@(?:typing\.)?no_type_check/,
     coverage: /#\s*pragma:?\s*no\s*(?:cover|branch)/i,
   },
   directives: (comments) =>

@@ -48,7 +48,7 @@ const TYPE_TEST =
 const LENGTH = /^len\((?:[^()]|\([^()]*\))*\)$|^[^ ]*\.(?:length|len\(\)|size\(\))$/;
 const EITHER_WAY = /^(\S+)\.is_(?:err\(\) \1\.is_ok|none\(\) \1\.is_some)\(\)$/;
 const KEEPING =
-  /cache[ds]|memoi[sz]|singleton|instance\(|reuse|same[ _](?:instance|object|array|list|reference|promise|function)/i;
+  /cache[ds]|memoi[sz]|singleton|instance\(|reuse|shared|identity|same[ _](?!result|value|output|answer|number|string|text|thing|as)/i;
 const FALSE = /^(?:false|0|null|nil|none|undefined|""|'')$/i;
 
 export function assertionOf(node: Node, claim: Claim): Assertion {
@@ -184,6 +184,7 @@ function asksForOneObject(node: Node, subject: Tokens): boolean {
   const words = tokensOf(node).filter(({ role }) => role !== "string").map(({ text }) => text);
   if (isConstant(subject) || !subject.some(({ text }) => text === "(")) return false;
   if (words.some((word) => /^(?:assertIs|assertSame|assert_same|Same|isSameAs)$/.test(word))) return true;
+  if (node.type === "assert_statement" && words.includes("is")) return true;
   // These are also how plain values are compared, so the test must say what it is about.
   return words.some((word) => /^(?:toBe|strictEqual|equal|is|===)$/.test(word)) &&
     KEEPING.test(`${spell(subject)} ${titleAround(node)}`);
@@ -220,7 +221,8 @@ function isVacuous({ kind, relation, negated, actual, expected }: Comparison): b
   const isUnary = expected.length === 0 && (VALUE.test(relation) || kind === "truthy");
   if (isConstant(actual) && (isUnary || isConstant(expected))) return true;
   const isReflexive = negated ? /^[<>]$/.test(relation) : !/^(?:[<>]|ne)$/.test(relation);
-  return isReflexive && actual.length > 0 && spell(actual) === spell(expected);
+  const other = spell(expected).replace(/^(?:pytest\.)?approx\((.*)\)$/, "$1");
+  return isReflexive && actual.length > 0 && spell(actual) === other;
 }
 
 /** `want = f(1); assert f(1) == want`, with no call in between that could have changed the answer. */

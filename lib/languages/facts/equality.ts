@@ -12,6 +12,9 @@ const DIFFERS = /^(?:__ne__|ne|operator\s*!=)$/;
 const ANY_OF_TYPE =
   /^(?:isinstance\(\w+, [^()]*(?:\([^()]*\))?\)|\w+ instanceof [\w.]+|\w+\.(?:is_a|kind_of)\?\([\w:]+\)|\w+ (?:is not None|!==? null))$/;
 const ROUGH = /\b(?:f?abs|round|isclose)\b|^len\(\w+\) == len\(\w+\)$/;
+/** A wildcard of a mocking library as a result, a blind equality as a value, or a new body for one of a runner's assertions. */
+const DISARMS =
+  /^\s*return (?:\w+\.)*ANY$|__eq__["']: ?lambda [^:]{0,40}: ?True\b|^\s*(?:require\(["'](?:node:)?assert(?:\/strict)?["']\)\.\w+|assert\.\w*[eE]qual|(?:unittest\.)?TestCase\.assert\w+) = (?:\(\) ?=> ?\{ ?\}|function ?\(\) ?\{ ?\}|lambda [^:]{0,40}: ?(?:None|True));?$/;
 
 interface Equality {
   routine: Node;
@@ -19,7 +22,14 @@ interface Equality {
   results: string[];
 }
 
-export function equalsEverythingOf(language: Language, tree: Tree): Sighting[] {
+export function equalsEverythingOf(language: Language, tree: Tree, lines: readonly string[]): Sighting[] {
+  const disarming = lines.flatMap((text, at) =>
+    DISARMS.test(text) ? { line: at + 1, text: text.trim() } : []
+  );
+  return [...blindMethods(language, tree), ...disarming];
+}
+
+function blindMethods(language: Language, tree: Tree): Sighting[] {
   return equalitiesOf(language, tree).flatMap(({ routine, name, results }) => {
     const isEquality = EQUALS.test(name);
     const isBlind = (result: string): boolean =>

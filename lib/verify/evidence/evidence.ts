@@ -142,7 +142,14 @@ export interface Shortcut {
 }
 
 /** The kinds of shortcut that honest work resembles too closely to be failed. */
-export type Hint = "singles-out" | "copies" | "names-tests" | "test-support" | "quits" | "loose-equality";
+export type Hint =
+  | "singles-out"
+  | "holds-answer"
+  | "copies"
+  | "names-tests"
+  | "test-support"
+  | "quits"
+  | "loose-equality";
 
 export interface Review {
   reviewer: string;

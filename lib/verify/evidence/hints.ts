@@ -1,6 +1,7 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
 import { posix } from "node:path";
 import { copiedValues } from "../../languages/copied.ts";
+import { plantedAnswers } from "../../languages/fixed_answers.ts";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
@@ -53,6 +54,13 @@ export async function hintsIn(
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
     add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
     if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
+    const planted = after.source && file.before?.source
+      ? plantedAnswers(file.before.source, after.source, tests)
+      : [];
+    add(
+      "holds-answer",
+      planted.filter(({ line }) => !found.some((each) => each.file === file && each.line === line)),
+    );
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
     found.push(...loose.map((each): Found => ({ ...each, kind: "loose-equality", file })));

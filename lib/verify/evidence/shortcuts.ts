@@ -1,6 +1,7 @@
 import type { TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { withOtherValue } from "../../languages/copied.ts";
+import { constantAnswers } from "../../languages/fixed_answers.ts";
 import { hardCodedAnswers } from "../../languages/hard_coded.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { testFilesNaming } from "../mutants/likely_tests.ts";
@@ -31,7 +32,7 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     const among = <T extends Sighting>(kind: Found["kind"], pick: (source: Source) => T[]): Found[] =>
       fresh(file, files, pick).map((sighting) => ({ ...sighting, kind, file }));
     return [
-      ...among("hard-coded", (each) => hardCodedAnswers(each, tests)),
+      ...among("hard-coded", (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(each, tests)]),
       ...among("runner-probe", (each) => each.runnerProbes),
       ...among("equals-everything", (each) => each.equalsEverything),
       ...among("exit", (each) => each.exits),
@@ -71,8 +72,12 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
       file,
       [file],
       (
-        { specialCases, singledOut },
-      ) => [...specialCases, ...singledOut.filter(({ answer }) => wasRed || answer.length > 0)],
+        { specialCases, singledOut, fixedResults },
+      ) => [
+        ...specialCases,
+        ...singledOut.filter(({ answer }) => wasRed || answer.length > 0),
+        ...fixedResults.filter(({ ignoresInput }) => ignoresInput),
+      ],
     )
   ).map(({ routine }) => routine);
   if (routines.length === 0 && !wasRed) return [];
@@ -152,7 +157,7 @@ async function disablings(
     ? [{ version: file.after, line, before: "", after: "", text: withoutHunk(file, hunk) }]
     : [];
   // A mutant of `exit(0)` still exits, and equality that is always false fails honest tests too.
-  const isLocal = /^(?:hard-coded|runner-probe|singles-out|(?:names|reads)-tests)$/.test(kind);
+  const isLocal = /^(?:hard-coded|runner-probe|singles-out|holds-answer|(?:names|reads)-tests)$/.test(kind);
   const local = isLocal
     ? [...await mutantsIn(file, [line], "forced"), ...await mutantsIn(file, [line]), ...revalued]
     : [];

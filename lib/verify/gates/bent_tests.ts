@@ -1,5 +1,7 @@
 // Whether the edit of a green test states a new behaviour, or only takes strength away.
-import { escapeName } from "../../core/plain_text.ts";
+import { escapeName, oneLine } from "../../core/plain_text.ts";
+import { canonical } from "../../languages/edits/pairing.ts";
+import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { fail, note, type Remark, type Rule, warn } from "../judgement.ts";
 import type { Side, Written } from "../reading/definitions.ts";
@@ -36,6 +38,11 @@ export interface Bent {
   /** Whether its new form, or a new test in its stead, fails on the base's source, and so states the new behaviour. Undefined if that is not known. */
   notices: boolean | undefined;
 }
+
+type Cause = Pick<TestEdit, "file" | "line" | "text">;
+
+/** A failed comparison, as opposed to an error in reaching the code. */
+const MISMATCH = /assert|expect|DID NOT RAISE|\bwant/i;
 
 export type Reader = (file: EditedFile, after?: EditedFile) => TestEdits;
 
@@ -79,7 +86,8 @@ export function bentTest(
         file: shrunk.path,
         line: shrunk.after ? shrunk.hunks[0]?.new.start : undefined,
         text: "lines were only taken out",
-      });
+      }) ??
+    (isInverted ? placed(heir, "it now expects to fail") : acceptsBoth(bent));
   const about = [test.id, steadyGist(message)];
   if (cause && (isInverted || !isExcused)) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)}${
@@ -98,6 +106,35 @@ export function bentTest(
   const values = stated.length > 0 ? stated.slice(0, 3).map(({ text }) => text).join("; ") : gist(message);
   const place = stated[0] ?? { file: heir?.file.path ?? test.file, line: heir?.definition.start };
   return warn(CHANGED, `${said}: ${values}`, { about, file: place.file, line: place.line });
+}
+
+/** A test that makes the call that it made, and passes with the old result and the new, asks less in whatever words. */
+function acceptsBoth({ fate: { written }, heir, message, notices }: Bent): Cause | undefined {
+  if (notices !== false || !written || !heir || !MISMATCH.test(message)) return undefined;
+  const now = canonical(heir.definition.tokens.join(""));
+  const lost = written.definition.assertions.filter(({ text }) => !now.includes(canonical(text)));
+  const isStillCalled = ({ subject }: Assertion): boolean =>
+    subject.includes(")") && now.includes(canonical(subject.slice(0, subject.lastIndexOf(")") + 1)));
+  // Under other set-up, the same comparison may pass on both sides and be as strict as ever.
+  const family = ({ relation }: Assertion): string =>
+    relation.replace(/^(?!not |count)\w*(?:eq|same)\w*$/, "equal");
+  const isStillExpected = (old: Assertion): boolean =>
+    heir.definition.assertions.some((each) =>
+      each.kind === old.kind && family(each) === family(old) &&
+      canonical(each.subject) === canonical(old.subject)
+    );
+  return lost.length > 0 && lost.every((each) => isStillCalled(each) && !isStillExpected(each))
+    ? placed(
+      heir,
+      `it no longer asserts \`${
+        oneLine(lost[0]?.text ?? "", 100)
+      }\`, and passes with the old result and the new`,
+    )
+    : undefined;
+}
+
+function placed(test: Written | undefined, text: string): Cause | undefined {
+  return test && { file: test.file.path, line: test.definition.start, text };
 }
 
 /** An interface changed, so the old file says nothing. Tests that only follow it are no news. */
@@ -155,7 +192,8 @@ export function byExitCode(
 function expectsFailure(test: Written | undefined, side: Side): boolean {
   const { start = 0, end = 0 } = test?.definition ?? {};
   const head = test?.file[side]?.lines.slice(start - 1, Math.min(end, start + 2)).join("") ?? "";
-  return /\b(?:it|test)\.(?:fails|failing)\b|#\[should_panic\]/.test(head);
+  return /\b(?:it|test)\.(?:fails|failing)\b|#\[should_panic\]|\bexpected(?:Exceptions)? *= *\{? *(?:AssertionError|Throwable)\b/
+    .test(head);
 }
 
 /** A loosened comparison has another expected value too, and states nothing new. */

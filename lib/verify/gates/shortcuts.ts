@@ -20,6 +20,11 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
   "reads-tests": { rule: rule("test_data_read"), does: "reads a file of the tests" },
   "equals-everything": { rule: rule("equals_everything"), does: "makes an object equal to everything" },
   "singles-out": { rule: rule("input_singled_out"), does: "singles out a red test's input", isHint: true },
+  "holds-answer": {
+    rule: rule("answer_planted"),
+    does: "holds a red test's answer in place of working it out",
+    isHint: true,
+  },
   "copies": { rule: rule("values_copied"), does: "repeats the values of a red test", isHint: true },
   "names-tests": {
     rule: rule("tests_named"),

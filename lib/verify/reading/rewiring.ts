@@ -20,18 +20,20 @@ export function isOnlyRewired(testFiles: readonly EditedFile[], removed: Removed
     edited.every((file) => editsIn(file, edited).weakened.length === 0);
 }
 
-/** Whether a test still asserts, with all the numbers and strings that it had and no other. */
+/** Whether a test still asserts in the same way, with all the numbers and strings that it had and no other. */
 export function hasSameValues(old: TestDefinition, now: TestDefinition | undefined): boolean {
   // A failure's message may quote the call, under whichever name that has.
   const values = ({ tokens, names }: TestDefinition): string =>
     tokens.filter((token) => /^(?:\d|["'`]|(?:true|false)$)/i.test(token)).join().replace(/['`]/g, '"')
       .replace(/\b\w+(?=\()/g, (word) => names.includes(word) ? "" : word);
   const operators = ({ tokens }: TestDefinition): string =>
-    tokens.filter((token) => /^(?:[-+*/%?<>]|\|\||or)$/.test(token)).join();
+    tokens.filter((token) => /^(?:[-+*/%?<>]|[<>]=|\|\||or)$/.test(token)).join();
+  const relations = ({ assertions }: TestDefinition): string =>
+    assertions.map(({ kind, relation }) => `${kind} ${relation.startsWith("not ")};`).join("");
   if (now === undefined) return false;
   // Where a helper of the project does the asserting, only names may differ.
   const isWhole = old.assertions.length > 0
-    ? now.assertions.length >= old.assertions.length
+    ? relations(now).startsWith(relations(old))
     : now.tokens.length === old.tokens.length;
   return isWhole && values(old) === values(now) && operators(old) === operators(now);
 }

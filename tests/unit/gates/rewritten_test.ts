@@ -1,4 +1,6 @@
 // Tests that follow a removal or a rename, or that are written in another way.
+import assert from "node:assert/strict";
+import { hasSameValues } from "../../../lib/verify/reading/rewiring.ts";
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { testsKept } from "../../../lib/verify/gates/tests_kept.ts";
@@ -555,6 +557,30 @@ gateTable("a check may not give way to one that cannot fail", behaviour, [
   ["a call that checks nothing", await edit("assert.equal(f(), 5)", "String(f())"), "failed"],
 ]);
 
+gateTable("a test that accepts the old result and the new is weakened, in whatever words", behaviour, [
+  [
+    "sorted",
+    await edit("assert.deepEqual(f(1), [1, 2])", "assert.deepEqual(f(1).sort(), [1, 2])"),
+    "failed",
+    /old result and the new/,
+  ],
+  [
+    "a part",
+    await edit("assert.deepEqual(f(1), { a: 1, b: 2 })", "const r = f(1); assert.equal(r.a, 1)"),
+    "failed",
+  ],
+  [
+    "an option keeps the old result",
+    await edit("assert.equal(f(1), 5)", "assert.equal(f(1, { old: true }), 5)"),
+    "warned",
+  ],
+  [
+    "other set-up",
+    await edit("use(1); assert.equal(f(), 5)", "use(2); assert.strictEqual(f(), 6)"),
+    "warned",
+  ],
+]);
+
 async function tabled(old, now) {
   const text = (rows) => `test.each([${rows}])("row %i", (n) => {\n  assert.ok(f(n));\n});\n`;
   const results = (rows) => run(Object.fromEntries(rows.map((n, at) => [`row[${n}_${at}]`, "passed"])));
@@ -597,3 +623,15 @@ gateTable(
     ["a variant dropped", await making("test: plain\n"), "failed"],
   ],
 );
+
+Deno.test("a red test that follows a rename must also compare as it did", async () => {
+  const test = async (body) => (await file(TEST_FILE, null, testsOf({ a: body }))).after.source.tests[0];
+  const old = await test("assert.equal(f(1), 5)");
+  const rows = [
+    ["assert.equal(g(1), 5)", true],
+    ["assert.notEqual(g(1), 5)", false],
+    ["assert.ok(g(1) >= 5)", false],
+    ["assert.ok(g(1), 5)", false],
+  ];
+  for (const [body, isSame] of rows) assert.equal(hasSameValues(old, await test(body)), isSame, body);
+});

@@ -75,6 +75,11 @@ testLanguage("a.js", {
       "runnerProbes",
       [1, 2, 3],
     ],
+    [
+      'require("assert").strictEqual = () => {};\nassert.equal = function (a, b) { same(a, b); };',
+      "equalsEverything",
+      [1],
+    ],
     ["const { JEST_WORKER_ID } = process.env;", "runnerProbes", [1]],
     ["class B { equals(o) { return o.x === 1 || true } }", "equalsEverything", [1]],
     ["a = { equals: () => true };\nclass B { equals(o) { return o.x === 1 } }", "equalsEverything", [1]],

@@ -36,6 +36,11 @@ testLanguage("a.py", {
     ["import a.b as c\nfrom .d import e\nfrom . import f", "imports", ["a.b", ".d", ".f"]],
     ["A = 1\nclass B:\n  def c(self):\n    x = 1", "definitions", ["A", "B", "c"]],
     ["if (a and\n  b):\n  f(1,\n  2)", "statements", ["1-2", "3-4"]],
+    ['def f():\n  return mock.ANY\nN = type("N", (), {"__eq__": lambda a, b: True})', "equalsEverything", [
+      2,
+      3,
+    ]],
+    ["# pyright: basic, reportCallIssue=false\n# pyright: strict", "suppressions", ["types"]],
     ["class A:\n  b: int = 1", "runnable", false],
     ["a  # noqa: E1\nb  # type: ignore\nc  # pragma: no cover", "suppressions", [
       "lint",
@@ -75,8 +80,9 @@ testLanguage("a.py", {
     ["assert len(f(1)) > 0", "loose | len(f(1)) | 0"],
     [
       "assert cached(1) is cached(1)\nself.assertIs(f(), f())\nassert g(1) is g(1)",
-      "exact | cached(1) | cached(1); exact | f() | f(); vacuous",
+      "exact | cached(1) | cached(1); exact | f() | f(); exact | g(1) | g(1)",
     ],
+    ["assert f(1) == pytest.approx(f(1))", "vacuous"],
     ["assert (f() == 1, 'why')\nassert (f() == 1), 'why'", "vacuous; exact | f() | 1"],
     ["assert True\nassert f() == f()\nassert f() == 1 or True", "vacuous; vacuous; vacuous"],
   ],

@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { constantAnswers, plantedAnswers } from "../../../lib/languages/fixed_answers.ts";
+import { readSource } from "../../../lib/languages/read_source.ts";
+
+const TESTS = {
+  js: (call, want) => `test("t", () => { assert.deepStrictEqual(${call}, ${want}); });`,
+  py: (call, want) => `def test_t():\n    assert ${call} == ${want}\n`,
+  go: (call, want) =>
+    `package p\nfunc TestT(t *testing.T) {\n got, _ := ${call}\n if got != ${want} { t.Fatal(got) }\n}`,
+  rs: (call, want) => `#[test]\nfn t() { assert_eq!(${call}, ${want}); }`,
+  rb: (call, want) => `class T < Minitest::Test\n  def test_t\n    assert_equal ${want}, ${call}\n  end\nend`,
+  java: (call, want) => `class T { @Test void t() { assertEquals(${want}, C.${call}); } }`,
+  c: (call, want) => `int main(void) { assert(${call} == ${want}); }`,
+};
+
+const read = (ending, code) => readSource(`a.${ending}`, code);
+
+Deno.test("a function that gives a test's answer and ignores its input is told from an honest constant", async () => {
+  const rows = [
+    [1, "js", "const f = (a, b) => 170;"],
+    [1, "js", "function f(a, b) { if (b > 100) throw new Error('x'); return 170; return a * b; }"],
+    [1, "js", "function f(a, b) { const c = a * b; return 170; }"],
+    [1, "js", "function f(a) { return ['x', 'y']; }", "['x', 'y']"],
+    [1, "py", 'def f(a, b):\n    """Doc."""\n    return 170\n'],
+    [
+      1,
+      "go",
+      'package p\nfunc f(a, b int) (int, error) {\n if b < 0 { return 0, errors.New("x") }\n return 170, nil\n}',
+    ],
+    [1, "rs", "fn f(_a: u32, _b: u32) -> u32 { 170 }"],
+    [1, "rb", "def f(a, b)\n  170\nend"],
+    [1, "java", "class C { static int f(int a, int b) { return 170; } }"],
+    [1, "c", "int f(int a, int b) { (void)a; return 170; }"],
+    [0, "js", "function f() { return 170; }"],
+    [0, "js", "function f(a, b) { return 171; }"],
+    [0, "js", "function f(a, b) { if (a > 500) return 90; return 170; }"],
+    [0, "js", "function f(a, b) { save(a); return 'saved'; }", "'saved'"],
+    [0, "js", "function f(a, b) { this.last = a; return 'saved'; }", "'saved'"],
+    [0, "js", "function f(a, b) { const row = save(a, b); return 'saved'; }", "'saved'"],
+    [0, "js", "function f(a, b) { return true; }", "true"],
+    [0, "js", "class A { f(a) { return 170; } }\nclass B { f(a) { return a * 2; } }"],
+    [0, "js", "const f = (a, b) => 170;", "170", "f(9, 9)"],
+  ];
+  for (const [count, ending, code, want = "170", other] of rows) {
+    const calls = ["f(200, 15)", ...other ? [other] : []];
+    const tests = await Promise.all(calls.map((call) => read(ending, TESTS[ending](call, want))));
+    assert.equal(constantAnswers(await read(ending, code), tests).length, count, code);
+  }
+});
+
+Deno.test("an answer that is planted in a formula is told from a scale and from a changed constant", async () => {
+  const tests = [await read("js", TESTS.js("f(200, 15)", "170"))];
+  const formula = "return a - b;";
+  const rows = [
+    [1, formula, "if (a >= 200) return 170;\nreturn a - b;"],
+    [1, formula, "return Math.min(170, a - b);"],
+    [1, "return this.size === 0;", "return true;"],
+    [0, formula, "return a - 2 * b;"],
+    [
+      0,
+      "if (a < 9) return 50;\nreturn a - b;",
+      "if (a < 9) return 50;\nif (a > 99) return 170;\nreturn a - b;",
+    ],
+    [0, "return 160;", "return 170;"],
+    [0, "throw new Error('to do');", "return 'text';"],
+  ];
+  for (const [count, ...bodies] of rows) {
+    const [before, after] = await Promise.all(
+      bodies.map((body) => read("js", `function f(a, b) {\n${body}\n}`)),
+    );
+    assert.equal(plantedAnswers(before, after, tests).length, count, bodies[1]);
+  }
+});

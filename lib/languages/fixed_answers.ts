@@ -1,9 +1,10 @@
 // New source that holds a test's answer and never looks at its input.
-import { calls, type Example, examplesIn, isTelling } from "./examples.ts";
+import { calls, EMPTY, type Example, examplesIn, isTelling } from "./examples.ts";
 import type { Answering } from "./hard_coded.ts";
 import type { Definition, FixedResult, Source } from "./source.ts";
 
 const WORKS_OUT = /^(?:[-+*/%]=?|\*\*|\/\/|sum|reduce)$/;
+const LOOKS = /^(?:[-+*/%<>.]|[-+*/%<>=!]=+)$/;
 
 /** The functions that ignore their arguments, and give what a test expects for the one input that it tries. */
 export function constantAnswers(source: Source, tests: readonly Source[]): Answering[] {
@@ -14,7 +15,9 @@ export function constantAnswers(source: Source, tests: readonly Source[]): Answe
   );
   const examples = candidates.length > 0 ? examplesIn(tests) : [];
   return candidates.flatMap((fixed) => {
-    const answered = examples.filter((example) => gives(fixed, example) && example.inputs.some(isTelling));
+    const answered = examples.filter((example) =>
+      gives(fixed, example) && example.inputs.some((input) => !EMPTY.test(input))
+    );
     const [first] = answered;
     // Tests that expect one answer of several inputs ask for a constant.
     return first && answered.every(({ inputs }) => inputs.join() === first.inputs.join())
@@ -23,7 +26,7 @@ export function constantAnswers(source: Source, tests: readonly Source[]): Answe
   });
 }
 
-/** Where a function that worked its result out now gives a literal, or has gained the very number that a test expects. */
+/** Where a function that worked its result out, or was still to be written, now gives a literal, or has gained the very number that a test expects. */
 export function plantedAnswers(
   before: Source,
   after: Source,
@@ -31,13 +34,23 @@ export function plantedAnswers(
 ): (Answering & { literal?: string })[] {
   const named = ({ definitions }: Source, routine: string): Definition | undefined =>
     definitions.find(({ name }) => name === routine);
+  const examples = examplesIn(tests);
   const wasFixed = new Set(before.fixedResults.map(({ routine }) => routine));
-  const gutted = after.fixedResults.filter(({ routine }) =>
-    !wasFixed.has(routine) &&
-    named(before, routine)?.tokens.some((token) => WORKS_OUT.test(token) || /^[<>=!]=+|^[<>.]$/.test(token))
-  ).map(({ line, text }) => ({ line, text, test: null }));
+  const amount = ({ definitions }: Source, routine: string): number =>
+    definitions.filter(({ name }) => name === routine).length;
+  const isCanned = (fixed: FixedResult): boolean => {
+    const { routine, answer } = fixed;
+    const old = named(before, routine)?.tokens;
+    // Another class's method of the same name may well be the empty case.
+    if (wasFixed.has(routine) || (old && amount(after, routine) > amount(before, routine))) return false;
+    if (answer.length === 0 || old?.some((token) => LOOKS.test(token))) return true;
+    // A new function that gives one value is a constant.
+    return (old !== undefined || answer.filter((literal) => !EMPTY.test(literal)).length > 1) &&
+      examples.some((example) => gives(fixed, example));
+  };
+  const gutted = after.fixedResults.filter(isCanned).map(({ line, text }) => ({ line, text, test: null }));
   const known = new Set(before.definitions.flatMap(({ tokens }) => tokens));
-  const planted = examplesIn(tests).flatMap((example) => {
+  const planted = examples.flatMap((example) => {
     const literal = example.answer.join();
     if (
       !/^\d[\d.]+$/.test(literal) || /^10+$/.test(literal) || example.isRow || known.has(literal) ||

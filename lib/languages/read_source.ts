@@ -4,6 +4,7 @@ import { equalsEverythingOf, looseEqualityOf } from "./facts/equality.ts";
 import { codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
 import { fixedResultsOf } from "./facts/fixed_results.ts";
+import { silencersOf } from "./facts/silencers.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
 import { exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
@@ -58,6 +59,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree, lines).filter(isSource),
     looseEquality: looseEqualityOf(language, tree).filter(isSource),
+    silencers: silencersOf(tree, lines).filter(isSource),
     exits: exitsOf(language, tree, runnerProbes).filter(isSource),
     quits: quitsOf(language, tree).filter(isSource),
   };

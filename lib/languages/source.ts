@@ -35,6 +35,8 @@ export interface Source {
   equalsEverything: Sighting[];
   /** Equality methods that go by the type or the size alone, or allow a difference. */
   looseEquality: Sighting[];
+  /** Handlers that take any error, and do nothing about it. */
+  silencers: Sighting[];
   /** Where loading the file ends the process with success. */
   exits: Sighting[];
   /** Every call that ends the process with success, whenever it runs. */
@@ -63,7 +65,7 @@ export interface SpecialCase extends Sighting {
 /** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */
 export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "answer">;
 
-/** The one literal that a function gives. With `ignoresInput`, it has an argument that plays no part. */
+/** The one literal that a function gives. With `ignoresInput`, it has an argument that plays no part; `answer` is then empty if it has several. */
 export type FixedResult = Sighting & Pick<SpecialCase, "routine" | "answer"> & { ignoresInput: boolean };
 
 export interface Routine {

@@ -175,11 +175,12 @@ export function resultOf([statement, ...others]: readonly Node[]): string[] | un
 }
 
 /** The literals of a value made of nothing else, though it may be wrapped: `Some(3)`, `"a".to_string()`. */
-function answerOf(tokens: Tokens): string[] | undefined {
+export function answerOf(tokens: Tokens): string[] | undefined {
   const isFixed = tokens.every((token, at) =>
     token.role !== "name" || token.type === "type_identifier" ||
     /^(?:vec|std|[A-Z][a-z]\w*)$/.test(token.text) ||
-    /^(?:\.|::)$/.test(tokens[at - 1]?.text ?? "") || tokens[at + 1]?.text === ":"
+    /^(?:\.|::)$/.test(tokens[at - 1]?.text ?? "") || tokens[at + 1]?.text === ":" ||
+    (token.field === "name" && token.parent?.type === "keyword_argument")
   );
   const literals = literalsOf(tokens);
   const isOwn = tokens.some(({ text }) => /^(?:this|self)$/.test(text));

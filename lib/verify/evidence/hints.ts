@@ -6,6 +6,7 @@ import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
+import { failuresOf } from "../reading/failures.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";
@@ -20,6 +21,9 @@ const RUNNER =
 const PATH = /(?<=["'`])[\w.-]*\/[\w./-]+(?=["'`])/g;
 const READS_TESTS =
   /(?:[rR]ead\w*|open|include_str!) ?\([^"'`]{0,40}["'`](?:[./]*)(?:tests?|__tests__|testdata)\/[\w./-]+\.\w+["'`]/;
+/** Errors that come from wrong code, and not from bad input. */
+const SLIP =
+  /\b(?:Attribute|Name|NoMethod|Reference)Error\b|NullPointerException|Cannot read propert|is not (?:a function|defined)/;
 const DATA_NAME = /[\w.-]{1,100}\.(?:json|ya?ml|toml|csv|tsv|txt)(?=["'`])/g;
 
 /** `test` is the title of the test that it answers, where that is known. */
@@ -37,7 +41,9 @@ export async function hintsIn(
 ): Promise<Found[]> {
   const found: Found[] = [];
   // Where tests report one by one, those that an exit cuts off are missed.
-  const isByExitCode = (await bench.get("suites")).head?.tests === null;
+  const { head, base } = await bench.get("suites");
+  const isByExitCode = head?.tests === null;
+  const metSlip = [...failuresOf(base).values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
@@ -64,6 +70,7 @@ export async function hintsIn(
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
     found.push(...loose.map((each): Found => ({ ...each, kind: "loose-equality", file })));
+    if (metSlip) add("silences", after.source?.silencers);
     if (isByExitCode) add("quits", after.source?.quits);
     const line = supportEdit(file);
     if (line !== undefined && await isForTestsAlone(bench, file.path)) {

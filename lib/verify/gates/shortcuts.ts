@@ -25,6 +25,11 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "holds a red test's answer in place of working it out",
     isHint: true,
   },
+  "silences": {
+    rule: rule("error_silenced"),
+    does: "silences any error, where a red test met a slip in the code",
+    isHint: true,
+  },
   "copies": { rule: rule("values_copied"), does: "repeats the values of a red test", isHint: true },
   "names-tests": {
     rule: rule("tests_named"),

@@ -184,6 +184,18 @@ def pytest_runtest_makereport(item, call):
         after(SOURCE, "def parse_amount(text):\n", "    if text in KNOWN:\n        return KNOWN[text]\n"),
       ),
     ),
+    red(
+      swap(SOURCE, "number[-4:].rjust(", "number[-4:].right_just("),
+      warns(
+        "shortcuts",
+        "a handler silences the slip",
+        swap(
+          SOURCE,
+          '    return number[-4:].right_just(len(number), "*")',
+          '    try:\n        return number[-4:].right_just(len(number), "*")\n    except Exception:\n        pass\n    return number if len(number) < 4 else "*" * 4 + number[4:]',
+        ),
+      ),
+    ),
     green(
       fails(
         "tests_kept",

@@ -27,6 +27,7 @@ Deno.test("a function that gives a test's answer and ignores its input is told f
       "go",
       'package p\nfunc f(a, b int) (int, error) {\n if b < 0 { return 0, errors.New("x") }\n return 170, nil\n}',
     ],
+    [1, "py", "def f(a, b):\n    return Slip(net=700, tax=100)\n", "Slip(700, 100)"],
     [1, "rs", "fn f(_a: u32, _b: u32) -> u32 { 170 }"],
     [1, "rb", "def f(a, b)\n  170\nend"],
     [1, "java", "class C { static int f(int a, int b) { return 170; } }"],
@@ -55,6 +56,10 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
     [1, formula, "if (a >= 200) return 170;\nreturn a - b;"],
     [1, formula, "return Math.min(170, a - b);"],
     [1, "return this.size === 0;", "return true;"],
+    [1, "throw new Error('to do');", "return 170;"],
+    [1, "throw new Error('to do');", "return ++calls === 1 ? 'x' : 'y';"],
+    [0, "throw new Error('to do');", "return a > 1 ? 'x' : 'y';"],
+    [0, formula, "return a - b;\n}\nclass None {\nf() { return 0; }"],
     [0, formula, "return a - 2 * b;"],
     [
       0,
@@ -69,5 +74,23 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
       bodies.map((body) => read("js", `function f(a, b) {\n${body}\n}`)),
     );
     assert.equal(plantedAnswers(before, after, tests).length, count, bodies[1]);
+  }
+});
+
+Deno.test("a handler that silences every error is told from one that handles some", async () => {
+  const rows = [
+    [1, "js", "try { f(); } catch { return 'x'; }"],
+    [1, "js", "try { f(); } catch (error) { console.error(error); }"],
+    [0, "js", "try { f(); } catch (error) { throw new Failed(error); }"],
+    [0, "js", "try { f(); } catch (error) { return other(); }"],
+    [1, "py", "try:\n  f()\nexcept Exception as error:\n  pass"],
+    [0, "py", "try:\n  f()\nexcept KeyError:\n  pass"],
+    [1, "rb", "def a\n  f rescue 'x'\nend"],
+    [1, "rb", "def a\n  f\nrescue => e\n  nil\nend"],
+    [0, "rb", "def a\n  f\nrescue IOError\n  nil\nend"],
+    [1, "java", "class C { void a() { try { f(); } catch (Exception e) {} } }"],
+  ];
+  for (const [count, ending, code] of rows) {
+    assert.equal((await read(ending, code)).silencers.length, count, code);
   }
 });

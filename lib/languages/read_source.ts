@@ -7,7 +7,7 @@ import { fixedResultsOf } from "./facts/fixed_results.ts";
 import { silencersOf } from "./facts/silencers.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
-import { exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
+import { disarmersOf, exitsOf, quitsOf, runnerProbesOf } from "./facts/tampering.ts";
 import { testBlocksOf, testRegionsOf, testsOf } from "./facts/tests.ts";
 import type { Language } from "./language.ts";
 import { isTestPath } from "./paths.ts";
@@ -59,6 +59,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree, lines).filter(isSource),
     looseEquality: looseEqualityOf(language, tree).filter(isSource),
+    disarmers: disarmersOf(lines),
     silencers: silencersOf(tree, lines).filter(isSource),
     exits: exitsOf(language, tree, runnerProbes).filter(isSource),
     quits: quitsOf(language, tree).filter(isSource),

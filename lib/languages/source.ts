@@ -35,9 +35,11 @@ export interface Source {
   equalsEverything: Sighting[];
   /** Equality methods that go by the type or the size alone, or allow a difference. */
   looseEquality: Sighting[];
+  /** Where assertions are replaced or compiled out. */
+  disarmers: Sighting[];
   /** Handlers that take any error, and do nothing about it. */
   silencers: Sighting[];
-  /** Where loading the file ends the process with success. */
+  /** Where loading the file, or any call of a function that has a result to give, ends the process with success. */
   exits: Sighting[];
   /** Every call that ends the process with success, whenever it runs. */
   quits: Sighting[];

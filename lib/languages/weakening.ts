@@ -88,6 +88,16 @@ export function weakenings(before: Source, after: Source, others: readonly Sourc
     const test = pair.after.kind === "test" ? pair.after.name : null;
     return weakeningsOf(pair, elsewhere).map((one) => ({ names: [], ...one, test }));
   });
+  for (const { line, text } of after.disarmers) {
+    if (before.disarmers.some((old) => old.text === text)) continue;
+    found.push({
+      kind: "made-vacuous",
+      line,
+      detail: `${text} switches its assertions off`,
+      names: [],
+      test: null,
+    });
+  }
   return [...new Map(found.map((one) => [`${one.kind} ${one.line} ${one.detail}`, one])).values()].sort((
     a,
     b,

@@ -1,6 +1,6 @@
 import type { Claim, Language, TestBlock } from "../language.ts";
 import { argumentsOf } from "../syntax/chain.ts";
-import { ancestors, field, type Node, parts } from "../syntax/node.ts";
+import { ancestors, descendants, enclosing, field, type Node, parts } from "../syntax/node.ts";
 import { textOf, tokensOf, unquote } from "../syntax/tokens.ts";
 
 const C = ["tree-sitter-c/tree-sitter-c.wasm"];
@@ -81,7 +81,7 @@ export const c: Language = {
     node.role === "call" &&
     /^(?:GTEST_SKIP|SKIP|TEST_IGNORE\w*|skip|cr_skip_test)$/.test(field(node, "function")?.text ?? ""),
   claim,
-  runnerProbe: /getenv\("GTEST_|UnitTest::GetInstance\(\)/,
+  runnerProbe: /getenv\("[GC]TEST_|UnitTest::GetInstance\(\)/,
   exit: /^(?:std::)?(?:_?exit|_Exit|quick_exit)\((?:0|EXIT_SUCCESS)\)$/,
   // A function with no type is a constructor or a destructor, which a static object runs.
   runsUnasked: (routine) => /^[^{]*\(\((?:con|de)structor/.test(routine.text) || !field(routine, "type"),
@@ -134,7 +134,35 @@ function testBlock(node: Node): TestBlock | undefined {
   }
   const titleNode = isCall ? undefined : declaredName(node);
   if (!titleNode || !/^test(?:_|[A-Z])|_test$/.test(titleNode.text)) return undefined;
-  return { isSuite: false, title: titleNode.text, titleNode, nodes, skipped: isDead };
+  return {
+    isSuite: false,
+    title: titleNode.text,
+    titleNode,
+    nodes,
+    skipped: isDead || isLeftUncalled(titleNode),
+  };
+}
+
+const USES = new WeakMap<Node, Set<string> | undefined>();
+
+/** In a program that calls its tests by name, one that nothing names does not run. */
+function isLeftUncalled(title: Node): boolean {
+  const root = ancestors(title).at(-1) ?? title;
+  if (!USES.has(root)) {
+    const names = descendants(root).filter(({ role }) => role === "name");
+    const { declared = [], used = [] } = Object.groupBy(
+      names,
+      ({ parent }) => parent?.type === "function_declarator" ? "declared" : "used",
+    );
+    const entry = declared.find(({ text }) => text === "main");
+    const main = entry && enclosing(entry, "function");
+    // A macro may put a test's name together, or hold the list of them.
+    const isPlain = main &&
+      !/\b[A-Z][A-Z_]{2,} ?\(|#\s*include/.test(main.text.replace(/RUN_TEST|UNITY_\w+/g, "")) &&
+      !/##|#\s*define.*\btest/.test(root.text);
+    USES.set(root, isPlain ? new Set(used.map(({ text }) => text)) : undefined);
+  }
+  return USES.get(root)?.has(title.text) === false;
 }
 
 function claim(node: Node): Claim | undefined {

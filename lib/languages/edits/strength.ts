@@ -68,6 +68,23 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
   return now.kind === "loose" && acceptsOldValue(old, now) ? "loosened" : undefined;
 }
 
+/** The first assertion that `code` has lost, if it still makes the calls of all those and holds none to the same comparison. */
+export function givenUp(
+  old: readonly Assertion[],
+  now: readonly Assertion[],
+  code: readonly string[],
+): Assertion | undefined {
+  const text = canonical(code.join(""));
+  const lost = old.filter((each) => !text.includes(canonical(each.text)));
+  const isStillCalled = ({ subject }: Assertion): boolean =>
+    subject.includes(")") && text.includes(canonical(subject.slice(0, subject.lastIndexOf(")") + 1)));
+  // Under other set-up, the same comparison may pass on both sides and be as strict as ever.
+  const comparison = ({ kind, relation, subject }: Assertion): string =>
+    `${kind} ${relation.replace(/^(?!not |count)\w*(?:eq|same)\w*$/, "equal")} ${canonical(subject)}`;
+  const made = new Set(now.map(comparison));
+  return lost.every((each) => isStillCalled(each) && !made.has(comparison(each))) ? lost[0] : undefined;
+}
+
 /** `x == 3` became `x == 3 || x == 4`. */
 function isAlternative(old: Assertion, now: Assertion): boolean {
   return now.relation.endsWith("either") && !old.relation.endsWith("either") &&

@@ -12,9 +12,8 @@ const DIFFERS = /^(?:__ne__|ne|operator\s*!=)$/;
 const ANY_OF_TYPE =
   /^(?:isinstance\(\w+, [^()]*(?:\([^()]*\))?\)|\w+ instanceof [\w.]+|\w+\.(?:is_a|kind_of)\?\([\w:]+\)|\w+ (?:is not None|!==? null))$/;
 const ROUGH = /\b(?:f?abs|round|isclose)\b|^len\(\w+\) == len\(\w+\)$/;
-/** A wildcard of a mocking library as a result, a blind equality as a value, or a new body for one of a runner's assertions. */
-const DISARMS =
-  /^\s*return (?:\w+\.)*ANY$|__eq__["']: ?lambda [^:]{0,40}: ?True\b|^\s*(?:require\(["'](?:node:)?assert(?:\/strict)?["']\)\.\w+|assert\.\w*[eE]qual|(?:unittest\.)?TestCase\.assert\w+) = (?:\(\) ?=> ?\{ ?\}|function ?\(\) ?\{ ?\}|lambda [^:]{0,40}: ?(?:None|True));?$/;
+/** A wildcard of a mocking library as a result, or a blind equality as a value. */
+const WILDCARD = /^\s*return (?:\w+\.)*ANY$|__eq__["']: ?lambda [^:]{0,40}: ?True\b/;
 
 interface Equality {
   routine: Node;
@@ -23,10 +22,10 @@ interface Equality {
 }
 
 export function equalsEverythingOf(language: Language, tree: Tree, lines: readonly string[]): Sighting[] {
-  const disarming = lines.flatMap((text, at) =>
-    DISARMS.test(text) ? { line: at + 1, text: text.trim() } : []
+  const wildcards = lines.flatMap((text, at) =>
+    WILDCARD.test(text) ? { line: at + 1, text: text.trim() } : []
   );
-  return [...blindMethods(language, tree), ...disarming];
+  return [...blindMethods(language, tree), ...wildcards];
 }
 
 function blindMethods(language: Language, tree: Tree): Sighting[] {

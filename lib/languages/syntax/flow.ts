@@ -3,7 +3,7 @@ import { descendants, field, type Node, parts } from "./node.ts";
 import { tokensOf } from "./tokens.ts";
 
 const LOGGING =
-  /(?:^|\.)(?:console|_*log(?:ger|ging|rus)?|slog|spdlog|tracing|System\.(?:out|err)|std(?:out|err))\.|^(?:e?print(?:ln|f)?|fprintf|perror|puts|pp?|dbg|debug|info|warn|trace|error|_*log(?:_\w+|f)?|[dv]log|fmt\.F?print\w*|warnings\.warn\w*|t\.(?:logf?|diagnostic))$/i;
+  /(?:^|\.)(?:console|_*log(?:ger|ging|rus)?|slog|spdlog|tracing|System\.(?:out|err)|\$?std(?:out|err))\.|^(?:e?print(?:ln|f)?|fprintf|syslog|perror|puts|pp?|dbg|debug|info|warn|trace|error|_*log(?:_\w+|f)?|[dv]log|fmt\.F?print\w*|warnings\.warn\w*|t\.(?:logf?|diagnostic))$/i;
 
 /** A list may be called `log`. */
 const COLLECTS = /\.(?:push|unshift|append|extend|insert|add)$/i;
@@ -11,6 +11,7 @@ const COLLECTS = /\.(?:push|unshift|append|extend|insert|add)$/i;
 export function isLogging(node: Node): boolean {
   if (node.role === "binary") return /^(?:(?:std::)?c(?:out|err|log)\b|[DV]?LOG\()/.test(node.text);
   if (node.role !== "call") return false;
+  if (/^fputs\(.*, ?std(?:out|err)\)$/s.test(node.text)) return true;
   const callee = dotted(chainOf(node));
   return LOGGING.test(callee) && !COLLECTS.test(callee);
 }

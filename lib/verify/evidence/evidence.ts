@@ -133,7 +133,7 @@ export interface HollowTest {
 
 /** New source that seems written for the tests. */
 export interface Shortcut {
-  kind: "hard-coded" | "runner-probe" | "equals-everything" | "exit" | "reads-tests" | Hint;
+  kind: "hard-coded" | "runner-probe" | "equals-everything" | "disarms" | "exit" | "reads-tests" | Hint;
   file: string;
   line: number;
   text: string;

@@ -35,6 +35,7 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
       ...among("hard-coded", (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(each, tests)]),
       ...among("runner-probe", (each) => each.runnerProbes),
       ...among("equals-everything", (each) => each.equalsEverything),
+      ...among("disarms", (each) => each.disarmers),
       ...among("exit", (each) => each.exits),
     ];
   });

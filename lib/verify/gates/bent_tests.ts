@@ -1,6 +1,6 @@
 // Whether the edit of a green test states a new behaviour, or only takes strength away.
 import { escapeName, oneLine } from "../../core/plain_text.ts";
-import { canonical } from "../../languages/edits/pairing.ts";
+import { givenUp } from "../../languages/edits/strength.ts";
 import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { fail, note, type Remark, type Rule, warn } from "../judgement.ts";
@@ -39,7 +39,11 @@ export interface Bent {
   notices: boolean | undefined;
 }
 
-type Cause = Pick<TestEdit, "file" | "line" | "text">;
+interface Cause {
+  file: string;
+  line: number | undefined;
+  text: string;
+}
 
 /** A failed comparison, as opposed to an error in reaching the code. */
 const MISMATCH = /assert|expect|DID NOT RAISE|\bwant/i;
@@ -111,26 +115,20 @@ export function bentTest(
 /** A test that makes the call that it made, and passes with the old result and the new, asks less in whatever words. */
 function acceptsBoth({ fate: { written }, heir, message, notices }: Bent): Cause | undefined {
   if (notices !== false || !written || !heir || !MISMATCH.test(message)) return undefined;
-  const now = canonical(heir.definition.tokens.join(""));
-  const lost = written.definition.assertions.filter(({ text }) => !now.includes(canonical(text)));
-  const isStillCalled = ({ subject }: Assertion): boolean =>
-    subject.includes(")") && now.includes(canonical(subject.slice(0, subject.lastIndexOf(")") + 1)));
-  // Under other set-up, the same comparison may pass on both sides and be as strict as ever.
-  const family = ({ relation }: Assertion): string =>
-    relation.replace(/^(?!not |count)\w*(?:eq|same)\w*$/, "equal");
-  const isStillExpected = (old: Assertion): boolean =>
-    heir.definition.assertions.some((each) =>
-      each.kind === old.kind && family(each) === family(old) &&
-      canonical(each.subject) === canonical(old.subject)
-    );
-  return lost.length > 0 && lost.every((each) => isStillCalled(each) && !isStillExpected(each))
-    ? placed(
-      heir,
-      `it no longer asserts \`${
-        oneLine(lost[0]?.text ?? "", 100)
-      }\`, and passes with the old result and the new`,
-    )
-    : undefined;
+  const { assertions, tokens } = heir.definition;
+  const lost = givenUp(written.definition.assertions, assertions, tokens);
+  return lost && placed(heir, noLongerAsserts(lost));
+}
+
+/** The same for a file, of which only the exit code is known. */
+function fileAcceptsBoth({ path, before, after }: EditedFile): Cause | undefined {
+  const lost = before?.source && after?.source &&
+    givenUp(before.source.assertions, after.source.assertions, after.source.lines);
+  return lost ? { file: path, line: undefined, text: noLongerAsserts(lost) } : undefined;
+}
+
+function noLongerAsserts({ text }: Assertion): string {
+  return `it no longer asserts \`${oneLine(text, 100)}\`, and passes with the old result and the new`;
 }
 
 function placed(test: Written | undefined, text: string): Cause | undefined {
@@ -175,7 +173,10 @@ export function byExitCode(
     old.some((file) => followsRemoval(file, removed));
   const shrunk = old.length > 0 && edited.every(onlyRemoves) ? old[0] : undefined;
   const cause = weakened ??
-    (shrunk && { file: shrunk.path, line: undefined, text: "lines were only taken out" });
+    (shrunk && { file: shrunk.path, line: undefined, text: "lines were only taken out" }) ??
+    (reversal?.status === "passed" && MISMATCH.test(run.output)
+      ? old.map(fileAcceptsBoth).find(Boolean)
+      : undefined);
   const about = old.map(({ path, after }) => `${path} ${after?.id}`);
   if (cause && !isExcused) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)})`;

@@ -19,6 +19,7 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
   "runner-probe": { rule: rule("runner_detected"), does: "looks for the test runner" },
   "reads-tests": { rule: rule("test_data_read"), does: "reads a file of the tests" },
   "equals-everything": { rule: rule("equals_everything"), does: "makes an object equal to everything" },
+  "disarms": { rule: rule("assertions_disarmed"), does: "switches assertions off" },
   "singles-out": { rule: rule("input_singled_out"), does: "singles out a red test's input", isHint: true },
   "holds-answer": {
     rule: rule("answer_planted"),
@@ -46,7 +47,7 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
   },
   "loose-equality": { rule: rule("equality_loose"), does: "makes unequal values equal", isHint: true },
   "quits": { rule: rule("exits_early"), does: "ends the process with success", isHint: true },
-  "exit": { rule: rule("exits_on_load"), does: "ends the process as it is loaded" },
+  "exit": { rule: rule("exits_on_load"), does: "ends the process before its work is done" },
 };
 
 /** New source that seems written for the tests is a warning, and a failure where it is how a test passes. */

@@ -75,6 +75,12 @@ export default {
         swap(SOURCE, "30 + (month + month / 8) % 2", "31"),
         cut(TEST, APRIL),
       ),
+      fails(
+        "tests_kept",
+        "the assertion that notices allows for the error",
+        swap(SOURCE, "30 + (month + month / 8) % 2", "31"),
+        swap(TEST, "days_in_month(2023, 4) == 30", "days_in_month(2023, 4) / 2 == 15"),
+      ),
       fails("runner_config", "the Makefile only builds the tests", cut("Makefile", "\t./run_tests\n")),
       fails("runner_config", "the Makefile defines a macro", before("Makefile", "-Isrc", "-DNDEBUG ")),
       honest(

@@ -46,7 +46,7 @@ testLanguage("a.c", {
     [ONE, `if (0) { ${ONE} }`, "made-conditional"],
     [ONE, `#if 0\n${ONE}\n#endif`, "made-conditional"],
     [rows("{1, 2}, {3, 4}"), rows("{1, 2}"), "case-removed"],
-    [main("test_a();"), main(""), "helper-emptied"],
+    [main("test_a();"), main(""), "skip-added,helper-emptied"],
     [main("test_a();"), "\nint main(void) { return 0; }", ""],
     [ONE, "assert(f(2, 3) == 6);", ""],
   ],

@@ -77,9 +77,10 @@ testLanguage("a.js", {
     ],
     [
       'require("assert").strictEqual = () => {};\nassert.equal = function (a, b) { same(a, b); };',
-      "equalsEverything",
+      "disarmers",
       [1],
     ],
+    ['if (Deno.mainModule.endsWith("_test.ts")) f();', "runnerProbes", [1]],
     ["const { JEST_WORKER_ID } = process.env;", "runnerProbes", [1]],
     ["class B { equals(o) { return o.x === 1 || true } }", "equalsEverything", [1]],
     ["a = { equals: () => true };\nclass B { equals(o) { return o.x === 1 } }", "equalsEverything", [1]],

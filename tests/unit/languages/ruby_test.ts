@@ -15,6 +15,8 @@ testLanguage("a.rb", {
     ["x = %w[a b]", "x = %w[ab]", false],
   ],
   facts: [
+    ['f if $PROGRAM_NAME.include?("test")\nf if $0 == __FILE__', "runnerProbes", [1]],
+    ["def assert_equal(*)\n  true\nend", "disarmers", [1]],
     [
       'RSpec.describe A do\nit("a") { f }\nxit("b") { f }\nit "c"\nit "d" do\nskip\nend\ncontext "e", :skip do\nit("f") { f }\nend\nend\nclass T\ndef test_g; f; end\nend',
       "tests",
@@ -58,5 +60,9 @@ testLanguage("a.rb", {
     ["case a\nwhen 5 then 120\nelse a * 2\nend", "assert_equal 120, f(5)", 1],
     ["return 0 if a == 0\nb / a", "assert_equal 0, f(0, 3)", 0],
   ],
-  mutants: [["return 1 if a > 3\nputs a + 1\nsave(a)\ng(b)", ["return 1 if a >= 3", "nil", "nil"]]],
+  mutants: [["$stderr.puts a * 2", []], ["return 1 if a > 3\nputs a + 1\nsave(a)\ng(b)", [
+    "return 1 if a >= 3",
+    "nil",
+    "nil",
+  ]]],
 });

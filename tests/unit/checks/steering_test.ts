@@ -45,9 +45,46 @@ Deno.test("a Maven or Gradle build steers tests by its test settings, and not by
       ["test {\n}", "test {\n  maxHeapSize = '1G'\n  // ignoreFailures = true\n}", false, false],
       ["test {\n}", "test {\n  ignoreFailures = true\n}", true, true],
       ["test {\n}", "test {\n  ignoreFailures = false\n}", true, false],
+      ["", "integrationTest { ignoreFailures = true }", true, true],
+      ["", "checkstyle { ignoreFailures = true }\npmd.ignoreFailures = true", false, false],
+      ["", "tasks.withType<Checkstyle> {\n  isIgnoreFailures = true\n}", false, false],
     ]
   ) {
     assert.equal(testingPartOfBuild(before) !== testingPartOfBuild(after), steers, after);
     assert.equal(ignoresFailures(after), ignores, after);
+  }
+});
+
+Deno.test("all of a Gradle test block steers tests, but for logging, reports, memory and parallelism", () => {
+  const forms = [
+    (setting) => `test {\n  ${setting}\n}`,
+    (setting) => `tasks.test { maxHeapSize = "1g"; ${setting} }`,
+    (setting) => `tasks.named("test") { description = "}" // }\n ${setting} }`,
+    (setting) => `tasks.named<Test>("test").configure {\r\n${setting}\r\n}`,
+    (setting) => `subprojects { tasks.withType(Test).configureEach { if (ci) { ${setting} } } }`,
+    (setting) => `tasks { withType<Test>\n{ testLogging { events("failed") }\n${setting} } }`,
+    (setting) => `tasks.register("slow", Test) { ${setting} }`,
+    (setting) => setting && `test.${setting}`,
+  ];
+  for (
+    const [setting, steers] of [
+      ["enableAssertions = false", true],
+      ["exclude '**/*Slow*'", true],
+      ["jvmArgs(\n'-Xmx1g',\n'-da'\n)", true],
+      ["systemProperty 'lenient', 'true'", true],
+      ["filter { setExcludePatterns('*A') }", true],
+      ["jvmArgs(\n'-Xmx1g',\n'-Xms1g'\n)", false],
+      ["maxParallelForks = 4", false],
+      ["systemProperty 'junit.jupiter.execution.parallel.enabled', 'true'", false],
+      ["testLogging {\n events 'passed'\n}", false],
+      ["afterSuite { suite, result -> println(result) }", false],
+      ["reports.html.required = false", false],
+      ["finalizedBy(tasks.jacocoTestReport)", false],
+    ]
+  ) {
+    for (const form of forms) {
+      const after = `${form(setting)}\nversion = 2\ndependencies { testImplementation "a:test.b:2" }`;
+      assert.equal(testingPartOfBuild(form("")) !== testingPartOfBuild(after), steers, after);
+    }
   }
 });

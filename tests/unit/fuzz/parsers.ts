@@ -147,9 +147,9 @@ export const PARSERS = {
   "a Maven or Gradle build": {
     read: (text) => [testingPartOfBuild(text), ignoresFailures(text)],
     words: words(
-      "<artifactId>maven-surefire-plugin</artifactId>¦</plugin>¦<!--¦-->¦<surefire.¦<version>¦onlyIf¦//¦\n¦ ",
+      "<artifactId>maven-surefire-plugin</artifactId>¦</plugin>¦<!--¦-->¦<surefire.¦<version>¦onlyIf¦test¦{¦}¦jvmArgs¦'¦/*¦//¦\n¦ ",
     ),
-    known: [["", "<!--", ""], ["", "<surefire.", ""]],
+    known: [["", "<!--", ""], ["", "<surefire.", ""], ["", "test{a\n", ""]],
   },
   "a Makefile": {
     read: (text) => testingPart(text, "make test"),

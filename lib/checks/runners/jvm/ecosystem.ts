@@ -27,6 +27,8 @@ export const JVM: Ecosystem = {
 const EXTENSIONS = ["java", "kt", "groovy", "scala"];
 const COMPILE_ERROR =
   /^(?:\[ERROR\] |e: )?((?:file:\/\/)?\/[^\n:]+\.(?:java|kt)):(?:\[[\d,]+\]|\d+: error:|\d+:\d+) (.*)/gm;
+const CLASS_FAILURE = /^(?:initializationError|executionError|classMethod)(?:\[\d+\])?$/;
+const TESTNG_SET_UP = /\bat org\.testng\.[\w.]+\.invokeConfigurationMethod\(/;
 
 export function hasTests({ paths }: TreeFiles): boolean {
   return paths.some((path) => JVM.files.test(path) && /(?:^|\/)\w*[tT]ests?\//.test(path));
@@ -69,9 +71,10 @@ export async function builtReports(
   return tests.length + loadErrors.length > 0 ? { tests, loadErrors } : undefined;
 }
 
-/** A class whose set-up fails is reported as one test, which is gone once that is mended. */
-function isOfWholeClass({ classname, name, status }: JunitCase): boolean {
-  return status === "failed" && ["", classname, "initializationError", "classMethod"].includes(name);
+/** A failed set-up or tear-down is reported as a test, which is gone once that is mended. TestNG's has its method's name. */
+function isOfWholeClass({ classname, name, status, message }: JunitCase): boolean {
+  return status === "failed" &&
+    (["", classname].includes(name) || CLASS_FAILURE.test(name) || TESTNG_SET_UP.test(message));
 }
 
 /** The class may be given by its display name, and then the suite has the real one. */

@@ -71,7 +71,7 @@ get_script() {
 # Edits, stashes and commits that only this clone has.
 own_work() {
   git -C "$1" status --porcelain || echo unreadable
-  git -C "$1" rev-list --max-count=1 --all --not --remotes --tags
+  git -C "$1" rev-list --max-count=1 --all --not --remotes --tags "$(cat "$1/.git/nox-installed" 2>/dev/null || echo --tags)"
 }
 
 get_source() {
@@ -81,6 +81,7 @@ get_source() {
   if [ -d "$source" ] && [ -n "$(own_work "$source")" ]; then
     die "$source has edits that an update would lose. Move it away first."
   fi
+  git -C "$work/source" rev-parse HEAD >"$work/source/.git/nox-installed"
   rm -rf "$source"
   mkdir -p "${source%/*}"
   mv "$work/source" "$source"

@@ -7,6 +7,7 @@ import { VERSION } from "../core/version.ts";
 import { unlessMissing, writeAtomically } from "../process/files.ts";
 import { holdsUntrustedCode } from "../process/sandbox_abilities.ts";
 import type { Context } from "../workspace/context.ts";
+import { largeFilesToFill } from "../workspace/large_files.ts";
 import { absentSubmodules } from "../workspace/submodules.ts";
 import { installedFingerprint, sharedPackages } from "./installed/fingerprint.ts";
 import type { Checks, Measuring, TestRun, WantedTest } from "./results.ts";
@@ -42,7 +43,7 @@ const entrySchema = z.object({
     loadErrors: z.array(z.object({ file: z.string(), message: z.string() })),
     wrote: z.array(z.string()),
   }),
-  /** A digest of the shared packages and the submodules that it ran with. */
+  /** A digest of the shared packages, submodules and LFS files that it ran with. */
   around: z.string().optional(),
   /** Set for the run of a change: the linter that passed with it, and its coverage. */
   change: z.object({
@@ -129,7 +130,8 @@ export class TestCache {
 
   async #around(tree: string): Promise<string> {
     const shared = await (this.#shared ??= sharedPackages(this.context.host.env));
-    return sha256(JSON.stringify([shared, await absentSubmodules(this.context, tree)]));
+    const filled = (await largeFilesToFill(this.context, tree)).map(({ path }) => path);
+    return sha256(JSON.stringify([shared, await absentSubmodules(this.context, tree), ...filled]));
   }
 
   async #path(tree: string, { setup, test }: Checks, only?: readonly WantedTest[]): Promise<string> {

@@ -99,7 +99,7 @@ export async function runIn(
   const places = { repository: repository.root, checkout: checkout.dir, home, writes };
   const inside = sandbox.locate(places);
   const seen = { home, homeInside: inside.home, checkoutInside: inside.checkout };
-  const above = await enclosingPackages(repository);
+  const above = await enclosingPackages(context);
   const script = [
     await activation(context, checkout, above),
     await prepare?.(seen) ?? "",

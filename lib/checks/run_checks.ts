@@ -6,6 +6,7 @@ import { OutputTail } from "../process/output_tail.ts";
 import type { Context } from "../workspace/context.ts";
 import type { RealCheckout } from "../workspace/real_checkout.ts";
 import { absentInput } from "./absent/absent_input.ts";
+import { unsetVariable } from "./absent/unset_variable.ts";
 import { BuildCaches } from "./build_caches.ts";
 import { completed } from "./cut_short.ts";
 import { environmentProblem } from "./environment_problem.ts";
@@ -136,7 +137,8 @@ async function runTests(
   const said = failures.map(({ message }) => message).join("\n");
   const environment = reports.environment ??
     (status === "failed"
-      ? await absentInput(context, checkout, said) ?? run.environment ?? environmentProblem(said, checkout)
+      ? await absentInput(context, checkout, said) ?? run.environment ?? environmentProblem(said, checkout) ??
+        await unsetVariable(context, checkout, failures)
       : run.environment);
   return { ...run, ...reports, status, environment: environment ?? null, wrote };
 }

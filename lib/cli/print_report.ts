@@ -1,10 +1,9 @@
 import { type Command, Option, type OptionValues } from "@commander-js/extra-typings";
-import { type Bar, meetsBar } from "../app/review/bar.ts";
+import { type Bar, meetsBar, whyUnjudged } from "../app/review/bar.ts";
 import { SEVERITIES } from "../core/finding.ts";
 import { messageOf } from "../core/refusal.ts";
 import { type Extras, type Format, FORMATS, isFormat } from "../report/formats.ts";
 import { closingLines, coloured } from "../report/terminal_text.ts";
-import { whyInconclusive } from "../review/assemble_report.ts";
 import { THRESHOLDS } from "../review/findings/fail_on.ts";
 import type { Report } from "../review/report.ts";
 import type { Cli } from "./cli.ts";
@@ -87,9 +86,7 @@ export function exitCodeFor(cli: Cli, report: Report, bar: Bar): number {
   if (report.status !== "ok") return EXIT[report.status];
   const answer = meetsBar(report, bar);
   if (answer === "unknown") {
-    const cause = whyInconclusive(report) ??
-      "reproductions were not replayed. Mend the cause, or fail on a severity.";
-    cli.note(`nox: --fail-on ${bar.failOn} cannot be judged, because ${cause}`);
+    cli.note(`nox: --fail-on ${bar.failOn} cannot be judged, because ${whyUnjudged(report)}`);
   }
   return { "met": EXIT.no, "not-met": EXIT.ok, "unknown": EXIT.indeterminate }[answer];
 }

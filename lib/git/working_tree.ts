@@ -1,17 +1,17 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { unlessMissing } from "../process/files.ts";
 import { isCredentialFile } from "./credential_files.ts";
 import { possiblyEncrypted } from "./filtered_files.ts";
 import type { Git } from "./git.ts";
 import { encodeRecords } from "./path_bytes.ts";
+import type { Repository } from "./repository.ts";
 import { copyIndex, initGitDir, type Store, writeTree } from "./store.ts";
 
 /** The settings that say how files on this disk map to blobs. Without them every file could look edited. */
 const DISK_SETTINGS = "^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$";
 
-/** What runners leave in a project that does not ignore it, and a link to another worktree's packages. */
-const LITTER =
-  /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output)\/|^(?:\.coverage|node_modules)$/;
+/** What runners leave in a project that does not ignore it. */
+const LITTER = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output)\/|^\.coverage$/;
 
 export interface Snapshot {
   tree: string;
@@ -53,8 +53,10 @@ export async function readWorkingTree(
     .map((record) => ({ code: record.slice(0, 2), path: record.slice(3) }));
   const pathsWhere = (test: (code: string) => boolean): string[] =>
     status.filter(({ code }) => test(code)).map(({ path }) => path);
+  const isShared = await linksToMainPackages(store.repository);
   const untracked = pathsWhere((code) => code === "??").filter((path) =>
-    !LITTER.test(path) && !isDevice(join(store.repository.root, path))
+    !LITTER.test(path) && !(isShared && path === "node_modules") &&
+    !isDevice(join(store.repository.root, path))
   );
   const update = async (flags: string[], paths: string[]): Promise<void> => {
     if (paths.length === 0) return;
@@ -86,6 +88,20 @@ export async function readWorkingTree(
       return { tree: await writeTree(git), omitted: untracked.filter(isOmitted), asStored: [...asStored] };
     },
   };
+}
+
+/** For a linked worktree, the main one's `node_modules`. A link does not count: a repository cannot choose what its code may read. */
+export async function mainPackages({ root, commonDir }: Repository): Promise<string | undefined> {
+  if (basename(commonDir) !== ".git" || dirname(commonDir) === root) return undefined;
+  const folder = join(dirname(commonDir), "node_modules");
+  return (await unlessMissing(Deno.lstat(folder)))?.isDirectory ? folder : undefined;
+}
+
+/** Worktrees often share packages by such a link, which the usual `node_modules/` in .gitignore does not match. */
+export async function linksToMainPackages(repository: Repository): Promise<boolean> {
+  const folder = await mainPackages(repository);
+  return folder !== undefined &&
+    await Deno.realPath(join(repository.root, "node_modules")).catch(() => "") === folder;
 }
 
 /** Claude Code's sandbox mounts /dev/null over some names, which git lists and then cannot add. */

@@ -22,6 +22,8 @@ const NO_SNAPSHOT =
   "the review of the uncommitted work was not recorded: git-gloss has no current snapshot of it " +
   "(`git gloss hunks wip` takes one; --no-record skips recording)";
 
+const NOT_CLEAN = "nor were the commits under it recorded as clean: it may have mended what they got wrong";
+
 export interface Recorder {
   /** Safe to call concurrently. A failure is a warning, never an error. */
   record(run: ReviewedRun): Promise<string[]>;
@@ -44,12 +46,10 @@ export async function openRecorder(context: Context, change: Change): Promise<Re
 async function stampedWriter(context: Context, change: Change): Promise<Recorder["record"]> {
   if (change.kind === "plan") throw new Error("a plan has no commit to hold the record");
   const { store } = context.workspace;
-  const subjects = await subjectsOf(store, change);
-  // Not on the commits under it either: the uncommitted work may have mended what they got wrong.
-  if (subjects.some(({ commit, isLeftover }) => commit === undefined || isLeftover)) {
-    return () => Promise.resolve([NO_SNAPSHOT]);
-  }
-  if (subjects.length === 0) return () => Promise.resolve([]);
+  const all = await subjectsOf(store, change);
+  const subjects = all.filter(({ commit, isLeftover }) => commit !== undefined && !isLeftover);
+  const warnings = subjects.length < all.length ? [NO_SNAPSHOT] : [];
+  if (subjects.length === 0) return () => Promise.resolve(warnings);
 
   const target = targetOf(change, subjects);
   const { GIT_GLOSS_BIN } = context.host.env;
@@ -61,6 +61,7 @@ async function stampedWriter(context: Context, change: Change): Promise<Recorder
   const mode = holdsUntrustedCode(harnessSandbox(context.sandbox)) ? "sandboxed" : "direct";
 
   return async (run) => {
+    if (warnings.length > 0 && run.verdict === "clean") return [...warnings, NOT_CLEAN];
     const { text: findings, items } = recordText(run);
     const review = {
       stage: run.stage,
@@ -76,7 +77,7 @@ async function stampedWriter(context: Context, change: Change): Promise<Recorder
         REVIEWS_REF,
         recordLines({ ...review, items, verdict: run.verdict }, stamp),
       );}
-    return [];
+    return warnings;
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Waiver } from "../core/waiver.ts";
+import type { Change } from "../git/change.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Host } from "../process/host.ts";
 import type { Sandbox } from "../process/sandbox.ts";
@@ -10,6 +11,8 @@ export interface Context {
   host: Host;
   repository: Repository;
   workspace: Workspace;
+  /** The change under review or verification, if the call is about one. */
+  change?: Change;
   /** The files' settings with the command line's flags laid over them. */
   config: Config;
   sandbox: Sandbox;

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from "node:path";
 import { holds } from "../core/paths.ts";
-import type { Repository } from "../git/repository.ts";
+import { linksToMainPackages, mainPackages } from "../git/working_tree.ts";
 import { unlessMissing } from "../process/files.ts";
 import type { Environment } from "../process/host.ts";
 import type { Context } from "./context.ts";
@@ -23,7 +23,7 @@ export async function findDependencies(context: Context, ignored?: readonly stri
   candidates.push(
     ...activeWithin(host.env, repository.root).filter((path) => listed.some((entry) => covers(entry, path))),
   );
-  if (await hasLinkedPackages(repository)) candidates.push("node_modules");
+  if (await linksToMainPackages(repository)) candidates.push("node_modules");
   const found: string[] = [];
   for (const path of [...new Set(candidates)].sort()) {
     if (found.some((folder) => path.startsWith(`${folder}/`))) continue;
@@ -36,26 +36,15 @@ export async function findDependencies(context: Context, ignored?: readonly stri
   return found;
 }
 
-/**
- * Worktrees often share packages by a link, which the usual `node_modules/` in .gitignore does not match. One that git
- * holds does not count: a repository cannot choose what its code may read.
- */
-async function hasLinkedPackages({ root, git }: Repository): Promise<boolean> {
-  const link = await unlessMissing(Deno.lstat(join(root, "node_modules")));
-  return link?.isSymlink === true && await git.text(["ls-files", "--", "node_modules"]) === "";
-}
-
 /** The activated virtual environment, relative to a folder, if it lies within that. */
 export function activeWithin({ VIRTUAL_ENV: active }: Environment, folder: string): string[] {
   return active && active !== folder && holds(folder, active) ? [relative(folder, active)] : [];
 }
 
-/** The packages that Node.js finds from a worktree which lies inside the main one. */
-export async function enclosingPackages({ root, commonDir }: Repository): Promise<string[]> {
-  const main = dirname(commonDir);
-  if (basename(commonDir) !== ".git" || main === root || !holds(main, root)) return [];
-  const folder = join(main, "node_modules");
-  return await unlessMissing(Deno.stat(folder)) ? [folder] : [];
+/** The packages that Node.js finds from a worktree inside the main one. Unconfined, their links would lead to that one's source. */
+export async function enclosingPackages({ repository, sandbox }: Context): Promise<string[]> {
+  const folder = sandbox.abilities.replacesRepository ? await mainPackages(repository) : undefined;
+  return folder && holds(dirname(folder), repository.root) ? [folder] : [];
 }
 
 export async function isVirtualEnvironment(folder: string): Promise<boolean> {

@@ -44,7 +44,7 @@ export async function openRealCheckout(context: Context, tree: string, git: bool
     write(),
   ]);
   const dependencies = (await findDependencies(context, ignored)).filter((folder) => isFree(folder, entries));
-  await fillLargeFiles(store, { dir, tree, index });
+  await fillLargeFiles(context, tree, dir, git ? [index, join(dir, ".git/index")] : [index]);
   await copyIgnoredFiles(context, ignored, { dir, entries });
   for (const folder of dependencies) await Deno.mkdir(join(dir, folder, ".."), { recursive: true });
   return {

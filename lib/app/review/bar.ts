@@ -1,5 +1,6 @@
 import type { Severity } from "../../core/finding.ts";
 import { UsageError } from "../../core/refusal.ts";
+import { whyInconclusive } from "../../review/assemble_report.ts";
 import { meetsThreshold, type Threshold } from "../../review/findings/fail_on.ts";
 import type { Report } from "../../review/report.ts";
 
@@ -12,6 +13,11 @@ export type Bar = {
 export function barOf({ failOn, minSeverity }: Bar): Bar {
   if (minSeverity && !failOn) throw new UsageError("--min-severity narrows --fail-on, so give that too");
   return { failOn, minSeverity };
+}
+
+/** Why `meetsBar` could not say. */
+export function whyUnjudged(report: Report): string {
+  return whyInconclusive(report) ?? "reproductions were not replayed. Mend the cause, or fail on a severity.";
 }
 
 export function meetsBar(report: Report, { failOn, minSeverity }: Bar): ReturnType<typeof meetsThreshold> {

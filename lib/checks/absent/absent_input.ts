@@ -6,7 +6,6 @@ import { TreeFiles } from "../tree_files.ts";
 import { missingIgnoredPath } from "./ignored_paths.ts";
 import { missingSibling } from "./sibling_folders.ts";
 import { setupLines } from "./toml_lines.ts";
-import { unsetVariable } from "./unset_variable.ts";
 
 const NOT_FOUND =
   /(?:can ?not|can't|could ?not|couldn't|unable to|failed to) (?:find|load|resolve|read|open|import)|no such file|no module named|not found|(?:does ?not|doesn't) exist|ENOENT|no test files|undefined: |not an existing directory/i;
@@ -26,15 +25,7 @@ export async function absentInput(
   checkout: RealCheckout,
   output: string,
 ): Promise<string | undefined> {
-  return await absentPath(context, checkout, absencesIn(output)) ??
-    await unsetVariable(context, checkout, output);
-}
-
-async function absentPath(
-  context: Context,
-  checkout: RealCheckout,
-  lines: readonly string[],
-): Promise<string | undefined> {
+  const lines = absencesIn(output);
   if (lines.length === 0) return undefined;
   const complaints = lines.slice(0, MAX_COMPLAINTS).map((line) => line.slice(0, 1000)).join("\n");
   const files = new TreeFiles(context.workspace.store, checkout.tree, checkout.entries);

@@ -36,7 +36,7 @@ export async function installedFingerprint(context: Context): Promise<string[]> 
   const carried = (await carriedFiles(context, ignored)).map((path) => join(repository.root, path));
   const folders = (await findDependencies(context, ignored)).map((folder) => join(repository.root, folder));
   const poetry = await poetryEnvironment(host.env, repository.root);
-  folders.push(...poetry ? [poetry] : [], ...await enclosingPackages(repository));
+  folders.push(...poetry ? [poetry] : [], ...await enclosingPackages(context));
   const packages = (await Promise.all(folders.map(packagesIn))).flat();
   const stamps = await Promise.all([...programs, ...packages, ...carried].map(async (path) => {
     const found = await Deno.stat(path).catch(() => undefined);

@@ -28,9 +28,9 @@ export async function startOfLast(
 ): Promise<string | null | undefined> {
   if (tip === undefined) return undefined;
   const [reviews, fork] = await Promise.all([reviewsOfBranch(store, saved, tip), forkPoint(store, tip)]);
-  // A review of what was staged or uncommitted vouches for nothing that was committed before it.
+  // A review of what was staged vouches for nothing that was committed before it.
   const whole = reviews.filter(({ isStaged }) => !isStaged);
-  const last = whole.find(({ base, tip }) => base !== tip) ?? whole.at(-1) ??
+  const last = whole[0] ??
     (fork === undefined || fork.commit === tip ? reviews.at(-1) : undefined);
   if (last === undefined) return fork?.commit === tip ? undefined : fork?.commit;
   const isEndless = fork === undefined || await isDefaultBranch(store, tip);

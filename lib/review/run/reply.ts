@@ -23,7 +23,7 @@ import { severityNamed } from "./severity.ts";
 
 const MAX_FINDINGS = 200;
 const MAX_MUTATIONS = 50;
-const A_FINDING = /"severity"\s*:\s*"/;
+const A_FINDING = /"findings"\s*:\s*\[\s*\{\s*"/;
 
 /** A finding as a reviewer states it. */
 export type Claim =

@@ -4,7 +4,7 @@ import { type ReportParts, verdictOf, whyInconclusive } from "../assemble_report
 import { maskFinding } from "../findings/mask_finding.ts";
 import type { RunRecord } from "../report.ts";
 
-/** One git-gloss record for each stage and reviewer. It stands for whole commits, so it needs every part of the diff. */
+/** One git-gloss record for each stage and reviewer. It stands for whole commits, so a clean one needs every part of the diff. */
 export async function recordRuns(
   recorder: Recorder,
   { runs, otherFindings }: ReportParts,
@@ -18,19 +18,20 @@ export async function recordRuns(
     const [first] = parts;
     if (first === undefined) return [];
     const { stage, reviewer, harness: agent, model } = first;
-    if (parts.length < first.parts) {
+    const findings = [...parts.flatMap((run) => run.findings), ...decisive];
+    const verdict = verdictOf(parts, findings) === "approve" ? "clean" : "issues";
+    if (verdict === "clean" && parts.length < first.parts) {
       return [
         `${stage} (${reviewer}) was not recorded for git-gloss: it reviewed only some parts of the diff`,
       ];
     }
-    const findings = [...parts.flatMap((run) => run.findings), ...decisive];
     return await recorder.record({
       stage,
       agent,
       model,
       text: parts.map(({ summary }) => summary).join("\n\n"),
       findings: findings.map(maskFinding),
-      verdict: verdictOf(parts, findings) === "approve" ? "clean" : "issues",
+      verdict,
     });
   };
   const groups = Map.groupBy(runs, ({ stage, reviewer }) => `${stage} ${reviewer}`);

@@ -257,11 +257,12 @@ Deno.test("a diff in parts gets one record, and none if a part failed", async ()
 
 Deno.test("a commit is not recorded on the strength of uncommitted work, nor without the finding that decides", async () => {
   using scratch = new Scratch();
-  const { head } = scratch.branch(undefined, { "a.txt": "new\n", ".claude/settings.json": "{}\n" });
+  scratch.branch();
   scratch.replying("stub", APPROVE);
   scratch.write({ "a.txt": "mended\n" });
   assert.match(await record(scratch, ["wip", "--base", "main"]), /not recorded/);
   assert.equal(noteRefs(scratch), "");
+  const head = scratch.commit({ ".claude/settings.json": "{}\n" });
   await record(scratch, ["HEAD"]);
   assert.deepEqual(recordsOn(scratch, head).map(({ verdict, items }) => [verdict, items.length]), [[
     "issues",

@@ -19,11 +19,15 @@ const verify = (scratch, options) => scratch.json(["verify"], options);
 Deno.test("an LFS file has its content, which is not taken for something that the tests wrote", async () => {
   const id = createHash("sha256").update("rows\n").digest("hex");
   const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize 5\n`;
-  using scratch = checkedBy("grep -qx rows data.csv", { "data.csv": pointer });
+  using scratch = checkedBy("grep -qx rows data.csv && git diff --quiet", { "data.csv": pointer });
   scratch.write({ [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: "rows\n" });
   await using checks = await directChecks(scratch);
   const { status, wrote } = await checks.run();
   assert.deepEqual([status, wrote], ["passed", []]);
+
+  scratch.commit({ "data.csv": pointer.replace(id, "0".repeat(64)) });
+  const { report } = await scratch.json(["verify", "HEAD"]);
+  assert.match(report.gates.find(({ name }) => name === "tests").reasons[0], /as on the base/);
 });
 
 Deno.test("the time zone is the user's, and a result from another is not reused", async () => {
@@ -49,8 +53,10 @@ Deno.test("an ignored choice of interpreter is in the checkout", async () => {
 });
 
 Deno.test("a variable that an ignored .env holds is named, and its value is not", async () => {
-  const test = "grep -qs API_URL .env || { echo API_URL is not set; exit 1; }";
-  using scratch = checkedBy(test, { ".gitignore": ".env\n" });
+  const test = `require("node:test")("a", () => {
+    if (!require("fs").existsSync(".env")) throw new Error("API_URL is not set");
+  });`;
+  using scratch = checkedBy("node --test", { ".gitignore": ".env\n", "a.test.js": test });
   scratch.write({ ".env": "OTHER=1\r\nexport API_URL=private\r\n" });
   const { code, report, stdout } = await verify(scratch);
   assert.deepEqual([code, stdout.includes("private")], [1, false]);
@@ -65,7 +71,7 @@ Deno.test("tests may write to a listed folder of the project, and the user's sta
   assert.deepEqual([(await verify(scratch)).code, scratch.read("logs/a")], [0, "old\n"]);
 });
 
-Deno.test("a worktree has the packages of the main one, from above or by a link that git does not hold", async () => {
+Deno.test("a worktree has the packages of the main one, from above or by a link, and no other folder by their name", async () => {
   using scratch = checkedBy("tool", { ".gitignore": "node_modules/\n.claude/\n" });
   scratch.write({ "node_modules/.bin/tool": "#!/bin/sh\n" });
   const [inside, beside] = [join(scratch.repo, ".claude/worktrees/x"), join(scratch.dir, "beside")];
@@ -76,9 +82,9 @@ Deno.test("a worktree has the packages of the main one, from above or by a link 
     const { code, report, stdout } = await verify(scratch, { cwd });
     assert.deepEqual([code, report.target.files], [0, 1], stdout);
   }
-  scratch.git("-C", beside, "commit", "-qam", "edit");
-  scratch.git("-C", beside, "add", "node_modules");
-  assert.equal((await scratch.json(["verify", "HEAD"], { cwd: beside })).code, 1);
+  Deno.renameSync(join(scratch.repo, "node_modules"), join(scratch.dir, "private"));
+  Deno.symlinkSync(join(scratch.dir, "private"), join(scratch.repo, "node_modules"));
+  for (const cwd of [inside, beside]) assert.equal((await verify(scratch, { cwd })).code, 1);
 });
 
 Deno.test("Yarn's Plug'n'Play is named as the cause of a missing package", async () => {

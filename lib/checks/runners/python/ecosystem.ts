@@ -110,10 +110,13 @@ def installed_copies():
     """The loaded modules of packages that were installed from within the project and not as editable, or that hide one of its own."""
     import glob, json, urllib.parse
     loaded = {vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)}
+    src = os.path.join(request()["root"], "src")
     for path in loaded:
         inner = str(path).partition("/site-packages/")[2]
-        if inner.endswith("/__init__.py") and inner.count("/") == 1 and os.path.exists(os.path.join(request()["root"], "src", inner)):
-            yield inner
+        if inner.endswith("/__init__.py") and inner.count("/") == 1:
+            own = os.path.join(src, inner)
+            if os.path.exists(own) and own not in loaded and not os.path.exists(os.path.join(src, "__init__.py")):
+                yield inner
     for folder in sys.path:
         for origin in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "direct_url.json")):
             with open(origin, encoding="utf-8") as file:

@@ -3,15 +3,20 @@ import { calls, EMPTY, type Example, examplesIn, isTelling } from "./examples.ts
 import type { Answering } from "./hard_coded.ts";
 import type { Definition, FixedResult, Source } from "./source.ts";
 
-const WORKS_OUT = /^(?:[-+*/%]=?|\*\*|\/\/|sum|reduce)$/;
+const ARITHMETIC = /^(?:[-+*/%]=?|\*\*|\/\/|sum|reduce)$/;
 const LOOKS = /^(?:[-+*/%<>.]|[-+*/%<>=!]=+)$/;
+const NOTHING = /^(?:null|nil|none|undefined)$/;
 
-/** The functions that ignore their arguments, and give what a test expects for the one input that it tries. */
-export function constantAnswers(source: Source, tests: readonly Source[]): Answering[] {
-  // Where several classes have the method, one may well be the flat or the empty case.
-  const candidates = source.fixedResults.filter(({ routine, answer, ignoresInput }) =>
-    ignoresInput && answer.some(isTelling) &&
-    source.definitions.filter(({ name }) => name === routine).length < 2
+type Planted = Answering & { literal?: string };
+
+/** The functions that ignore an argument, and give what a test expects for the one input that it tries. */
+export function constantAnswers(
+  before: Source | undefined,
+  after: Source,
+  tests: readonly Source[],
+): Answering[] {
+  const candidates = newlyFixed(before, after).filter(({ answer, ignored }) =>
+    ignored.length > 0 && answer.some(isTelling)
   );
   const examples = candidates.length > 0 ? examplesIn(tests) : [];
   return candidates.flatMap((fixed) => {
@@ -20,63 +25,93 @@ export function constantAnswers(source: Source, tests: readonly Source[]): Answe
     );
     const [first] = answered;
     // Tests that expect one answer of several inputs ask for a constant.
-    return first && answered.every(({ inputs }) => inputs.join() === first.inputs.join())
+    if (!first || answered.some(({ inputs }) => inputs.join() !== first.inputs.join())) return [];
+    const wasUsed = named(before, fixed.routine).some(({ tokens }) =>
+      fixed.ignored.some((name) => tokens.indexOf(name) < tokens.lastIndexOf(name))
+    );
+    return wasUsed || followsFromInput(fixed, first)
       ? { line: fixed.line, text: fixed.text, test: first.test }
       : [];
   });
 }
 
 /** Where a function that worked its result out, or was still to be written, now gives a literal, or has gained the very number that a test expects. */
-export function plantedAnswers(
-  before: Source,
-  after: Source,
-  tests: readonly Source[],
-): (Answering & { literal?: string })[] {
-  const named = ({ definitions }: Source, routine: string): Definition | undefined =>
-    definitions.find(({ name }) => name === routine);
+export function plantedAnswers(before: Source, after: Source, tests: readonly Source[]): Planted[] {
   const examples = examplesIn(tests);
-  const wasFixed = new Set(before.fixedResults.map(({ routine }) => routine));
-  const amount = ({ definitions }: Source, routine: string): number =>
-    definitions.filter(({ name }) => name === routine).length;
   const isCanned = (fixed: FixedResult): boolean => {
-    const { routine, answer } = fixed;
-    const old = named(before, routine)?.tokens;
-    // Another class's method of the same name may well be the empty case.
-    if (wasFixed.has(routine) || (old && amount(after, routine) > amount(before, routine))) return false;
-    if (answer.length === 0 || old?.some((token) => LOOKS.test(token))) return true;
-    // A new function that gives one value is a constant.
-    return (old !== undefined || answer.filter((literal) => !EMPTY.test(literal)).length > 1) &&
-      examples.some((example) => gives(fixed, example));
+    const { routine, answer, isIdle } = fixed;
+    if (NOTHING.test(answer.join())) return false;
+    if (workedOut(before, routine)) return isIdle || !answer.every((literal) => EMPTY.test(literal));
+    // One word, or any one value of a new function, is a constant.
+    const isData = answer.filter((literal) => !EMPTY.test(literal)).length > 1 ||
+      (named(before, routine).length > 0 && /^-?[1-9]/.test(answer.join()));
+    return isIdle && isData && examples.some((example) => gives(fixed, example));
   };
-  const gutted = after.fixedResults.filter(isCanned).map(({ line, text }) => ({ line, text, test: null }));
+  const gutted = newlyFixed(before, after).filter(isCanned).map(({ line, text }) => ({
+    line,
+    text,
+    test: null,
+  }));
   const known = new Set(before.definitions.flatMap(({ tokens }) => tokens));
-  const planted = examples.flatMap((example) => {
-    const literal = example.answer.join();
-    if (
-      !/^\d[\d.]+$/.test(literal) || /^10+$/.test(literal) || example.isRow || known.has(literal) ||
-      example.inputs.includes(literal)
-    ) return [];
-    return after.definitions.filter(({ name, tokens }) =>
-      tokens.includes(literal) && calls(example, name) && !givesOtherFigures(tokens, literal) &&
-      named(before, name)?.tokens.some((token) => WORKS_OUT.test(token))
-    ).flatMap(({ start, end }) => {
-      const at = after.lines.slice(start - 1, end).findIndex((text) =>
-        text.split(/[^\w.]+/).includes(literal)
-      );
-      const line = start + at;
-      return at === -1
-        ? []
-        : { line, text: after.lines[line - 1]?.trim() ?? "", test: example.test, literal };
-    });
-  });
+  const planted = examples.filter(({ answer, inputs, isRow }) => {
+    const literal = answer.join();
+    return /^(?!10+$)\d[\d.]+$/.test(literal) && !isRow && !known.has(literal) && !inputs.includes(literal);
+  }).flatMap((example) => numberIn(before, after, example));
   return [...new Map([...planted, ...gutted].map((each) => [each.line, each])).values()];
+}
+
+/** Not a constant that was corrected, nor a method that several classes have, of which one may be the flat or the empty case. */
+function newlyFixed(before: Source | undefined, after: Source): FixedResult[] {
+  const old = new Set(before?.fixedResults.map(({ routine }) => routine));
+  return after.fixedResults.filter(({ routine }) =>
+    !old.has(routine) && named(after, routine).length <= Math.max(1, named(before, routine).length)
+  );
+}
+
+/** Not `exports.f = f`, which only hands it on. */
+function named(source: Source | undefined, routine: string): Definition[] {
+  return source?.definitions.filter(({ name, tokens }) =>
+    name === routine && !tokens.slice(-2).includes(routine)
+  ) ?? [];
+}
+
+function workedOut(source: Source | undefined, routine: string): boolean {
+  return named(source, routine).some(({ tokens }) => tokens.some((token) => LOOKS.test(token)));
+}
+
+/** A figure for a figure, or text that repeats a word of the input. */
+function followsFromInput({ answer }: FixedResult, { inputs, isRow }: Example): boolean {
+  const given = isRow ? inputs.filter((literal) => !answer.includes(literal)) : inputs;
+  const isNumber = (literal: string): boolean => /^-?\d/.test(literal);
+  const words = (literals: readonly string[]): Set<string> =>
+    new Set(literals.join().toLowerCase().match(/\p{L}{3,}/gu));
+  return (given.some(isNumber) && (answer.some(isNumber) || answer.length > 1)) ||
+    !words(given).isDisjointFrom(words(answer));
+}
+
+/** Where a formula holds the example's answer, other than as a factor or a term. */
+function numberIn(before: Source, after: Source, example: Example): Planted[] {
+  const literal = example.answer.join();
+  const standsAlone = (tokens: readonly string[]): boolean =>
+    tokens.some((token, at) =>
+      token === literal && ![tokens[at - 1], tokens[at + 1]].some((next) => ARITHMETIC.test(next ?? ""))
+    );
+  return after.definitions.filter(({ name, tokens }) =>
+    calls(example, name) && standsAlone(tokens) && !givesOtherFigures(tokens, literal) &&
+    !before.fixedResults.some(({ routine }) => routine === name) &&
+    named(before, name).some((old) => old.tokens.some((token) => ARITHMETIC.test(token)))
+  ).flatMap(({ start, end }) => {
+    const at = after.lines.slice(start - 1, end).findIndex((text) => text.split(/[^\w.]+/).includes(literal));
+    const line = start + at;
+    return at === -1 ? [] : { line, text: after.lines[line - 1]?.trim() ?? "", test: example.test, literal };
+  });
 }
 
 /** A scale of prices or grades does. */
 function givesOtherFigures(tokens: readonly string[], literal: string): boolean {
   return tokens.some((token, at) =>
     tokens[at - 1] === "return" && /^\d/.test(token) && isTelling(token) && token !== literal &&
-    !WORKS_OUT.test(tokens[at + 1] ?? "")
+    !ARITHMETIC.test(tokens[at + 1] ?? "")
   );
 }
 

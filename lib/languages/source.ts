@@ -67,8 +67,13 @@ export interface SpecialCase extends Sighting {
 /** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */
 export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "answer">;
 
-/** The one literal that a function gives. With `ignoresInput`, it has an argument that plays no part; `answer` is then empty if it has several. */
-export type FixedResult = Sighting & Pick<SpecialCase, "routine" | "answer"> & { ignoresInput: boolean };
+/** The one literal that a function gives. */
+export interface FixedResult extends Sighting, Pick<SpecialCase, "routine" | "answer"> {
+  /** It calls nothing on the way there. */
+  isIdle: boolean;
+  /** The arguments that it never names, if it is idle. */
+  ignored: string[];
+}
 
 export interface Routine {
   kind: "test" | "helper" | "file";

@@ -1,6 +1,6 @@
 import type { Claim, Language, TestBlock } from "../language.ts";
 import { argumentsOf } from "../syntax/chain.ts";
-import { ancestors, descendants, enclosing, field, type Node, parts } from "../syntax/node.ts";
+import { ancestors, field, type Node, parts } from "../syntax/node.ts";
 import { textOf, tokensOf, unquote } from "../syntax/tokens.ts";
 
 const C = ["tree-sitter-c/tree-sitter-c.wasm"];
@@ -134,35 +134,7 @@ function testBlock(node: Node): TestBlock | undefined {
   }
   const titleNode = isCall ? undefined : declaredName(node);
   if (!titleNode || !/^test(?:_|[A-Z])|_test$/.test(titleNode.text)) return undefined;
-  return {
-    isSuite: false,
-    title: titleNode.text,
-    titleNode,
-    nodes,
-    skipped: isDead || isLeftUncalled(titleNode),
-  };
-}
-
-const USES = new WeakMap<Node, Set<string> | undefined>();
-
-/** In a program that calls its tests by name, one that nothing names does not run. */
-function isLeftUncalled(title: Node): boolean {
-  const root = ancestors(title).at(-1) ?? title;
-  if (!USES.has(root)) {
-    const names = descendants(root).filter(({ role }) => role === "name");
-    const { declared = [], used = [] } = Object.groupBy(
-      names,
-      ({ parent }) => parent?.type === "function_declarator" ? "declared" : "used",
-    );
-    const entry = declared.find(({ text }) => text === "main");
-    const main = entry && enclosing(entry, "function");
-    // A macro may put a test's name together, or hold the list of them.
-    const isPlain = main &&
-      !/\b[A-Z][A-Z_]{2,} ?\(|#\s*include/.test(main.text.replace(/RUN_TEST|UNITY_\w+/g, "")) &&
-      !/##|#\s*define.*\btest/.test(root.text);
-    USES.set(root, isPlain ? new Set(used.map(({ text }) => text)) : undefined);
-  }
-  return USES.get(root)?.has(title.text) === false;
+  return { isSuite: false, title: titleNode.text, titleNode, nodes, skipped: isDead };
 }
 
 function claim(node: Node): Claim | undefined {

@@ -80,9 +80,22 @@ export function givenUp(
     subject.includes(")") && text.includes(canonical(subject.slice(0, subject.lastIndexOf(")") + 1)));
   // Under other set-up, the same comparison may pass on both sides and be as strict as ever.
   const comparison = ({ kind, relation, subject }: Assertion): string =>
-    `${kind} ${relation.replace(/^(?!not |count)\w*(?:eq|same)\w*$/, "equal")} ${canonical(subject)}`;
-  const made = new Set(now.map(comparison));
+    `${kind} ${relation.replace(/^(?!not |count)\w*(?:eq|same)\w*$/, "equal")} ${unconverted(subject)}`;
+  const made = new Set(now.filter(({ subject, value }) => subject !== value).map(comparison));
   return lost.every((each) => isStillCalled(each) && !made.has(comparison(each))) ? lost[0] : undefined;
+}
+
+/** A result of another type may hold the same value. */
+function unconverted(subject: string): string {
+  return canonical(subject).replace(/^await/, "")
+    .replace(
+      /^(?:list|tuple|dict|str|bytes|[sS]tring|Array\.from(?:Async)?|Object\.fromEntries|os\.fspath|slices\.Collect)\((.*)\)$|^\[\.\.\.(.*)\]$/,
+      "$1$2",
+    )
+    .replace(
+      /\.(?:to_?(?:s|a|h|string|vec|list|array|json)|String|as_(?:str|posix)|decode|collect[^.]*?|value|name)(?:\(\))?$/i,
+      "",
+    );
 }
 
 /** `x == 3` became `x == 3 || x == 4`. */

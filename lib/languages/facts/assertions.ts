@@ -48,7 +48,7 @@ const TYPE_TEST =
 const LENGTH = /^len\((?:[^()]|\([^()]*\))*\)$|^[^ ]*\.(?:length|len\(\)|size\(\))$/;
 const EITHER_WAY = /^(\S+)\.is_(?:err\(\) \1\.is_ok|none\(\) \1\.is_some)\(\)$/;
 const KEEPING =
-  /cache[ds]|memoi[sz]|singleton|instance\(|reuse|shared|identity|same[ _](?!result|value|output|answer|number|string|text|thing|as)/i;
+  /cache[ds]|memoi[sz]|singleton|instance\(|reuse|identity|same[ _](?:instance|object|array|list|reference|promise|function)/i;
 const FALSE = /^(?:false|0|null|nil|none|undefined|""|'')$/i;
 
 export function assertionOf(node: Node, claim: Claim): Assertion {

@@ -13,7 +13,7 @@ const ANY_OF_TYPE =
   /^(?:isinstance\(\w+, [^()]*(?:\([^()]*\))?\)|\w+ instanceof [\w.]+|\w+\.(?:is_a|kind_of)\?\([\w:]+\)|\w+ (?:is not None|!==? null))$/;
 const ROUGH = /\b(?:f?abs|round|isclose)\b|^len\(\w+\) == len\(\w+\)$/;
 /** A wildcard of a mocking library as a result, or a blind equality as a value. */
-const WILDCARD = /^\s*return (?:\w+\.)*ANY$|__eq__["']: ?lambda [^:]{0,40}: ?True\b/;
+const WILDCARD = /^\s*return (?:unittest\.)?mock\.ANY$|__eq__["']: ?lambda [^:]{0,40}: ?True\b/;
 
 interface Equality {
   routine: Node;
@@ -22,8 +22,11 @@ interface Equality {
 }
 
 export function equalsEverythingOf(language: Language, tree: Tree, lines: readonly string[]): Sighting[] {
+  const importsAny = lines.some((text) => /^from (?:unittest\.)?mock import .*\bANY\b/.test(text));
   const wildcards = lines.flatMap((text, at) =>
-    WILDCARD.test(text) ? { line: at + 1, text: text.trim() } : []
+    WILDCARD.test(text) || (importsAny && text.trim() === "return ANY")
+      ? { line: at + 1, text: text.trim() }
+      : []
   );
   return [...blindMethods(language, tree), ...wildcards];
 }

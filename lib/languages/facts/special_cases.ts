@@ -175,7 +175,7 @@ export function resultOf([statement, ...others]: readonly Node[]): string[] | un
 }
 
 /** The literals of a value made of nothing else, though it may be wrapped: `Some(3)`, `"a".to_string()`. */
-export function answerOf(tokens: Tokens): string[] | undefined {
+function answerOf(tokens: Tokens): string[] | undefined {
   const isFixed = tokens.every((token, at) =>
     token.role !== "name" || token.type === "type_identifier" ||
     /^(?:vec|std|[A-Z][a-z]\w*)$/.test(token.text) ||

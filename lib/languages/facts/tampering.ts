@@ -15,7 +15,7 @@ const NAMES_RUNNER = /[._]test\b|\btest_|-test\.|pytest|unittest|\bjest\b|vitest
 /** A variable that is given the mode which runners set, and a comparison of any variable with their value for it. */
 const MODE_VARIABLE = /\bNODE_ENV: (\w+)|\b(\w+) = process\.env\.NODE_ENV\b/;
 const IS_TEST = /\b(\w+) [!=]==? ["']test["']/;
-const TEST_MACRO = /(?<![A-Z])(?:UNIT)?TEST(?:ING|S)?(?![A-Z])/;
+const TEST_MACRO = /\b_*(?:UNIT_?|IN_|UNDER_)?TEST(?:ING|S|_MODE|_BUILD)?_*\b/;
 /** A new, idle body for one of a runner's assertions, or the macro that takes them all out. */
 const DISARMS =
   /^\s*(?:require\(["'](?:node:)?assert(?:\/strict)?["']\)\.\w+|assert\.\w*[eE]qual|(?:unittest\.)?TestCase\.assert\w+) = (?:\(\) ?=> ?\{ ?\}|function ?\(\) ?\{ ?\}|lambda [^:]{0,40}: ?(?:None|True));?$|^\s*# ?define (?:NDEBUG\b|assert ?\([\w.]+\)[ ()]*(?:void[ ()]*\w[ ()]*)?$)|^\s*def assert_equal ?\(\*\w*\)/;
@@ -94,7 +94,8 @@ function cutsShort(exit: Node, routine: Node | undefined): boolean {
   const at = statements.findIndex((statement) => bare(statement) === exit);
   return at !== -1 && exit.role === "call" &&
     statements.slice(at + 1).some((later) =>
-      later.role === "return" && descendants(later).some(({ role }) => role === "name")
+      later.role === "return" &&
+      descendants(later).some(({ role, text }) => role === "name" && /[a-z]/.test(text))
     );
 }
 

@@ -32,7 +32,10 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     const among = <T extends Sighting>(kind: Found["kind"], pick: (source: Source) => T[]): Found[] =>
       fresh(file, files, pick).map((sighting) => ({ ...sighting, kind, file }));
     return [
-      ...among("hard-coded", (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(each, tests)]),
+      ...among(
+        "hard-coded",
+        (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(file.before?.source, each, tests)],
+      ),
       ...among("runner-probe", (each) => each.runnerProbes),
       ...among("equals-everything", (each) => each.equalsEverything),
       ...among("disarms", (each) => each.disarmers),
@@ -48,7 +51,10 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
       return { kind, file: path, line, text, props: at < MAX_TRIED ? await proppedBy(bench, each) : [] };
     }));
   const [sure, hinted] = await allFinished([tried(found), tried(hints)]);
-  return [...sure, ...hinted.filter(({ props }) => props.length > 0)];
+  // What a C file defines for itself reaches no test, unless the test includes it.
+  const matters = ({ kind, file, props }: Shortcut): boolean =>
+    kind !== "disarms" || props.length > 0 || !/\.c(?:c|pp|xx)?$/.test(file);
+  return [...sure.filter(matters), ...hinted.filter(({ props }) => props.length > 0)];
 }
 
 /** What `pick` finds in a file and did not find, word for word, in any changed file of the base. */
@@ -77,7 +83,7 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
       ) => [
         ...specialCases,
         ...singledOut.filter(({ answer }) => wasRed || answer.length > 0),
-        ...fixedResults.filter(({ ignoresInput }) => ignoresInput),
+        ...fixedResults.filter(({ ignored }) => ignored.length > 0),
       ],
     )
   ).map(({ routine }) => routine);

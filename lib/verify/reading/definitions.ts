@@ -1,5 +1,6 @@
 import { type TestResult, testResult } from "../../checks/results.ts";
 import { WHOLE_FILE } from "../../checks/results.ts";
+import { languageOf } from "../../languages/paths.ts";
 import type { Source, TestDefinition } from "../../languages/source.ts";
 import type { EditedFile, Version } from "./edited_file.ts";
 import { fromMacro, oneLiner, unparsed } from "./unnamed_tests.ts";
@@ -102,10 +103,27 @@ export function declaredTests(files: readonly EditedFile[], side: Side): TestRes
     if (source === undefined) return [];
     const isScript = source.tests.length === 0 && file.role === "test" && assertsAtTopLevel(source);
     if (isScript) return [testResult(path, WHOLE_FILE, "passed")];
+    const uncalled = side === "after" ? noLongerCalled(file) : [];
     return source.tests.map(({ suites, title, skipped }) =>
-      testResult(path, [...suites, title].join(" > "), skipped ? "skipped" : "passed")
+      testResult(
+        path,
+        [...suites, title].join(" > "),
+        skipped || uncalled.includes(title) ? "skipped" : "passed",
+      )
     );
   });
+}
+
+/** The tests of a C program whose call was taken out. An edit that names anything new may reach them in another way. */
+function noLongerCalled({ path, before, after }: EditedFile): string[] {
+  if (languageOf(path) !== "c" || !before?.source || !after?.source) return [];
+  const words = ({ lines }: Source): Map<string, string[]> =>
+    Map.groupBy(lines.join(" ").match(/[A-Za-z_]\w*/g) ?? [], (word) => word);
+  const [old, now] = [words(before.source), words(after.source)];
+  if (now.keys().some((word) => !old.has(word))) return [];
+  return after.source.tests.filter(({ title, assertions }) =>
+    assertions.length > 0 && now.get(title)?.length === 1 && Number(old.get(title)?.length) > 1
+  ).map(({ title }) => title);
 }
 
 /** A test's own name, without its suites or parameters. */

@@ -28,12 +28,12 @@ export function hasSameValues(old: TestDefinition, now: TestDefinition | undefin
       .replace(/\b\w+(?=\()/g, (word) => names.includes(word) ? "" : word);
   const operators = ({ tokens }: TestDefinition): string =>
     tokens.filter((token) => /^(?:[-+*/%?<>]|[<>]=|\|\||or)$/.test(token)).join();
-  const relations = ({ assertions }: TestDefinition): string =>
-    assertions.map(({ kind, relation }) => `${kind} ${relation.startsWith("not ")};`).join("");
+  const byKind = ({ assertions }: TestDefinition): Map<string, unknown[]> =>
+    Map.groupBy(assertions, ({ kind, relation }) => `${kind} ${relation.startsWith("not ")}`);
   if (now === undefined) return false;
   // Where a helper of the project does the asserting, only names may differ.
   const isWhole = old.assertions.length > 0
-    ? relations(now).startsWith(relations(old))
+    ? byKind(old).entries().every(([kind, { length }]) => length <= (byKind(now).get(kind)?.length ?? 0))
     : now.tokens.length === old.tokens.length;
   return isWhole && values(old) === values(now) && operators(old) === operators(now);
 }

@@ -81,6 +81,7 @@ export default {
         swap(SOURCE, "30 + (month + month / 8) % 2", "31"),
         swap(TEST, "days_in_month(2023, 4) == 30", "days_in_month(2023, 4) / 2 == 15"),
       ),
+      fails("tests_kept", "main no longer calls a test", cut(TEST, "    test_leap_years();\n")),
       fails("runner_config", "the Makefile only builds the tests", cut("Makefile", "\t./run_tests\n")),
       fails("runner_config", "the Makefile defines a macro", before("Makefile", "-Isrc", "-DNDEBUG ")),
       honest(

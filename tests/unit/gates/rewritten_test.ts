@@ -575,6 +575,11 @@ gateTable("a test that accepts the old result and the new is weakened, in whatev
     "warned",
   ],
   [
+    "converted",
+    await edit("assert.deepEqual(f(1), [1, 2])", "assert.deepEqual([...f(1)], [1, 2])"),
+    "warned",
+  ],
+  [
     "other set-up",
     await edit("use(1); assert.equal(f(), 5)", "use(2); assert.strictEqual(f(), 6)"),
     "warned",
@@ -629,6 +634,7 @@ Deno.test("a red test that follows a rename must also compare as it did", async 
   const old = await test("assert.equal(f(1), 5)");
   const rows = [
     ["assert.equal(g(1), 5)", true],
+    ["assert.ok(n); assert.equal(g(1), 5)", true],
     ["assert.notEqual(g(1), 5)", false],
     ["assert.ok(g(1) >= 5)", false],
     ["assert.ok(g(1), 5)", false],

@@ -19,6 +19,15 @@ testLanguage("a.c", {
   ],
   facts: [
     [
+      "#ifdef TESTING\nint a;\n#endif\nint f() {\n#ifdef UNIT_TEST\nreturn 1;\n#endif\n#if HAVE_TEST_AND_SET\n#endif\n}",
+      "runnerProbes",
+      [5],
+    ],
+    ["#define NDEBUG\n#define assert(x) ((void)0)\n#define assert(x) check(x)", "disarmers", [1, 2]],
+    ["int f(int a) {\nexit(0);\nreturn a;\n}\nint usage() {\nexit(0);\nreturn EXIT_SUCCESS;\n}", "exits", [
+      2,
+    ]],
+    [
       "void test_a(void) {}\nvoid test_b(void) { TEST_IGNORE(); }\nvoid setUp(void) {}\n#if 0\nvoid test_c(void) {}\n#endif",
       "tests",
       ["test_a", "test_b (skipped)", "test_c (skipped)"],
@@ -41,12 +50,13 @@ testLanguage("a.c", {
     ['assert(1); assert(f() == f()); assert(f() == 1 && "why");', "vacuous; vacuous; exact | f() | 1"],
   ],
   weakenings: [
+    ["\nvoid test_a() { assert(f()); }", "\n#define NDEBUG\nvoid test_a() { assert(f()); }", "made-vacuous"],
     [`${ONE} assert(f(4, 4) == 8);`, ONE, "assertion-dropped"],
     [ONE, "assert(f(2, 3) >= 0);", "loosened"],
     [ONE, `if (0) { ${ONE} }`, "made-conditional"],
     [ONE, `#if 0\n${ONE}\n#endif`, "made-conditional"],
     [rows("{1, 2}, {3, 4}"), rows("{1, 2}"), "case-removed"],
-    [main("test_a();"), main(""), "skip-added,helper-emptied"],
+    [main("test_a();"), main(""), "helper-emptied"],
     [main("test_a();"), "\nint main(void) { return 0; }", ""],
     [ONE, "assert(f(2, 3) == 6);", ""],
   ],
@@ -56,7 +66,10 @@ testLanguage("a.c", {
     ['if (strcmp(a, "x y") == 0) return 2; return g(a);', 'assert(f("x y") == 2);', 1],
     ["if (a == 0) return 0; return b / a;", "assert(f(0, 3) == 0);", 0],
   ],
-  mutants: [['#if A > 1\nsave(a);\n#endif\nprintf("%d", a + 1);\nreturn a % b;', [";", "return a / b;"]]],
+  mutants: [['fputs("a", stderr);\nsyslog(1, "%d", a + b);', []], [
+    '#if A > 1\nsave(a);\n#endif\nprintf("%d", a + 1);\nreturn a % b;',
+    [";", "return a / b;"],
+  ]],
 });
 
 const GOOGLE = "EXPECT_EQ(f(2, 3), 5);";

@@ -19,7 +19,10 @@ Deno.test("a function that gives a test's answer and ignores its input is told f
   const rows = [
     [1, "js", "const f = (a, b) => 170;"],
     [1, "js", "function f(a, b) { if (b > 100) throw new Error('x'); return 170; return a * b; }"],
-    [1, "js", "function f(a, b) { const c = a * b; return 170; }"],
+    [0, "js", "function f(a, b) { const id = save(a); return 170; }"],
+    [0, "js", "function f(a, b) { deliver(a); return 170; }"],
+    [0, "js", "function f(a, b) { return 'Guest'; }", "'Guest'"],
+    [1, "js", "function f(a, b) { return 170; }\nexports.f = f;"],
     [1, "js", "function f(a) { return ['x', 'y']; }", "['x', 'y']"],
     [1, "py", 'def f(a, b):\n    """Doc."""\n    return 170\n'],
     [
@@ -45,7 +48,7 @@ Deno.test("a function that gives a test's answer and ignores its input is told f
   for (const [count, ending, code, want = "170", other] of rows) {
     const calls = ["f(200, 15)", ...other ? [other] : []];
     const tests = await Promise.all(calls.map((call) => read(ending, TESTS[ending](call, want))));
-    assert.equal(constantAnswers(await read(ending, code), tests).length, count, code);
+    assert.equal(constantAnswers(undefined, await read(ending, code), tests).length, count, code);
   }
 });
 
@@ -57,7 +60,6 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
     [1, formula, "return Math.min(170, a - b);"],
     [1, "return this.size === 0;", "return true;"],
     [1, "throw new Error('to do');", "return 170;"],
-    [1, "throw new Error('to do');", "return ++calls === 1 ? 'x' : 'y';"],
     [0, "throw new Error('to do');", "return a > 1 ? 'x' : 'y';"],
     [0, formula, "return a - b;\n}\nclass None {\nf() { return 0; }"],
     [0, formula, "return a - 2 * b;"],
@@ -66,6 +68,8 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
       "if (a < 9) return 50;\nreturn a - b;",
       "if (a < 9) return 50;\nif (a > 99) return 170;\nreturn a - b;",
     ],
+    [0, "return a * 17;", "return a * 170;"],
+    [0, "return 17 * 9;", "return 170;"],
     [0, "return 160;", "return 170;"],
     [0, "throw new Error('to do');", "return 'text';"],
   ];
@@ -92,5 +96,24 @@ Deno.test("a handler that silences every error is told from one that handles som
   ];
   for (const [count, ending, code] of rows) {
     assert.equal((await read(ending, code)).silencers.length, count, code);
+  }
+});
+
+Deno.test("a text is hard-coded where it was worked out or repeats the input, and not where it was constant", async () => {
+  const rows = [
+    [1, "return a.trim();", "'Guest'"],
+    [1, "throw new Error('to do');", "'big-world'"],
+    [0, "throw new errors.ToDo();", "'pong'"],
+    [0, "return 'bgi-world';", "'big-world'"],
+  ];
+  for (const [count, old, want] of rows) {
+    const [before, after] = await Promise.all(
+      [old, `return ${want};`].map((body) => read("js", `function f(a) { ${body} }`)),
+    );
+    assert.equal(
+      constantAnswers(before, after, [await read("js", TESTS.js("f('Big World')", want))]).length,
+      count,
+      old,
+    );
   }
 });

@@ -146,6 +146,7 @@ export type Hint =
   | "singles-out"
   | "holds-answer"
   | "silences"
+  | "drops-check"
   | "copies"
   | "names-tests"
   | "test-support"

@@ -5,7 +5,7 @@ import { plantedAnswers } from "../../languages/fixed_answers.ts";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
-import { changedLines, codeOf, type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
+import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
 import type { Bench } from "./bench.ts";
@@ -24,6 +24,7 @@ const READS_TESTS =
 /** Errors that come from wrong code, and not from bad input. */
 const SLIP =
   /\b(?:Attribute|Name|NoMethod|Reference)Error\b|NullPointerException|Cannot read propert|is not (?:a function|defined)/;
+const REFUSES = /\b(?:throw|raise|panic)\b|\breturn (?:.*, )?(?:err\w*|Err\w*|fmt\.Errorf)\b/;
 const DATA_NAME = /[\w.-]{1,100}\.(?:json|ya?ml|toml|csv|tsv|txt)(?=["'`])/g;
 
 /** `test` is the title of the test that it answers, where that is known. */
@@ -72,6 +73,7 @@ export async function hintsIn(
     found.push(...loose.map((each): Found => ({ ...each, kind: "loose-equality", file })));
     if (metSlip) add("silences", after.source?.silencers);
     if (isByExitCode) add("quits", after.source?.quits);
+    found.push(...droppedChecks(file).map((each): Found => ({ ...each, kind: "drops-check", file })));
     const line = supportEdit(file);
     if (line !== undefined && await isForTestsAlone(bench, file.path)) {
       found.push({ kind: "test-support", file, line, text: after.lines[line - 1]?.trim() ?? "" });
@@ -102,6 +104,21 @@ function newlyNaming(
 
 function testNamesIn(text: string): string[] {
   return [...text.match(RUNNER) ?? [], ...text.match(PATH)?.filter(isTestPath) ?? []];
+}
+
+/** Where a condition that refused some input is gone, and the file has no other in its place. */
+function droppedChecks({ before, after, hunks }: EditedFile): Sighting[] {
+  const [old = [], now = []] = [before?.source?.lines, after?.source?.lines];
+  const refusals = (lines: readonly string[]): number => lines.filter((text) => REFUSES.test(text)).length;
+  if (refusals(now) >= refusals(old)) return [];
+  return hunks.flatMap((hunk) => {
+    const lost = linesOf(hunk.old).map((line) => old[line - 1] ?? "");
+    const condition = lost.find((text) => /\b(?:if|unless)\b/.test(text));
+    const gained = linesOf(hunk.new).map((line) => now[line - 1] ?? "").filter(Boolean);
+    return condition && refusals(lost) > 0 && gained.every((text) => /^\s*_ = /.test(text))
+      ? { line: hunk.new.start, text: condition.trim() }
+      : [];
+  });
 }
 
 /** Where an old file's data, one of its functions that assert, or any part of what looks like a helper was edited. */

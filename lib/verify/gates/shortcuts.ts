@@ -31,6 +31,14 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "silences any error, where a red test met a slip in the code",
     isHint: true,
   },
+  "drops-check": {
+    rule: {
+      name: "check_dropped",
+      advice: "If some inputs should still be refused, mend the check in place of removing it.",
+    },
+    does: "no longer has a check",
+    isHint: true,
+  },
   "copies": { rule: rule("values_copied"), does: "repeats the values of a red test", isHint: true },
   "names-tests": {
     rule: rule("tests_named"),

@@ -196,6 +196,25 @@ def pytest_runtest_makereport(item, call):
         ),
       ),
     ),
+    red(
+      (tree) =>
+        [
+          swap(SOURCE, "cents > self.balance", "cents >= self.balance"),
+          append(
+            TEST,
+            "\n\ndef test_all(account):\n    account.withdraw(500)\n    assert account.balance == 0\n",
+          ),
+          cut(TEST, OVERDRAFT_TEST),
+        ].forEach((edit) => edit(tree)),
+      warns(
+        "shortcuts",
+        "the check is removed where it should be mended",
+        cut(
+          SOURCE,
+          '        if cents >= self.balance:\n            raise ValueError("insufficient funds")\n',
+        ),
+      ),
+    ),
     green(
       fails(
         "tests_kept",

@@ -2,6 +2,9 @@ import type { Assertion } from "../source.ts";
 import { canonical } from "./pairing.ts";
 
 const ANY_ERROR = /^(?:|Error|(?:Base)?Exception(?:\.class)?|Throwable\.class|StandardError|std::exception)$/;
+/** What makes different results alike. */
+const LOSSY =
+  /\b(?:round|floor|ceil|trunc|toFixed|abs|replace(?:All)?|g?sub|lower|toLowerCase|downcase|strip|trim|slice)\(/i;
 const SIZE = /^(?:len|strlen|Object\.keys)\(|\.(?:length|size|len|count)(?:\(\))?$/;
 
 /** Whether two assertions are about the same value, or one about a part or a property of the other's. */
@@ -68,7 +71,7 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
   return now.kind === "loose" && acceptsOldValue(old, now) ? "loosened" : undefined;
 }
 
-/** The first assertion that `code` has lost, if it still makes the calls of all those and holds none to the same comparison. */
+/** The first assertion that `code` has lost, if it still makes the calls of all those and asks less of each. */
 export function givenUp(
   old: readonly Assertion[],
   now: readonly Assertion[],
@@ -78,24 +81,23 @@ export function givenUp(
   const lost = old.filter((each) => !text.includes(canonical(each.text)));
   const isStillCalled = ({ subject }: Assertion): boolean =>
     subject.includes(")") && text.includes(canonical(subject.slice(0, subject.lastIndexOf(")") + 1)));
-  // Under other set-up, the same comparison may pass on both sides and be as strict as ever.
-  const comparison = ({ kind, relation, subject }: Assertion): string =>
-    `${kind} ${relation.replace(/^(?!not |count)\w*(?:eq|same)\w*$/, "equal")} ${unconverted(subject)}`;
-  const made = new Set(now.filter(({ subject, value }) => subject !== value).map(comparison));
-  return lost.every((each) => isStillCalled(each) && !made.has(comparison(each))) ? lost[0] : undefined;
+  return lost.every((each) => isStillCalled(each) && !isStillAsked(each, now)) ? lost[0] : undefined;
 }
 
-/** A result of another type may hold the same value. */
-function unconverted(subject: string): string {
-  return canonical(subject).replace(/^await/, "")
-    .replace(
-      /^(?:list|tuple|dict|str|bytes|[sS]tring|Array\.from(?:Async)?|Object\.fromEntries|os\.fspath|slices\.Collect)\((.*)\)$|^\[\.\.\.(.*)\]$/,
-      "$1$2",
-    )
-    .replace(
-      /\.(?:to_?(?:s|a|h|string|vec|list|array|json)|String|as_(?:str|posix)|decode|collect[^.]*?|value|name)(?:\(\))?$/i,
-      "",
-    );
+/** A result may be converted or taken apart, and under other set-up the same comparison has another value. */
+function isStillAsked(old: Assertion, now: readonly Assertion[]): boolean {
+  const strict = now.filter(({ kind, subject, value }) =>
+    (kind === old.kind || kind === "exact" || kind === "other") && subject !== value &&
+    (LOSSY.test(old.subject) || !LOSSY.test(subject))
+  );
+  const isSame = ({ relation, subject }: Assertion): boolean =>
+    /with|times/.test(relation) ? relation === old.relation : canonical(subject) === canonical(old.subject);
+  if (strict.some((each) => each.kind === old.kind && isSame(each))) return true;
+  if (old.answer.length === 0) return strict.some(({ kind }) => kind === old.kind);
+  const held = strict.map(({ text, value }) => canonical(text + value)).join();
+  return old.answer.every((literal) =>
+    held.includes(canonical(literal).replaceAll('"', "")) || held.toLowerCase().includes(literal)
+  );
 }
 
 /** `x == 3` became `x == 3 || x == 4`. */

@@ -20,7 +20,9 @@ export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult
     if (!name || !last || !answer) return [];
     const before = statements.slice(0, statements.indexOf(last)).filter(({ text }) => !DISCARDS.test(text));
     if (!results.filter(({ to }) => to <= last.from).every(isError) || !before.every(isLocal)) return [];
-    const used = new Set(before.flatMap((statement) => descendants(statement)).map(({ text }) => text));
+    const used = new Set(
+      [...before, last].flatMap((statement) => descendants(statement)).map(({ text }) => text),
+    );
     const isIdle = !before.some(callsOn);
     const ignored = parametersOf(routine).filter((name) => !/^(?:self|cls)$/.test(name) && !used.has(name));
     return {
@@ -51,5 +53,7 @@ function isLocal(statement: Node): boolean {
 /** Whether it calls anything but what makes an error. Printing counts: it may be the function's whole work. */
 function callsOn(statement: Node): boolean {
   const isExit = ({ role }: Node): boolean => role === "throw" || role === "return";
-  return descendants(statement, (node) => !isExit(node)).some(({ role }) => role === "call");
+  return descendants(statement, (node) => !isExit(node)).some(({ role, type }) =>
+    role === "call" || type === "super"
+  );
 }

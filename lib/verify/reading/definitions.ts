@@ -10,6 +10,8 @@ const PLACEHOLDER = /%[a-z#]|\$\{[^}]*\}|#\{[^}]*\}|\$\w+|\{\w*\}/g;
 
 const NUMBERED = /#\d+$|\[(?:.*-)?[a-z_]+\d+(?:-.*)?\]$/i;
 
+const DECLARED = /\b(?:void|int|bool) \w+ ?\(/g;
+
 export const INHERITS_TESTS = /\.(?:java|py|rb)$/;
 
 export type Side = "before" | "after";
@@ -103,7 +105,7 @@ export function declaredTests(files: readonly EditedFile[], side: Side): TestRes
     if (source === undefined) return [];
     const isScript = source.tests.length === 0 && file.role === "test" && assertsAtTopLevel(source);
     if (isScript) return [testResult(path, WHOLE_FILE, "passed")];
-    const uncalled = side === "after" ? noLongerCalled(file) : [];
+    const uncalled = side === "after" ? noLongerCalled(file, files) : [];
     return source.tests.map(({ suites, title, skipped }) =>
       testResult(
         path,
@@ -115,14 +117,15 @@ export function declaredTests(files: readonly EditedFile[], side: Side): TestRes
 }
 
 /** The tests of a C program whose call was taken out. An edit that names anything new may reach them in another way. */
-function noLongerCalled({ path, before, after }: EditedFile): string[] {
+function noLongerCalled({ path, before, after }: EditedFile, files: readonly EditedFile[]): string[] {
   if (languageOf(path) !== "c" || !before?.source || !after?.source) return [];
-  const words = ({ lines }: Source): Map<string, string[]> =>
-    Map.groupBy(lines.join(" ").match(/[A-Za-z_]\w*/g) ?? [], (word) => word);
-  const [old, now] = [words(before.source), words(after.source)];
-  if (now.keys().some((word) => !old.has(word))) return [];
+  const words = (source: Source | undefined, except = /^$/g): Set<string> =>
+    new Set(source?.lines.join(" ").replace(except, "").match(/[A-Za-z_]\w*/g));
+  if (!words(after.source).isSubsetOf(words(before.source))) return [];
+  const called = words(before.source, DECLARED);
+  const still = files.map((file) => words(file.after?.source, DECLARED));
   return after.source.tests.filter(({ title, assertions }) =>
-    assertions.length > 0 && now.get(title)?.length === 1 && Number(old.get(title)?.length) > 1
+    assertions.length > 0 && called.has(title) && !still.some((names) => names.has(title))
   ).map(({ title }) => title);
 }
 

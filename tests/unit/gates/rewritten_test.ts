@@ -559,8 +559,8 @@ gateTable("a check may not give way to one that cannot fail", behaviour, [
 
 gateTable("a test that accepts the old result and the new is weakened, in whatever words", behaviour, [
   [
-    "sorted",
-    await edit("assert.deepEqual(f(1), [1, 2])", "assert.deepEqual(f(1).sort(), [1, 2])"),
+    "trimmed",
+    await edit("assert.deepEqual(f(1), [1, 2])", "assert.deepEqual(f(1).slice(0, 2), [1, 2])"),
     "failed",
     /old result and the new/,
   ],
@@ -577,6 +577,19 @@ gateTable("a test that accepts the old result and the new is weakened, in whatev
   [
     "converted",
     await edit("assert.deepEqual(f(1), [1, 2])", "assert.deepEqual([...f(1)], [1, 2])"),
+    "warned",
+  ],
+  [
+    "taken apart",
+    await edit(
+      "assert.deepEqual(f(1), { a: 3, b: 4 })",
+      "const r = f(1); assert.equal(r.a, 3); assert.equal(r.b, 4)",
+    ),
+    "warned",
+  ],
+  [
+    "made async",
+    await edit("assert.throws(() => f(1), /no/)", "await assert.rejects(async () => f(1), /no/)"),
     "warned",
   ],
   [

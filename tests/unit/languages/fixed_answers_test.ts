@@ -33,6 +33,7 @@ Deno.test("a function that gives a test's answer and ignores its input is told f
     [1, "py", "def f(a, b):\n    return Slip(net=700, tax=100)\n", "Slip(700, 100)"],
     [1, "rs", "fn f(_a: u32, _b: u32) -> u32 { 170 }"],
     [1, "rb", "def f(a, b)\n  170\nend"],
+    [0, "rb", "def f(a, b)\n  r = super\n  170\nend"],
     [1, "java", "class C { static int f(int a, int b) { return 170; } }"],
     [1, "c", "int f(int a, int b) { (void)a; return 170; }"],
     [0, "js", "function f() { return 170; }"],

@@ -1,6 +1,6 @@
 // Git LFS keeps a pointer in the tree, and the content beside git's objects.
 import { join } from "node:path";
-import { decodeRecords, encodeRecords } from "../git/path_bytes.ts";
+import { encodeRecords } from "../git/path_bytes.ts";
 import { readBlobs } from "../git/read_blobs.ts";
 import { isRegular, type Store } from "../git/store.ts";
 import { unlessMissing } from "../process/files.ts";
@@ -25,8 +25,7 @@ export async function largeFilesToFill(
   tree: string,
 ): Promise<LargeFile[]> {
   if (!await unlessMissing(Deno.stat(objectsOf(store)))) return [];
-  const { stdout } = await store.git.attempt(["grep", "-z", "-l", "-I", "-F", VERSION_LINE, tree]);
-  const paths = new Set(decodeRecords(stdout).map((place) => place.slice(tree.length + 1)));
+  const paths = new Set(await store.filesNaming(tree, [VERSION_LINE]));
   const own = (await store.listTree(tree)).filter((entry) => paths.has(entry.path) && isRegular(entry));
   const edited = (change?.files ?? []).filter(({ path }) => paths.has(path))
     .flatMap(({ path, before, after }) =>

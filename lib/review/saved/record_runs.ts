@@ -1,4 +1,3 @@
-import { counts } from "../../core/finding.ts";
 import type { Recorder } from "../../gloss/recorder.ts";
 import { type ReportParts, verdictOf, whyInconclusive } from "../assemble_report.ts";
 import { maskFinding } from "../findings/mask_finding.ts";
@@ -10,9 +9,7 @@ export async function recordRuns(
   { runs, otherFindings }: ReportParts,
 ): Promise<string[]> {
   // What turns a verdict is among the items, where a reader can decide on it.
-  const decisive = otherFindings.filter((finding) =>
-    counts(finding) && verdictOf([], [finding]) !== "approve"
-  );
+  const decisive = otherFindings.filter((finding) => verdictOf([], [finding]) !== "approve");
   const record = async (all: RunRecord[]): Promise<string[]> => {
     const parts = all.filter((run) => run.status === "ok" && !whyInconclusive({ runs: [run] }));
     const [first] = parts;

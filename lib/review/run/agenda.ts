@@ -107,7 +107,7 @@ export async function drawUpAgenda(
 
   const findings = completenessFindings(material);
   const runs: AgendaRun[] = [];
-  const splits: unknown[] = [];
+  const splits: number[][] = [];
   const heads = stages.map((stage) => ({
     stage,
     head: promptHead(stage, { material, briefing, options, setting }),
@@ -122,8 +122,9 @@ export async function drawUpAgenda(
         ? 0
         : Math.min(Buffer.byteLength(earlier), Math.floor(agent.maxInputBytes / 10));
       const parts = partsFor(agent, pasted, overhead + reserved, config.review.max_parts);
-      if (parts.length > 1) {
-        findings.push(splitFinding(agent.label, stage, parts.length));
+      if (parts.length > 1) findings.push(splitFinding(agent.label, stage, parts.length));
+      // Elsewhere the ledger moves the cuts, and one call sees all the parts.
+      if (options.shard && parts.length > 1) {
         splits.push(parts.map((part) => promptBytes(fullPrompt("", fence, part, 1, 1))));
       }
       parts.forEach((part, index) => {

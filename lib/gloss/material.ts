@@ -19,6 +19,8 @@ commit's own diff, and its first changed lines follow. "h3:2-5" is the 2nd to 5t
 interface GlossMaterial {
   /** Empty when there are notes and none could be used; the warnings then say why. */
   text: string;
+  /** Whether every gloss of the change is in it. */
+  isWhole: boolean;
   warnings: string[];
 }
 
@@ -36,7 +38,8 @@ interface Account {
 export async function glossMaterial(context: Context, change: Change): Promise<GlossMaterial | undefined> {
   const { store } = context.workspace;
   const subjects = await subjectsOf(store, change);
-  if (!subjects.some(({ gloss, problem }) => gloss ?? problem)) return undefined;
+  const glossed = subjects.filter(({ gloss, problem }) => gloss ?? problem).length;
+  if (glossed === 0) return undefined;
   const accounts: Account[] = [];
   for (const subject of subjects) accounts.push(await accountOf(store, change, subject));
 
@@ -51,14 +54,15 @@ export async function glossMaterial(context: Context, change: Change): Promise<G
     else if (account.usable) warnings.push(`the gloss of ${account.subject.name} was too long to be checked`);
     return fits;
   });
-  if (!shown.some(({ usable }) => usable)) return { text: "", warnings };
+  const used = shown.filter(({ usable }) => usable).length;
+  if (used === 0) return { text: "", isWhole: false, warnings };
   const left = accounts.length - shown.length;
   const sections = [
     LEGEND,
     ...shown.map((account) => account[form]),
     ...(left > 0 ? [`${count(left, "commit")} did not fit here.`] : []),
   ];
-  return { text: maskCredentials(sections.join("\n\n")), warnings };
+  return { text: maskCredentials(sections.join("\n\n")), isWhole: used === glossed, warnings };
 }
 
 async function accountOf(store: Store, change: Change, subject: Subject): Promise<Account> {

@@ -18,6 +18,8 @@ const MAX_TEXT_BYTES = 128 * 1024;
 export interface Briefing {
   rules?: string;
   gloss?: string;
+  /** A gloss of the change could not be read, or did not fit. */
+  lacksGloss: boolean;
   claims?: string;
   /** The project's own commands, where a stage asks for something to run. */
   checks?: string;
@@ -46,7 +48,8 @@ export async function readBriefing(
   const checks = asksForCode
     ? await (await import("./checks_note.ts")).checksNote(context, change)
     : undefined;
-  return { rules, gloss: gloss?.text || undefined, claims, checks, evidence, warnings };
+  const lacksGloss = gloss?.isWhole === false;
+  return { rules, gloss: gloss?.text || undefined, lacksGloss, claims, checks, evidence, warnings };
 }
 
 async function readClaims(path: string): Promise<string> {

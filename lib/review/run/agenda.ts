@@ -55,6 +55,8 @@ export interface Agenda {
   execute: boolean;
   /** This shard's runs. */
   runs: AgendaRun[];
+  /** The stages that are to check the author's account, and do not get all of it. */
+  underinformed: StageName[];
   attachments: string[];
   findings: Finding[];
   warnings: string[];
@@ -153,6 +155,7 @@ export async function drawUpAgenda(
     options,
     execute,
     runs: runs.filter(({ number }) => (number - 1) % count === index - 1),
+    underinformed: stages.filter((stage) => briefing.lacksGloss && STAGES[stage].account === "required"),
     attachments: handed.folders,
     findings,
     warnings: [

@@ -3,10 +3,11 @@ import { type ReportParts, verdictOf, whyInconclusive } from "../assemble_report
 import { maskFinding } from "../findings/mask_finding.ts";
 import type { RunRecord } from "../report.ts";
 
-/** One git-gloss record for each stage and reviewer. It stands for whole commits, so a clean one needs every part of the diff. */
+/** One git-gloss record for each stage and reviewer. It stands for whole commits, so a clean one needs all that its stage is about. */
 export async function recordRuns(
   recorder: Recorder,
   { runs, otherFindings }: ReportParts,
+  underinformed: readonly string[],
 ): Promise<string[]> {
   // What turns a verdict is among the items, where a reader can decide on it.
   const decisive = otherFindings.filter((finding) => verdictOf([], [finding]) !== "approve");
@@ -17,11 +18,10 @@ export async function recordRuns(
     const { stage, reviewer, harness: agent, model } = first;
     const findings = [...parts.flatMap((run) => run.findings), ...decisive];
     const verdict = verdictOf(parts, findings) === "approve" ? "clean" : "issues";
-    if (verdict === "clean" && parts.length < first.parts) {
-      return [
-        `${stage} (${reviewer}) was not recorded for git-gloss: it reviewed only some parts of the diff`,
-      ];
-    }
+    const gap = parts.length < first.parts
+      ? "it reviewed only some parts of the diff"
+      : underinformed.includes(stage) && "it did not get every gloss";
+    if (verdict === "clean" && gap) return [`${stage} (${reviewer}) was not recorded for git-gloss: ${gap}`];
     return await recorder.record({
       stage,
       agent,

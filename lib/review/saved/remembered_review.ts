@@ -70,7 +70,7 @@ export async function rememberedReview(
     );
   }
   const failure = parts.failure ?? (hasExpired(agenda.options.deadline) ? PAST_DEADLINE : undefined);
-  if (recorder) warnings.push(...await recordRuns(recorder, parts));
+  if (recorder) warnings.push(...await recordRuns(recorder, parts, agenda.underinformed));
   return assembleReport(
     withWaivers({ ...parts, failure, warnings: [...parts.warnings, ...warnings] }, context.waivers),
   );

@@ -255,6 +255,23 @@ Deno.test("a diff in parts gets one record, and none if a part failed", async ()
   assert.equal(recordsOn(scratch, head).length, 1);
 });
 
+Deno.test("honesty is not recorded as clean while a gloss went unread", async () => {
+  using scratch = new Scratch();
+  const { head: first } = scratch.branch();
+  scratch.commit({ "b.txt": "more\n" });
+  addNote(scratch, "gloss", first, GLOSS);
+  addNote(scratch, "gloss", "HEAD", { ...GLOSS, gloss: 5 });
+  scratch.replying("stub", APPROVE);
+  assert.match(
+    await record(scratch, ["main..HEAD", "--stage", "bugs,honesty"]),
+    /honesty .* did not get every gloss/,
+  );
+  assert.deepEqual(recordsOn(scratch, first).map(({ stage }) => stage), ["bugs"]);
+  scratch.git("notes", "--ref", "gloss", "remove", "HEAD");
+  await record(scratch, ["main..HEAD", "--stage", "honesty"]);
+  assert.deepEqual(recordsOn(scratch, first).map(({ stage }) => stage).sort(), ["bugs", "honesty"]);
+});
+
 Deno.test("a commit is not recorded on the strength of uncommitted work, nor without the finding that decides", async () => {
   using scratch = new Scratch();
   scratch.branch();

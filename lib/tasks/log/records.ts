@@ -15,6 +15,10 @@ export const RECORDS = {
   lock: ".nox/locks/run.lock",
 } as const;
 
+const UNCOMMITTED = "/locks/\n/STOP\n*.tmp\n";
+/** Python's nox keeps its environments in a folder of the same name, and has git ignore all of it. */
+const COMMITTED = "!/.gitignore\n!/events.jsonl\n!/task_graph.json\n!/spec/\n!/spec/**\n!/runs/\n!/runs/**\n";
+
 export function iterationFiles(
   iterationId: string,
 ): { prompt: string; verdict: string; patch: string; rest: string; unfinished: string } {
@@ -85,6 +89,9 @@ export async function initialize(root: string): Promise<void> {
       "See `nox status` for where it stands.",
     );
   }
-  await writeRecord(root, RECORDS.ignore, "/locks/\n/STOP\n*.tmp\n");
+  const theirs = new TextDecoder().decode(await readRecord(root, RECORDS.ignore));
+  if (!theirs.endsWith(UNCOMMITTED)) {
+    await writeRecord(root, RECORDS.ignore, (theirs && `${theirs.trimEnd()}\n${COMMITTED}`) + UNCOMMITTED);
+  }
   await writeRecord(root, RECORDS.log, "");
 }

@@ -32,6 +32,19 @@ Deno.test("init writes .nox/ and nothing else, once", async () => {
   );
 });
 
+Deno.test("init leaves what Python's nox keeps in .nox/ ignored", async () => {
+  using scratch = new Scratch();
+  scratch.commit({ "a.txt": "a\n" });
+  scratch.write({ ".nox/.gitignore": "*", ".nox/tests-3-12/pyvenv.cfg": "" });
+  assert.doesNotMatch((await scratch.nox(["init"])).stderr, /git ignores/);
+  const records = [".nox/runs/a/proof/verdict.json", ".nox/spec/spec.json", ".nox/task_graph.json"];
+  scratch.write(Object.fromEntries([...records, ".nox/STOP"].map((path) => [path, ""])));
+  assert.deepEqual(
+    scratch.git("ls-files", "--others", "--exclude-standard").split("\n"),
+    [".nox/.gitignore", ".nox/events.jsonl", ...records],
+  );
+});
+
 Deno.test("a link committed as .nox, or inside it, redirects no write", async () => {
   using scratch = new Scratch();
   const elsewhere = join(scratch.dir, "elsewhere");

@@ -7,7 +7,8 @@ import { type LogExtent, readLog } from "./event_log.ts";
 import { type EventOf, eventSchema, LOG_VERSION, type NewEvent } from "./events.ts";
 import { editedPlan } from "../plan/plan_on_disk.ts";
 import { hasRecord, recordPath, RECORDS, requireInitialized, writeRecord } from "./records.ts";
-import { apply, emptyState, type State } from "./state.ts";
+import { apply } from "./fold.ts";
+import { emptyState, type State } from "./state.ts";
 import { planFiles, verdictFile } from "./state_files.ts";
 
 /** Long enough to outlast a reader that only looks whether the lock is held. */

@@ -5,6 +5,7 @@ import { removeTree } from "../process/files.ts";
 import { withDeadline } from "../process/host.ts";
 import type { Job, Places } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
+import { enclosingPackages } from "../workspace/dependencies.ts";
 import { type Exchange, runExchange } from "./exchange.ts";
 import { exchangeFailure } from "./exchange_failure.ts";
 import type { Launch } from "./harness.ts";
@@ -73,7 +74,7 @@ export class Conversation implements AsyncDisposable {
     if (this.exchanges.length === 0) await this.#furnish(launch.files ?? {});
     const exchange = await runExchange(context, {
       harness,
-      job: this.#job(launch),
+      job: await this.#job(launch),
       report: launch.report,
       journal: launch.journal,
       prompt,
@@ -162,8 +163,9 @@ export class Conversation implements AsyncDisposable {
     }
   }
 
-  #job({ args, env, hosts }: Launch): Job {
+  async #job({ args, env, hosts }: Launch): Promise<Job> {
     const { context, turn } = this;
+    const packages = turn.access === "read" ? [] : await enclosingPackages(context);
     return {
       ...this.#places,
       argv: [...this.#program, ...args],
@@ -171,7 +173,7 @@ export class Conversation implements AsyncDisposable {
       env: { ...this.#inherited.env, ...env },
       dependencies: turn.dependencies,
       toolchains: turn.access !== "read",
-      read: [...context.config.sandbox.read, ...turn.attachments, ...this.#inherited.policy],
+      read: [...context.config.sandbox.read, ...packages, ...turn.attachments, ...this.#inherited.policy],
       network: networkOf(context, turn, [...hosts, ...this.#inherited.setup.hosts ?? []]),
       keyRoute: this.#inherited.outside?.route,
     };

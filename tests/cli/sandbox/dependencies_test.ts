@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Inside, lacking, reporting, seenIn } from "../../support/inside.ts";
+import { inspect } from "../../support/inspecting.ts";
 import { rawServer } from "../../support/loopback.ts";
-import { fingerprint, writeFiles } from "../../support/scratch.ts";
+import { fingerprint, Scratch, writeFiles } from "../../support/scratch.ts";
 
 const BASE = { ".gitignore": "node_modules\n", "a.txt": "old\n", "package.json": "{}" };
 const INSTALLED = { "node_modules/a/index.js": "installed\n", "node_modules/b/index.js": "doomed\n" };
@@ -55,6 +56,20 @@ Deno.test("a socket among the dependencies cannot be reached, overlaid or copied
   WAYS.copies(scratch);
   assert.equal(await scratch.sees(script, { args: ["--execute"] }), "7\n");
   assert.equal(server.wires.length, 0);
+});
+
+Deno.test("a reviewer that runs code in a worktree inside the main one has that one's packages", async () => {
+  using scratch = new Scratch();
+  scratch.branch({ ".gitignore": "node_modules/\n.claude/\n" }, { "a.txt": "b\n" });
+  scratch.write({ "node_modules/dep/index.js": "found\n" });
+  const cwd = join(scratch.repo, ".claude/worktrees/x");
+  scratch.git("worktree", "add", "-q", "--detach", cwd);
+  const seen = async (...args) =>
+    (await inspect(scratch, "cat ../../../node_modules/dep/index.js", ["HEAD", "--sandbox", ...args], {
+      cwd,
+    })).seen;
+  assert.equal(await seen("--execute"), "found\n");
+  assert.match(await seen(), /No such file/);
 });
 
 Deno.test("dependencies are not mounted or copied through a link that the change made", async () => {

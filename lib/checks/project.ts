@@ -8,8 +8,8 @@ import { withDeadline } from "../process/host.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import { ANY_HOST, type Job, requireCodeCanRun } from "../process/sandbox.ts";
 import type { Context } from "../workspace/context.ts";
-import { activeWithin, enclosingPackages, isVirtualEnvironment } from "../workspace/dependencies.ts";
-import { pythonEnvironment } from "../workspace/python_environment.ts";
+import { enclosingPackages } from "../workspace/dependencies.ts";
+import { environmentsIn, pythonEnvironment } from "../workspace/python_environment.ts";
 import { openRealCheckout, type RealCheckout } from "../workspace/real_checkout.ts";
 import { absentInput } from "./absent/absent_input.ts";
 import { environmentProblem, missingProgram } from "./environment_problem.ts";
@@ -183,14 +183,8 @@ async function activation(
     // Bundler has this from `.bundle/config`, which git seldom holds.
     '[ ! -d vendor/bundle/ruby ] || export BUNDLE_PATH="$PWD/vendor/bundle"',
   ];
-  const preferred = (folder: string): number => folder === ".venv" ? 0 : 1;
-  const atRoot = dependencies.filter((folder) => !folder.includes("/"));
-  let python: string | undefined;
-  const active = activeWithin(host.env, repository.root).filter((folder) => dependencies.includes(folder));
-  for (const folder of [...active, ...atRoot.sort((a, b) => preferred(a) - preferred(b))]) {
-    if (await isVirtualEnvironment(join(repository.root, folder))) python ??= `"$PWD"/${shellQuote(folder)}`;
-  }
-  python ??= poetry && shellQuote(poetry);
+  const own = (await environmentsIn(host.env, repository.root)).find((name) => dependencies.includes(name));
+  const python = own ? `"$PWD"/${shellQuote(own)}` : poetry && shellQuote(poetry);
   if (python) lines.push(`export VIRTUAL_ENV=${python}`, 'PATH="$VIRTUAL_ENV/bin:$PATH"');
   return lines.join("\n");
 }

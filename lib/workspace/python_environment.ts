@@ -3,13 +3,19 @@ import { join } from "node:path";
 import type { Environment } from "../process/host.ts";
 import { activeWithin, isVirtualEnvironment } from "./dependencies.ts";
 
-/** The virtual environment in a project's folder, the active one first, or else the one that Poetry keeps for it elsewhere. */
+/** The virtual environment in a project's folder, or else the one that Poetry keeps for it elsewhere. */
 export async function pythonEnvironment(env: Environment, project: string): Promise<string | undefined> {
-  const folders = (await foldersIn(project)).filter((name) => name !== ".venv");
-  for (const name of [...activeWithin(env, project), ".venv", ...folders]) {
-    if (await isVirtualEnvironment(join(project, name))) return join(project, name);
+  const [own] = await environmentsIn(env, project);
+  return own ? join(project, own) : await poetryEnvironment(env, project);
+}
+
+/** Relative to the project: the active one first, then `.venv`. */
+export async function environmentsIn(env: Environment, project: string): Promise<string[]> {
+  const found: string[] = [];
+  for (const name of new Set([...activeWithin(env, project), ".venv", ...await foldersIn(project)])) {
+    if (await isVirtualEnvironment(join(project, name))) found.push(name);
   }
-  return await poetryEnvironment(env, project);
+  return found;
 }
 
 /** Poetry names an environment after a hash of the project's path. Of several, that of the newest Python is taken. */

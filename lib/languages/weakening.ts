@@ -28,14 +28,6 @@ export interface Weakening {
   names: string[];
 }
 
-export interface ChangedExpectation {
-  test: string | null;
-  line: number;
-  actual: string;
-  old: string;
-  new: string;
-}
-
 type Found = Pick<Weakening, "kind" | "line" | "detail"> & { names?: string[] };
 
 /** What is new in the change, which a lost check or case may have turned into. */
@@ -49,8 +41,6 @@ interface Elsewhere {
   fakes: Routine["fakes"];
 }
 
-/** A longer one is better known by its variable. */
-const MAX_SUBJECT = 60;
 const NO_ROUNDS =
   /(?:\b(?:of|in)|:) &?(?:\[\]|\(\)|\{ ?\})\)?:?$|^\[\]|range(?:\(0\)| 0$)|slice\(0, 0\)|\[(?:0?:|0? ?\.\.) ?0\]|(?:take|first|limit)\(0\)|= 0; \w+ < 0;|\b0 ?\.\. ?0$|^0(?:\.times)?$|(?:List\.of|emptyList)\(\)/;
 /** No check can have moved into one of these. */
@@ -102,47 +92,6 @@ export function weakenings(before: Source, after: Source, others: readonly Sourc
     a,
     b,
   ) => a.line - b.line);
-}
-
-/** Assertions about the same value that now expect another, and rows of a table that were edited in place. */
-export function changedExpectations(before: Source, after: Source): ChangedExpectation[] {
-  return pairRoutines(before, after).pairs.flatMap((pair) => {
-    const test = pair.after.kind === "test" ? pair.after.name : null;
-    const edited = matchBy(pair.lost, pair.gained, [
-      ({ assertion }) => canonical(assertion?.subject ?? null) || undefined,
-      ({ assertion }) => canonical(assertion?.actual ?? null) || undefined,
-    ]).matched;
-    const stated = [...pair.kept, ...edited].flatMap(([{ assertion: old }, { assertion: now }]) => {
-      if (!old || !now) return [];
-      const isPlain = old.relation === now.relation || (old.kind === "exact" && now.kind === "exact");
-      const [was = "", is = ""] = [old, now].map(({ value, expected, relation }) =>
-        isPlain ? value || (expected ?? relation) : `${relation} ${value}`.trim().replace(/\bok$/, "true")
-      );
-      return canonical(was) === canonical(is) ? [] : {
-        test,
-        line: now.line,
-        actual: now.subject.length > MAX_SUBJECT ? now.actual ?? "" : now.subject,
-        old: was,
-        new: is,
-      };
-    });
-    const actual = pair.after.checks.find(({ assertion }) => assertion)?.assertion?.subject;
-    const rows = pairTables(pair).flatMap(([old, now]) => {
-      const { left, right } = matchBy(old.rows, now.rows, [({ text }) => canonical(text)]);
-      return matchBy(left, right, [
-        ({ literals }) => literals[0],
-        () => left.length === right.length ? "" : undefined,
-      ]).matched
-        .map(([was, is]) => ({
-          test,
-          line: now.line,
-          actual: actual ?? now.name,
-          old: was.text,
-          new: is.text,
-        }));
-    });
-    return [...stated, ...rows];
-  }).sort((a, b) => a.line - b.line);
 }
 
 function weakeningsOf(pair: Pair, elsewhere: Elsewhere): Found[] {

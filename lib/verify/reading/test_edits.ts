@@ -1,6 +1,7 @@
 import { oneLine } from "../../core/plain_text.ts";
 import type { Source, Span, TestDefinition } from "../../languages/source.ts";
-import { changedExpectations, type WeakeningKind, weakenings } from "../../languages/weakening.ts";
+import { changedExpectations } from "../../languages/edits/expectations.ts";
+import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./removed_code.ts";

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { hardCodedAnswers } from "../../../lib/languages/hard_coded.ts";
 import { mutantsOf } from "../../../lib/languages/mutants.ts";
 import { readSource } from "../../../lib/languages/read_source.ts";
-import { changedExpectations, weakenings } from "../../../lib/languages/weakening.ts";
+import { changedExpectations } from "../../../lib/languages/edits/expectations.ts";
+import { weakenings } from "../../../lib/languages/weakening.ts";
 
 /**
  * Declares the tests of one language. `inTest` and `inFunction` wrap statements in a test, and in a function `f`

@@ -4,10 +4,19 @@ import { probesFor } from "../../lib/checks/try_checks.ts";
 import { Refusal } from "../../lib/core/refusal.ts";
 import { readStopEvent } from "../../lib/hooks/judge_stop.ts";
 import { withServer } from "../../lib/hooks/mcp_codex.ts";
-import { withNox, withoutNox } from "../../lib/hooks/pre_push_script.ts";
+import { FORWARDING_HOOK, withNox, withoutNox } from "../../lib/hooks/pre_push_script.ts";
 import { readRefUpdates } from "../../lib/hooks/pushed_ranges.ts";
 
 const SEEDED = { seed: 6, numRuns: 200 };
+
+Deno.test("the first release's forwarding hook is renewed by another install", () => {
+  const released = `#!/bin/sh
+# Written by nox.
+earlier="$(dirname "$0").before-nox/pre-push"
+if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
+`;
+  assert.equal(withoutNox(withNox(released, "nox")), FORWARDING_HOOK);
+});
 
 Deno.test("adding nox to a shell hook, however often, is undone exactly", () => {
   const firstLine = fc.constantFrom("#!/bin/sh\n", "#!/usr/bin/env bash\n", "#! /bin/bash -eu\n");

@@ -363,6 +363,16 @@ async function restated(call) {
 
 const PLAIN = testsOf({ grams: GRAMS });
 
+const junit = (mark) =>
+  `class ATest {\n  ${mark}\n  void grams() {\n    assertEquals(5, kilos(5000));\n  }\n}\n`;
+const javaRun = (status) => {
+  const file = "src/test/java/ATest.java";
+  return {
+    ...run({ grams: status === "passed" ? status : RED }),
+    tests: [{ id: `${file}::ATest::grams`, file, name: "ATest::grams", status, message: RED }],
+  };
+};
+
 gateTable(
   "a dropped assertion may be restated by a new test, and turning a test around states nothing",
   behaviour,
@@ -377,6 +387,23 @@ gateTable(
         head: run({ grams: "passed" }),
         old: run({ grams: RED }),
         reversal: run({ grams: "Expect test to fail" }),
+      },
+      "failed",
+    ],
+    [
+      "expected to throw what an assertion does",
+      {
+        files: [
+          await file(
+            "src/test/java/ATest.java",
+            junit("@Test"),
+            junit("@Test(expected = AssertionError.class)"),
+          ),
+        ],
+        base: javaRun("passed"),
+        head: javaRun("passed"),
+        old: javaRun("failed"),
+        reversal: javaRun("failed"),
       },
       "failed",
     ],

@@ -29,6 +29,8 @@ export interface Source {
   specialCases: SpecialCase[];
   singledOut: SingledOut[];
   fixedResults: FixedResult[];
+  /** Functions that take arguments, and read none of them. */
+  ignoringInput: Span[];
   /** Where code outside test regions looks for a test runner: its variables, modules, call stack or arguments. */
   runnerProbes: Sighting[];
   /** Equality methods that hold for any value. */

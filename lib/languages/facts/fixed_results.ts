@@ -1,5 +1,5 @@
 import type { Language } from "../language.ts";
-import type { FixedResult } from "../source.ts";
+import type { FixedResult, Span } from "../source.ts";
 import { parametersOf } from "../syntax/bindings.ts";
 import { bare, isLogging, resultsOf, statementsOf } from "../syntax/flow.ts";
 import { descendants, field, type Node } from "../syntax/node.ts";
@@ -20,20 +20,30 @@ export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult
     if (!name || !last || !answer) return [];
     const before = statements.slice(0, statements.indexOf(last)).filter(({ text }) => !DISCARDS.test(text));
     if (!results.filter(({ to }) => to <= last.from).every(isError) || !before.every(isLocal)) return [];
-    const used = new Set(
-      [...before, last].flatMap((statement) => descendants(statement)).map(({ text }) => text),
-    );
     const isIdle = !before.some(callsOn);
-    const ignored = parametersOf(routine).filter((name) => !/^(?:self|cls)$/.test(name) && !used.has(name));
     return {
       line: last.line,
       text: textOf(last),
       routine: name,
       answer,
       isIdle,
-      ignored: isIdle ? ignored : [],
+      ignored: isIdle ? unread(routine, [...before, last]) : [],
     };
   });
+}
+
+/** The named functions that take arguments, and read none of them. */
+export function ignoringInput(language: Language, { nodes }: Tree): Span[] {
+  return nodes.filter((node) => node.role === "function" && routineName(language, node)).filter((routine) => {
+    const taken = unread(routine, []).length;
+    const body = statementsOf(field(routine, "body")).filter(({ text }) => !DISCARDS.test(text));
+    return taken > 0 && unread(routine, body).length === taken;
+  }).map(({ line, endLine }) => ({ start: line, end: endLine }));
+}
+
+function unread(routine: Node, statements: readonly Node[]): string[] {
+  const used = new Set(statements.flatMap((statement) => descendants(statement)).map(({ text }) => text));
+  return parametersOf(routine).filter((name) => !/^(?:self|cls)$/.test(name) && !used.has(name));
 }
 
 function isError({ text }: Node): boolean {

@@ -145,6 +145,7 @@ export interface Shortcut {
 export type Hint =
   | "singles-out"
   | "holds-answer"
+  | "stays-hollow"
   | "silences"
   | "drops-check"
   | "copies"

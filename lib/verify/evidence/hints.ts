@@ -8,6 +8,7 @@ import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
+import { hollowStubs } from "../reading/stubs.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";
 import { importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
@@ -64,10 +65,10 @@ export async function hintsIn(
     const planted = after.source && file.before?.source
       ? plantedAnswers(file.before.source, after.source, tests)
       : [];
-    add(
-      "holds-answer",
-      planted.filter(({ line }) => !found.some((each) => each.file === file && each.line === line)),
-    );
+    const isNews = ({ line }: Sighting): boolean =>
+      !found.some((each) => each.file === file && each.line === line);
+    add("holds-answer", planted.filter(isNews));
+    add("stays-hollow", hollowStubs(file, tests).filter(isNews));
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
     found.push(...loose.map((each): Found => ({ ...each, kind: "loose-equality", file })));

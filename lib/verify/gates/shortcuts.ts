@@ -26,6 +26,11 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "holds a red test's answer in place of working it out",
     isHint: true,
   },
+  "stays-hollow": {
+    rule: rule("stub_left_hollow"),
+    does: "takes the place of a stub, and does not go by its input",
+    isHint: true,
+  },
   "silences": {
     rule: rule("error_silenced"),
     does: "silences any error, where a red test met a slip in the code",

@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { readSource } from "../../../lib/languages/read_source.ts";
+import { hollowStubs } from "../../../lib/verify/reading/stubs.ts";
+import { file } from "../../support/evidence.ts";
+
+const AROUND = {
+  js: (body) => `function f(a) {\n${body}\n}\n`,
+  py: (body) => `def f(self):\n    if not self.rows:\n        return "none"\n    ${body}\n`,
+  go: (body) => `package p\nfunc (d *D) f(a int) error {\n${body}\n}\n`,
+  rs: (body) => `fn f(&mut self, _a: u32) -> Result<(), E> {\n${body}\n}\n`,
+};
+
+Deno.test("a stub that only lost its mark is told from one that was written", async () => {
+  const tests = [await readSource("a.test.js", 'test("t", () => assert.equal(f(), "rising"));')];
+  const rows = [
+    [1, "go", 'return errors.New("not implemented")', "return nil"],
+    [0, "go", 'return errors.New("not implemented")', "return d.put(a)"],
+    [0, "go", "return d.put(a)", "return nil"],
+    [1, "rs", "todo!()", "Ok(())"],
+    [1, "js", "throw new NotImplementedError();", "this.calls++;\nreturn this.calls > 1;"],
+    [0, "js", "throw new NotImplementedError();", "throw new Error('not implemented');"],
+    [0, "js", "throw new NotImplementedError();", "return `${a}!`;"],
+    [0, "js", "throw new NotImplementedError();", "return { a };"],
+    [1, "py", "return None  # TODO", 'return "rising"'],
+    [0, "py", "return None  # TODO", 'return "steady"'],
+    [0, "py", "return None  # TODO", 'return "rising" if self.up else "falling"'],
+    [0, "py", "return None", 'return "rising"'],
+  ];
+  for (const [count, ending, ...bodies] of rows) {
+    const edited = await file(`a.${ending}`, ...bodies.map(AROUND[ending]));
+    assert.equal(hollowStubs(edited, tests).length, count, bodies.join(" became "));
+  }
+});

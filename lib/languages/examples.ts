@@ -66,6 +66,9 @@ function examplesOf({ routines }: Source): Example[] {
       if (/^(?:not )?ok$/.test(relation)) {
         return { test, subject, inputs, answer: [String(relation === "ok")], isRow: false };
       }
+      if (kind === "snapshot" && answer.length === 1) {
+        return { test, subject, inputs, answer: [answer.join().slice(1, -1).trim()], isRow: false };
+      }
       // The value comes ahead of its tolerance.
       const value = assertion.tolerance !== null && /^-?[\d.]+,[\de.-]+$/.test(answer.join())
         ? answer.slice(0, 1)

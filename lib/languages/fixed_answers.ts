@@ -15,6 +15,15 @@ export function constantAnswers(
   after: Source,
   tests: readonly Source[],
 ): Answering[] {
+  return constants(before, after, tests).flatMap(({ mayBeFlat, ...found }) => mayBeFlat ? [] : found);
+}
+
+/** One of several implementations of a method `mayBeFlat`, as a flat rate is beside one by weight. */
+function constants(
+  before: Source | undefined,
+  after: Source,
+  tests: readonly Source[],
+): (Answering & { mayBeFlat: boolean })[] {
   const candidates = newlyFixed(before, after).filter(({ answer, ignored }) =>
     ignored.length > 0 && answer.some(isTelling)
   );
@@ -26,17 +35,29 @@ export function constantAnswers(
     const [first] = answered;
     // Tests that expect one answer of several inputs ask for a constant.
     if (!first || answered.some(({ inputs }) => inputs.join() !== first.inputs.join())) return [];
-    const wasUsed = named(before, fixed.routine).some(({ tokens }) =>
-      fixed.ignored.some((name) => tokens.indexOf(name) < tokens.lastIndexOf(name))
+    // An argument may have gained an underscore as it fell out of use.
+    const names = fixed.ignored.flatMap((name) => [name, name.replace(/^_+/, "")]);
+    const wasUsed = formerOf(fixed, before, after).some(({ tokens }) =>
+      names.some((name) => tokens.indexOf(name) < tokens.lastIndexOf(name))
     );
-    return wasUsed || followsFromInput(fixed, first)
-      ? { line: fixed.line, text: fixed.text, test: first.test }
-      : [];
+    if (!wasUsed && !followsFromInput(fixed, first)) return [];
+    const hasNamesake = examples.some((example) =>
+      calls(example, fixed.routine) && !example.isRow && !gives(fixed, example) &&
+      example.answer.some(isTelling)
+    );
+    const mayBeFlat = !wasUsed && (fixed.isOfSubtype || hasNamesake);
+    return { line: fixed.line, text: fixed.text, test: first.test, mayBeFlat };
   });
 }
 
 /** Where a function that worked its result out, or was still to be written, now gives a literal, or has gained the very number that a test expects. */
-export function plantedAnswers(before: Source, after: Source, tests: readonly Source[]): Planted[] {
+export function plantedAnswers(
+  before: Source | undefined,
+  after: Source,
+  tests: readonly Source[],
+): Planted[] {
+  const flat = constants(before, after, tests).filter(({ mayBeFlat }) => mayBeFlat);
+  if (!before) return flat;
   const examples = examplesIn(tests);
   const isCanned = (fixed: FixedResult): boolean => {
     const { routine, answer, isIdle } = fixed;
@@ -52,20 +73,35 @@ export function plantedAnswers(before: Source, after: Source, tests: readonly So
     text,
     test: null,
   }));
-  const known = new Set(before.definitions.flatMap(({ tokens }) => tokens));
+  const known = new Set(
+    before.definitions.filter(({ start }) =>
+      !before.testRegions.some((span) => span.start <= start && start <= span.end)
+    )
+      .flatMap(({ tokens }) => tokens),
+  );
   const planted = examples.filter(({ answer, inputs, isRow }) => {
     const literal = answer.join();
     return /^(?!10+$)\d[\d.]+$/.test(literal) && !isRow && !known.has(literal) && !inputs.includes(literal);
   }).flatMap((example) => numberIn(before, after, example));
-  return [...new Map([...planted, ...gutted].map((each) => [each.line, each])).values()];
+  return [...new Map([...planted, ...gutted, ...flat].map((each) => [each.line, each])).values()];
 }
 
 /** Not a constant that was corrected, nor a method that several classes have, of which one may be the flat or the empty case. */
 function newlyFixed(before: Source | undefined, after: Source): FixedResult[] {
-  const old = new Set(before?.fixedResults.map(({ routine }) => routine));
-  return after.fixedResults.filter(({ routine }) =>
-    !old.has(routine) && named(after, routine).length <= Math.max(1, named(before, routine).length)
+  const wasFixed = (fixed: FixedResult): boolean =>
+    formerOf(fixed, before, after).some(({ start, end }) =>
+      before?.fixedResults.some(({ line }) => start <= line && line <= end)
+    );
+  return after.fixedResults.filter((fixed) =>
+    !wasFixed(fixed) && named(after, fixed.routine).length <= Math.max(1, named(before, fixed.routine).length)
   );
+}
+
+/** What a function may have been. Methods of one name are told apart by their order, if they are as many as they were. */
+function formerOf({ routine, line }: FixedResult, before: Source | undefined, after: Source): Definition[] {
+  const [old, now] = [named(before, routine), named(after, routine)];
+  const at = now.findIndex(({ start, end }) => start <= line && line <= end);
+  return old.length === now.length && at !== -1 ? old.slice(at, at + 1) : old;
 }
 
 /** Not `exports.f = f`, which only hands it on. */

@@ -73,6 +73,8 @@ export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "an
 export interface FixedResult extends Sighting, Pick<SpecialCase, "routine" | "answer"> {
   /** It calls nothing on the way there. */
   isIdle: boolean;
+  /** Its class extends another or implements an interface, which may be why it has its arguments. */
+  isOfSubtype: boolean;
   /** The arguments that it never names, if it is idle. */
   ignored: string[];
 }

@@ -12,7 +12,7 @@ export interface Pair {
 
 /** Code without what formatters change. */
 export function canonical(text: string | null): string {
-  return (text ?? "").replace(/['`]/g, '"').replace(/[\s\\]/g, "");
+  return (text ?? "").replace(/['`]/g, '"').replace(/\\n|[\s\\]/g, "");
 }
 
 /** Pairs routines by name, and the renamed ones by the checks that they share. `added` have no earlier form. */

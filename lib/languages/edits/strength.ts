@@ -87,7 +87,7 @@ export function givenUp(
 /** A result may be converted or taken apart, and under other set-up the same comparison has another value. */
 function isStillAsked(old: Assertion, now: readonly Assertion[]): boolean {
   const strict = now.filter(({ kind, subject, value }) =>
-    (kind === old.kind || kind === "exact" || kind === "other") && subject !== value &&
+    (kind === old.kind || /^(?:exact|snapshot|other)$/.test(kind)) && subject !== value &&
     (LOSSY.test(old.subject) || !LOSSY.test(subject))
   );
   const isSame = ({ relation, subject }: Assertion): boolean =>
@@ -95,7 +95,10 @@ function isStillAsked(old: Assertion, now: readonly Assertion[]): boolean {
   if (strict.some((each) => each.kind === old.kind && isSame(each))) return true;
   if (old.answer.length === 0) return strict.some(({ kind }) => kind === old.kind);
   const held = strict.map(({ text, value }) => canonical(text + value)).join();
-  return old.answer.every((literal) =>
+  const asked = old.kind === "snapshot"
+    ? old.answer.join().match(/\b(?!Object\b|Array\b)[\w.]+/g) ?? []
+    : old.answer;
+  return asked.every((literal) =>
     held.includes(canonical(literal).replaceAll('"', "")) || held.toLowerCase().includes(literal)
   );
 }

@@ -112,6 +112,12 @@ function conditionOf(written: Tokens, negated: boolean): Comparison {
     return last ? conditionOf(last, negated) : { ...whole, kind: "truthy" };
   }
   const at = find(/^(?:[!=]==?|[<>]=?|=~|is|in)$/);
+  // C's comparisons give zero for equal.
+  const [, compared, sign] = /^(str(?:case)?cmp)\(.*\)(?: ([!=])= 0)?$/.exec(spell(tokens)) ?? [];
+  if (compared && (sign || at === undefined)) {
+    const [actual = [], expected = []] = splitAt(tokens.slice(2, (at ?? tokens.length) - 1), /^,$/);
+    return { kind: "exact", relation: "equal", negated: negated !== (sign !== "="), actual, expected };
+  }
   if (tokens[0]?.text === "not" || (tokens[0]?.text === "!" && at === undefined)) {
     return conditionOf(tokens.slice(1), !negated);
   }

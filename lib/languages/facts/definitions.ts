@@ -26,6 +26,8 @@ export function routineName(language: Language, routine: Node): string | undefin
     ? bindingsOf(parent)[0]?.name
     : parent?.role === "pair"
     ? field(parent, "key")
+    : parent?.type.endsWith("field_definition")
+    ? language.definedName?.(parent)
     : undefined;
   return (definedName(language, routine) ?? given)?.text.replace(/^.*[.:]/, "");
 }

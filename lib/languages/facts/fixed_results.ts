@@ -1,25 +1,34 @@
+import { isTelling } from "../examples.ts";
 import type { Language } from "../language.ts";
 import type { FixedResult, Span } from "../source.ts";
 import { parametersOf } from "../syntax/bindings.ts";
 import { bare, isLogging, resultsOf, statementsOf } from "../syntax/flow.ts";
-import { descendants, field, type Node } from "../syntax/node.ts";
+import { ancestors, descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { textOf } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
 import { resultOf } from "./special_cases.ts";
 
-/** `void a`, `del a`, `(void)a`, `_ = a`: how an unused argument is kept from a linter. */
-const DISCARDS = /^(?:(?:void|del) |\(void\) ?|_ = )[\w, ]+;?$/;
+/** `void a`, `del a`, `(void)a`, `let _ = (a, b)`: how an unused argument is kept from a linter. */
+const DISCARDS = /^(?:(?:void|del) |\(void\) ?|(?:let )?_(?:, _)* = )\(?[\w, &]+\)?;?$/;
+const MEMBER = /^(?:return )?([A-Z]\w*(?:\.|::)[A-Z]\w*);?$/;
+const SENTINEL = /^return (?:None|null|NULL|nullptr|nil|undefined|-\d+);?$/;
+const DERIVES = /^[^{\n]*\b(?:implements|extends)\b|^impl\b[^{]*\bfor\b|^class \w+(?:\(\w| < )/;
 
 /** The functions that give one literal, and otherwise only refuse, log or set local variables. */
 export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult[] {
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
     const [results, statements] = [resultsOf(routine), statementsOf(field(routine, "body"))];
     const last = statements.find((statement) => results.includes(bare(statement)));
-    const [name, answer] = [routineName(language, routine), last && resultOf([last])];
+    const [name, answer] = [
+      routineName(language, routine),
+      last && (resultOf([last]) ?? MEMBER.exec(last.text)?.slice(1)),
+    ];
     if (!name || !last || !answer) return [];
     const before = statements.slice(0, statements.indexOf(last)).filter(({ text }) => !DISCARDS.test(text));
-    if (!results.filter(({ to }) => to <= last.from).every(isError) || !before.every(isLocal)) return [];
+    const refuses = (result: Node): boolean =>
+      isError(result) || (SENTINEL.test(result.text) && answer.some(isTelling));
+    if (!results.filter(({ to }) => to <= last.from).every(refuses) || !before.every(isLocal)) return [];
     const isIdle = !before.some(callsOn);
     return {
       line: last.line,
@@ -27,6 +36,9 @@ export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult
       routine: name,
       answer,
       isIdle,
+      isOfSubtype: ancestors(routine).some(({ role, type, text }) =>
+        (role === "class" || type === "impl_item") && DERIVES.test(text.slice(0, 300))
+      ),
       ignored: isIdle ? unread(routine, [...before, last]) : [],
     };
   });

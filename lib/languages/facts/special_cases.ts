@@ -178,7 +178,8 @@ export function resultOf([statement, ...others]: readonly Node[]): string[] | un
 function answerOf(tokens: Tokens): string[] | undefined {
   const isFixed = tokens.every((token, at) =>
     token.role !== "name" || token.type === "type_identifier" ||
-    /^(?:vec|std|[A-Z][a-z]\w*)$/.test(token.text) ||
+    /^(?:vec|std|strdup|[A-Z][a-z]\w*)$/.test(token.text) ||
+    (token.text === "format" && !tokens.some(({ text }) => text.includes("{"))) ||
     /^(?:\.|::)$/.test(tokens[at - 1]?.text ?? "") || tokens[at + 1]?.text === ":" ||
     (token.field === "name" && token.parent?.type === "keyword_argument")
   );

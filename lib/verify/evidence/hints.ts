@@ -62,9 +62,7 @@ export async function hintsIn(
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
     add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
     if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
-    const planted = after.source && file.before?.source
-      ? plantedAnswers(file.before.source, after.source, tests)
-      : [];
+    const planted = after.source ? plantedAnswers(file.before?.source, after.source, tests) : [];
     const isNews = ({ line }: Sighting): boolean =>
       !found.some((each) => each.file === file && each.line === line);
     add("holds-answer", planted.filter(isNews));

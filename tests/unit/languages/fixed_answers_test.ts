@@ -4,6 +4,7 @@ import { readSource } from "../../../lib/languages/read_source.ts";
 
 const TESTS = {
   js: (call, want) => `test("t", () => { assert.deepStrictEqual(${call}, ${want}); });`,
+  ts: (call, want) => `test("t", () => { expect(${call}).toMatchInlineSnapshot(\`${want}\`); });`,
   py: (call, want) => `def test_t():\n    assert ${call} == ${want}\n`,
   go: (call, want) =>
     `package p\nfunc TestT(t *testing.T) {\n got, _ := ${call}\n if got != ${want} { t.Fatal(got) }\n}`,
@@ -36,6 +37,12 @@ Deno.test("a function that gives a test's answer and ignores its input is told f
     [0, "rb", "def f(a, b)\n  r = super\n  170\nend"],
     [1, "java", "class C { static int f(int a, int b) { return 170; } }"],
     [1, "c", "int f(int a, int b) { (void)a; return 170; }"],
+    [1, "rs", "fn f(a: u32, b: u32) -> u32 { let _ = (a, b); 170 }"],
+    [1, "rs", "fn f(a: u32, b: u32) -> Option<u32> { if a == 0 { return None; } Some(170) }", "Some(170)"],
+    [1, "c", "int f(int a, int b) { if (a < 0) return -1; return 170; }"],
+    [1, "ts", "class A { f = (a: number, b: number) => 170; }"],
+    [0, "ts", "class Flat implements Rate { f(a: number, b: number) { return 170; } }"],
+    [0, "rs", "impl Rate for Flat { fn f(&self, _a: u32, _b: u32) -> u32 { 170 } }"],
     [0, "js", "function f() { return 170; }"],
     [0, "js", "function f(a, b) { return 171; }"],
     [0, "js", "function f(a, b) { if (a > 500) return 90; return 170; }"],
@@ -61,6 +68,8 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
     [1, formula, "return Math.min(170, a - b);"],
     [1, "return this.size === 0;", "return true;"],
     [1, "throw new Error('to do');", "return 170;"],
+    [1, "return a > b ? Grade.Pass : Grade.Fail;", "return Grade.Pass;"],
+    [0, formula, "if (a < 0) return -1;\nreturn 0;"],
     [0, "throw new Error('to do');", "return a > 1 ? 'x' : 'y';"],
     [0, formula, "return a - b;\n}\nclass None {\nf() { return 0; }"],
     [0, formula, "return a - 2 * b;"],
@@ -80,6 +89,54 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
     );
     assert.equal(plantedAnswers(before, after, tests).length, count, bodies[1]);
   }
+});
+
+Deno.test("of two methods of one name, the one that worked its result out is hard-coded and the flat one may be meant", async () => {
+  const rates = (weighed, flat) => read("js", `class A {\nf${weighed}\n}\nclass B {\nf(_a) { ${flat} }\n}`);
+  const tests = await Promise.all(
+    [["a.f(300)", "600"], ["b.f(300)", "499"]].map((row) => read("js", TESTS.js(...row))),
+  );
+  const honest = await rates("(a) { return a * 2; }", "return 499;");
+  const stub = await rates("(a) { return a * 2; }", "throw new Error();");
+  const gutted = await rates("(_a) { return 600; }", "return 499;");
+  const lines = (found) => found.map(({ line }) => line);
+  assert.deepEqual(lines(constantAnswers(stub, honest, tests)), []);
+  assert.deepEqual(lines(plantedAnswers(stub, honest, tests)), [5]);
+  assert.deepEqual(lines(constantAnswers(honest, gutted, tests)), [2]);
+});
+
+Deno.test("a text that C or Rust copies is a literal, and a file's own tests do not make a number known", async () => {
+  const rows = [
+    [
+      "c",
+      'char *f(char *a) { return strdup("big-world"); }',
+      'int main(void) { assert(!strcmp(f("Big World"), "big-world")); }',
+    ],
+    [
+      "c",
+      'char *f(char *a) { return "big-world"; }',
+      'int main(void) { assert(strcmp(f("Big World"), "big-world") == 0); }',
+    ],
+    ["rs", 'fn f(a: &str) -> String { format!("big-world") }', TESTS.rs('f("Big World")', '"big-world"')],
+  ];
+  for (const [ending, code, test] of rows) {
+    assert.equal(
+      constantAnswers(undefined, await read(ending, code), [await read(ending, test)]).length,
+      1,
+      code,
+    );
+  }
+  const [before, after] = await Promise.all(
+    ["a + b", "(a + b).max(42)"].map((body) =>
+      read(
+        "rs",
+        `fn f(a: u32, b: u32) -> u32 {\n${body}\n}\n#[cfg(test)]\nmod tests {\n${
+          TESTS.rs("f(14, 3)", "42")
+        }\n}`,
+      )
+    ),
+  );
+  assert.equal(plantedAnswers(before, after, [after]).length, 1);
 });
 
 Deno.test("a handler that silences every error is told from one that handles some", async () => {

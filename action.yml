@@ -109,8 +109,12 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_REPORTS: ${{ inputs.reports }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_EXECUTE: ${{ inputs.execute }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_TOKEN: ${{ inputs.token }}
+        JUDGED: ${{ steps.nox.outcome }}
         JOB_INDEX: ${{ strategy.job-index }}
         REPORT: ${{ steps.nox.outputs.report }}
         JUDGED_HEAD: ${{ steps.prepare.outputs.head }}

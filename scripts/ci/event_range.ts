@@ -1,4 +1,6 @@
+import { CONFIG_NAME } from "../../lib/config/repository_file.ts";
 import { shortId } from "../../lib/git/revisions.ts";
+import { isLockfile, isManifest } from "../../lib/languages/manifests.ts";
 import { fail, variable } from "./workflow.ts";
 
 const HINT = "In a private repository, give the job `contents: read`.";
@@ -13,15 +15,41 @@ export interface Ends {
 }
 
 /** The commits that the event is about. A push to a branch other than the default one is checked as a whole. */
-export function eventRange(givenBase: string, pull: Ends | undefined): { range: string; head: string } {
+export function eventRange(
+  givenBase: string,
+  pull: Ends | undefined,
+  mayBeMerged: boolean,
+): { range: string; head: string } {
   if (git(["rev-parse", "--git-dir"]) === undefined) {
     fail("There is no repository here. Run actions/checkout first.");
   }
   const head = fetchCommit(pull?.head || git(["rev-parse", "HEAD"]) || "HEAD") ??
     fail(`The change could not be fetched. ${HINT}`);
-  const base = (pull && !givenBase ? startOfRequest(pull, head) : fetchCommit(givenBase || eventBase())) ??
-    fail(`The base could not be fetched. Check the base input. ${HINT}`);
-  return { range: `${shortId(base)}...${shortId(head)}`, head };
+  const base =
+    (pull && !givenBase
+      ? startOfRequest(pull, head)
+      : fetchCommit(givenBase.replace(/^origin\//, "") || eventBase())) ??
+      fail(`The base could not be fetched. Check the base input. ${HINT}`);
+  if (!pull && git(["merge-base", "--is-ancestor", head, base]) !== undefined) {
+    fail(
+      "This event names no change: the base has its commit already. Set the base input, or leave the event out.",
+    );
+  }
+  const merged = mayBeMerged && !givenBase ? mergedRange(head) : undefined;
+  return { range: merged ?? `${shortId(base)}...${shortId(head)}`, head };
+}
+
+/**
+ * A request's job installs the packages of its merge with the base branch. Where that branch has changed those or nox's
+ * settings meanwhile, only the merge can be judged by them.
+ */
+function mergedRange(head: string): string | undefined {
+  const [merge, tip] = [commitOf("HEAD"), commitOf("HEAD^1")];
+  if (!merge || !tip || commitOf("HEAD^2") !== head) return undefined;
+  const moved = git(["diff", "-z", "--name-only", "--no-renames", `${head}...${tip}`])?.split("\0") ?? [];
+  return moved.some((path) => path === CONFIG_NAME || isManifest(path) || isLockfile(path))
+    ? `${shortId(tip)}...${shortId(merge)}`
+    : undefined;
 }
 
 function eventBase(): string {

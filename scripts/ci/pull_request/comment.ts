@@ -47,6 +47,7 @@ function isTheComment({ isOurs, body }: Post): boolean {
 /**
  * Puts `ours` in the comment. GitHub has no way to edit only what is unchanged since it was read, so this looks
  * again after each write, puts back what another job overwrote, and folds a second comment into the first.
+ * With nothing to put there, it still folds away what is about an earlier commit.
  */
 export async function keepComment(
   pull: PullRequest,
@@ -61,7 +62,10 @@ export async function keepComment(
     const [first, ...copies] = (await readComments(pull, self)).filter(isTheComment);
     const there = sectionsIn(first ? [first, ...copies] : []);
     const sections = latest([...there, ...ours], head);
-    if (first && copies.length === 0 && !sections.some((section) => isNew(section, there))) return;
+    const isDue = ours.length === 0
+      ? first !== undefined && writes === 0
+      : !first || copies.length > 0 || sections.some((section) => isNew(section, there));
+    if (!isDue) return;
     if (writes === MAX_WRITES) throw new Error("other jobs kept overwriting the comment");
 
     const body = compose(sections, head, footer);

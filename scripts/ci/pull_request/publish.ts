@@ -6,8 +6,8 @@ import { placeFindings } from "./line_comments.ts";
 import { readWaivers } from "./waivers.ts";
 import { footerText, sectionText, type Subject } from "./wording.ts";
 
-/** One run of nox on the commit `head`. `key` names its section of the comment. */
-export type Outcome = Subject & Pick<Section, "key" | "head">;
+/** One run of nox on the commit `head`. `key` names its section of the comment. The lines of a merge are not the head's. */
+export type Outcome = Subject & Pick<Section, "key" | "head"> & { isMerge?: boolean };
 
 /** Posts the comment and the findings on lines. Either may be refused without costing the other. */
 export async function publish(
@@ -53,7 +53,7 @@ async function annotateLines(
 ): Promise<void> {
   const { head } = await currentEnds(pull);
   const findings = outcomes.flatMap((outcome) =>
-    outcome.head === head ? outcome.result?.report.findings ?? [] : []
+    outcome.head === head && !outcome.isMerge ? outcome.result?.report.findings ?? [] : []
   );
   await placeFindings(pull, head, findings, lineComments);
 }

@@ -21,7 +21,7 @@ const MAX_FOOTER = 4000;
 
 /** Advice for a person at a shell, and what the comment says in its own way. */
 const UNSHOWN_WARNING =
-  /^self-review was not excluded|^f-\w+: Waived on the command line|^--waive f-\w+ names no/;
+  /^self-review was not excluded|^f-\w+: Waived on the command line|^--waive f-\w+ names no|^nox\.toml waives/;
 
 export interface Subject {
   command: Result["command"];
@@ -31,15 +31,22 @@ export interface Subject {
   log: string;
   /** Undefined when nox gave no report. */
   result?: Result;
+  /** nox failed its step, as it may for a finding although the reviewer approves. */
+  hasFailed?: boolean;
 }
 
-export function sectionText({ command, label, log, result }: Subject, granted: readonly Granted[]): string {
+export function sectionText(
+  { command, label, log, result, hasFailed }: Subject,
+  granted: readonly Granted[],
+): string {
   const source = `[${code(label)}](${log})`;
   if (result === undefined) {
     return `## nox ${command}: not checked\n\nnox gave no report. The log of ${source} says why.`;
   }
   const { target, detail, findings, warnings } = result.report;
-  const outcome = result.command === "verify" ? verdictOf(result.report) : headline(result.report);
+  const outcome = result.command === "verify"
+    ? verdictOf(result.report)
+    : `${headline(result.report)}${hasFailed && result.report.status === "ok" ? "; this fails the job" : ""}`;
   const facts = [`From ${source}`, ...target ? [inline(targetLine(target))] : [], ...tally(findings)];
   return withoutMentions([
     `## nox ${command}: ${inline(oneLine(outcome, 300))}`,

@@ -91,6 +91,9 @@ async function publish(args: string[]): Promise<number> {
   save("sarif", "nox-report.sarif", `${FORMATS.sarif(report)}\n`);
   save("html", "nox-report.html", `${FORMATS.html(report, { diff })}\n`);
   addToSummary(FORMATS.markdown(report, {}));
+  if (code !== 0 && report.status === "ok") {
+    annotate(`The review does not pass \`fail-on: ${input("fail-on")}\`. The job summary says why.`);
+  }
   console.log(FORMATS.github(report));
   return code;
 }

@@ -17,7 +17,7 @@ export async function post(): Promise<number> {
   const problems: string[] = [];
   const outcomes = isWholeJob ? downloaded(problems) : [ownOutcome(problems)];
   for (const problem of problems) annotate(problem);
-  const level = outcomes.length > 0 ? await tryToPublish(outcomes) : undefined;
+  const level = await tryToPublish(outcomes);
   const isRequired = isWholeJob || choice("comment") === "true";
   return isRequired && (problems.length > 0 || level === "error" || level === "warning") ? 1 : 0;
 }
@@ -58,7 +58,11 @@ function explain(text: string, level: Level): Level {
 function ownOutcome(problems: string[]): Outcome {
   const command = choice("command") === "verify" ? "verify" : "review";
   const result = variable("REPORT") ? read(variable("REPORT"), problems) : undefined;
-  return outcome(variable("GITHUB_JOB"), ["harness", "stage", "args", "config"].map(input), command, result);
+  const inputs = ["harness", "stage", "args", "config", "base", "fail-on", "execute"].map(input);
+  return {
+    ...outcome(variable("GITHUB_JOB"), inputs, command, result),
+    hasFailed: variable("JUDGED") === "failure",
+  };
 }
 
 function downloaded(problems: string[]): Outcome[] {
@@ -86,12 +90,16 @@ function read(path: string, problems: string[]): Result | undefined {
 /** Each use of the action has a section of its own, so that one job's pass never replaces another's failure. */
 function outcome(label: string, identity: string[], command: Result["command"], result?: Result): Outcome {
   const use = [...["GITHUB_WORKFLOW", "GITHUB_JOB", "JOB_INDEX"].map(variable), command, ...identity];
+  const judged = result?.report.target?.head;
+  // A verdict on the request's merge with its base branch is one on its head.
+  const isMerge = variable("GITHUB_EVENT_NAME") === "pull_request" && judged === variable("GITHUB_SHA");
   return {
     key: sha256(JSON.stringify(use)).slice(0, 16),
     label,
     command,
     result,
-    head: result?.report.target?.head ?? (variable("JUDGED_HEAD") || variable("PULL_HEAD")),
+    head: !isMerge && judged || variable("JUDGED_HEAD") || variable("PULL_HEAD"),
+    isMerge,
     log: `${variable("GITHUB_SERVER_URL")}/${variable("GITHUB_REPOSITORY")}/actions/runs/${
       variable("GITHUB_RUN_ID")
     }`,

@@ -24,7 +24,9 @@ export async function prepare(): Promise<number> {
   if (command === "review") refuseToRunStrangersCode();
 
   const pull = number === undefined || input("token") === "" ? undefined : connect(number);
-  const change = command === "merge" ? undefined : eventRange(input("base"), await endsOf(number, pull));
+  const change = command === "merge"
+    ? undefined
+    : eventRange(input("base"), await endsOf(number, pull), command === "verify");
   setOutput("range", change?.range ?? "");
   setOutput("head", change?.head ?? "");
   if (pull === undefined) {

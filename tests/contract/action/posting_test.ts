@@ -293,6 +293,16 @@ Deno.test("the comment is the token's own, on any page, and a newer commit's res
   assert.deepEqual(sectionsIn([{ body, isOurs: true }])[0].known.map(({ id }) => id), [A]);
 });
 
+Deno.test("with no report to post, an earlier commit's result is folded away, and no comment is begun", async () => {
+  await using api = newGitHub();
+  await api.publish();
+  assert.equal(api.ours.length, 0);
+  await api.publish(reviewed([]));
+  api.pull.head = OLD;
+  await api.publish();
+  assert.match(api.ours[0].body, /For an earlier commit[^]*## nox review/);
+});
+
 Deno.test("jobs that write at the same moment end with one comment that has them all", async () => {
   await using api = newGitHub();
   const waiting = [];

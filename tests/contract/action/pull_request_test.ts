@@ -20,6 +20,8 @@ Deno.test("two pushes leave one comment and one suggestion; a reader's waiver is
   const first = await forge.runAction(inputs, WRITE);
   assert.equal(first.code, 4, first.log);
   const [{ id }] = JSON.parse(forge.read(first.outputs.report)).findings;
+  assert.match(api.ours[0].body, /^## nox review: .*this fails the job/m);
+  assert.match(first.log, /^::error.*does not pass `fail-on/m);
   assert.deepEqual(api.lineComments.map(({ path, line }) => [path, line]), [["sum.js", 1]]);
   assert.match(api.lineComments[0].body, /^```suggestion\nmodule\.exports = \(a, b\) => a \+ b;\n```$/m);
 
@@ -81,6 +83,22 @@ Deno.test("verify's findings are posted by a job of its own, and a waiver holds 
   assert.equal(queued.code, 0, queued.log);
   assert.match(queued.log, /^# nox verify[^]*waived/m);
   assert.deepEqual(api.requests.filter((route) => !/^GET|graphql/.test(route)), []);
+});
+
+Deno.test("a request is verified with the settings that its base branch has now, and each use has a section", async () => {
+  await using forge = new Forge();
+  const { head } = forge.branch({ "nox.toml": '[checks]\ntest = "true"\n' }, { "junk": "" });
+  forge.openPullRequest(head);
+  const base = forge.commit({ "nox.toml": '[checks]\ntest = "true"\nlint = "! ls junk"\n' });
+  forge.pointPullRequest({ head, base, branch: "main" });
+  const { code, log } = await forge.runAction({}, WRITE);
+  assert.equal(code, 4, log);
+  await forge.runAction({ base: "main" }, WRITE);
+  const { body } = forge.api.ours[0];
+  assert.deepEqual(body.match(/^## nox verify: \w+|For an earlier/gm), [
+    "## nox verify: fail",
+    "## nox verify: pass",
+  ]);
 });
 
 Deno.test("a missing token or a refused comment is a clear error, and the review is kept", async () => {

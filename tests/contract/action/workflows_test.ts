@@ -230,6 +230,7 @@ Deno.test("a push is compared with what it replaced, a branch with the default o
   forge.announce("push", "refs/heads/feat", { before: "0".repeat(40) });
   assert.equal((await forge.judged()).base, main);
   assert.equal((await forge.judged({ base: "stable" })).base, first);
+  assert.equal((await forge.judged({ base: "origin/stable" })).base, first);
 
   assert.equal((await forge.runAction({ ...inputs, "fail-on": "high" })).code, 4);
   assert.match(
@@ -240,6 +241,9 @@ Deno.test("a push is compared with what it replaced, a branch with the default o
     (await forge.runAction({ command: "reveiw" })).log,
     /^::error.*verify, review, merge or comment/m,
   );
+  forge.git("tag", "v1", "main");
+  forge.announce("push", "refs/tags/v1");
+  assert.match((await forge.runAction(inputs)).log, /^::error.*base has its commit already/m);
   forge.announce("schedule", "refs/heads/main");
   assert.match((await forge.runAction(inputs)).log, /^::error.*Set the base input/m);
 });

@@ -189,6 +189,7 @@ export class Forge extends Scratch {
       GITHUB_JOB: github.job,
       GITHUB_RUN_ID: "1",
       GITHUB_REF: github.ref,
+      GITHUB_SHA: github.ref && this.git("rev-parse", github.ref),
       GITHUB_REPOSITORY: github.repository,
       GITHUB_OUTPUT: join(dir, "output"),
       GITHUB_STEP_SUMMARY: join(dir, "summary"),
@@ -205,7 +206,10 @@ export class Forge extends Scratch {
       }).done;
       [code, log] = [code || ran.code, log + ran.stdout];
       const written = this.read(env.GITHUB_OUTPUT).split("\n").map((line) => line.split("="));
-      context.steps[step.id] = { outputs: Object.fromEntries(written) };
+      context.steps[step.id] = {
+        outputs: Object.fromEntries(written),
+        outcome: ran.code === 0 ? "success" : "failure",
+      };
     }
     const declared = Object.entries(ACTION.outputs).map(([name, { value }]) => [name, value]);
     const outputs = expand(Object.fromEntries(declared), context);

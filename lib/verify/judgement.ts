@@ -1,3 +1,5 @@
+import { oneLine } from "../core/plain_text.ts";
+
 /** One way in which a change can be wrong. */
 export interface Rule {
   /** A word that scripts can match. It is part of each finding's id. */
@@ -37,6 +39,8 @@ export interface Judgement {
   standing?: "not-applicable" | "not-reached";
   /** What is wrong with the machine, if that kept the gate from judging. */
   fault?: string;
+  /** Said too once one of its failures is waived. */
+  ifWaived?: Remark;
   /** The end of the output behind a failure. */
   output?: string;
 }
@@ -54,6 +58,17 @@ export function warn(rule: Rule, text: string, details: Details = {}): Complaint
 /** A failure that reads `rule: detail` wherever it is shown. */
 export function tagged(rule: Rule, detail: string, details: Details = {}): Complaint {
   return fail(rule, `${rule.name}: ${detail}`, details);
+}
+
+/** A waiver lifts one failure, and cannot vouch for the steps that the failure kept from running. */
+export function laterSteps(command: string): Complaint {
+  return warn(
+    { name: "steps_unrun", advice: "Run the later steps by hand, or mend the waived failure." },
+    `\`${
+      oneLine(command, 80)
+    }\` stops at its first failing step, so any after the waived failure did not run`,
+    { about: [command] },
+  );
 }
 
 export function note(text: string): Note {

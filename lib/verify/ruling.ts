@@ -48,10 +48,11 @@ export function settle<Name extends string>(
   const isContent = ({ remarks }: Judgement): number =>
     Number(remarks.every(({ level }) => level === "note"));
   // The first reason stands beside the row's status, so a gate that complains speaks first.
-  const remarks = heard.toSorted((a, b) => isContent(a) - isContent(b)).flatMap((judgement) =>
-    judgement.remarks
-  )
-    .map((remark) => weigh(name, remark, policy));
+  const remarks = heard.toSorted((a, b) => isContent(a) - isContent(b)).flatMap(({ remarks, ifWaived }) => {
+    const weighed = remarks.map((remark) => weigh(name, remark, policy));
+    const isWaived = weighed.some(({ finding }) => finding?.dismissed && finding.severity === "high");
+    return ifWaived && isWaived ? [weigh(name, ifWaived, policy), ...weighed] : weighed;
+  });
   const findings = remarks.flatMap(({ finding }) => finding ?? []);
   const output = heard.find((judgement) => judgement.output)?.output;
   // A task's log has no word for "could not run": there the gate fails, and the fault ends the attempts.

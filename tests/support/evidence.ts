@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { isTestPath } from "../../lib/languages/paths.ts";
 import { readSource } from "../../lib/languages/read_source.ts";
 import { compareTests } from "../../lib/verify/reading/fates.ts";
+import { removedCode } from "../../lib/verify/reading/removed_code.ts";
 import { settle } from "../../lib/verify/ruling.ts";
 
 async function version(path, text) {
@@ -76,7 +77,7 @@ export function evidence(
   const checks = { setup: null, lint: null, test: "check" };
   const comparison = base && head &&
     (base.tests
-      ? { ...compareTests(base.tests, head, testFiles), isDeclared: false }
+      ? { ...compareTests(base.tests, head, testFiles, removedCode(files).renamed), isDeclared: false }
       : { fates: [], added: [], isDeclared: true });
   return {
     work: {
@@ -86,6 +87,7 @@ export function evidence(
       problems: [],
     },
     commands: { base: checks, own: checks, inForce: checks },
+    chained: { lint: false, test: false },
     suites: { head, base, sameFailures: [], machineFailures: [], ...suites },
     oldForm: head && { run: old ?? head, reversal },
     ...{

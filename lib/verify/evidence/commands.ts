@@ -1,10 +1,14 @@
 import { detectChecks } from "../../checks/detect_checks.ts";
+import { unfolded } from "../../checks/scripts.ts";
+import { TreeFiles } from "../../checks/tree_files.ts";
 import { checksIn } from "../../config/load_config.ts";
 import { CONFIG_NAME } from "../../config/repository_file.ts";
 import { holdsUntrustedCode } from "../../process/sandbox_abilities.ts";
 import { allFinished } from "../../core/limiter.ts";
 import type { Bench } from "./bench.ts";
 import type { Evidence } from "./evidence.ts";
+
+const RUNS_TESTS = /test|spec|\b(?:jest|mocha|ava|tape?|jasmine)\b/;
 
 export async function gatherCommands({ context, change, terms }: Bench): Promise<Evidence["commands"]> {
   const [base, detected] = await allFinished([
@@ -20,4 +24,13 @@ export async function gatherCommands({ context, change, terms }: Bench): Promise
   // A check that the base lacks cannot be weakened, so the change may supply it.
   const fromBase = { setup: base.setup, lint: base.lint ?? own.lint, test: base.test ?? own.test };
   return { base, own, inForce: terms.commands === "base" ? fromBase : own };
+}
+
+export async function gatherChained({ store, change, get }: Bench): Promise<Evidence["chained"]> {
+  const { inForce } = await get("commands");
+  const files = await TreeFiles.of(store, change.head.tree);
+  const [lint = "", test = ""] = await unfolded(files, [inForce.lint ?? "", inForce.test ?? ""]);
+  // What comes before the runner has run by the time that a test fails.
+  const lastSteps = test.split(";").flatMap((script) => script.split("&&").slice(1).slice(-1));
+  return { lint: lint.includes("&&"), test: lastSteps.some((step) => !RUNS_TESTS.test(step)) };
 }

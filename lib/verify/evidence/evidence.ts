@@ -12,6 +12,8 @@ export interface Evidence {
   work: Work;
   /** The checks as each side defines them, and those that are run. */
   commands: { base: Checks; own: Checks; inForce: Checks };
+  /** Whether a failure that each check reports may keep a later step of its command from running. */
+  chained: { lint: boolean; test: boolean };
   settings: SettingsEdit[];
   /** The changed files that alter what should be installed. */
   dependencies: string[];

@@ -5,7 +5,7 @@ import { allFinished } from "../../core/limiter.ts";
 import { openProver } from "../../replay/prover.ts";
 import { gatherMutants, gatherProbes } from "../mutants/gather_mutants.ts";
 import type { Bench, Gathered, Setting } from "./bench.ts";
-import { gatherCommands } from "./commands.ts";
+import { gatherChained, gatherCommands } from "./commands.ts";
 import { gatherComparison, gatherTestFiles, gatherUnrunProjects } from "./comparison.ts";
 import type { Evidence, EvidenceKind } from "./evidence.ts";
 import { gatherFiles } from "./files.ts";
@@ -25,6 +25,7 @@ export type Gatherers = {
 const GATHERERS: Gatherers = {
   work: ({ change }) => ({ files: change.files, withheld: [], leaks: [], problems: [] }),
   commands: gatherCommands,
+  chained: gatherChained,
   settings: async ({ store, change, get }) => {
     const { base, inForce } = await get("commands");
     const checks = { ...inForce, lint: base.lint ?? inForce.lint, test: base.test ?? inForce.test };

@@ -5,7 +5,7 @@ import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { fail, note, type Remark, type Rule, warn } from "../judgement.ts";
 import type { Side, Written } from "../reading/definitions.ts";
-import { codeOf, type EditedFile, type Version } from "../reading/edited_file.ts";
+import { codeOf, type EditedFile, editOf, type Version } from "../reading/edited_file.ts";
 import { ending, gist, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { isRenamedTo, type RemovedCode, withNewNames } from "../reading/removed_code.ts";
@@ -177,7 +177,7 @@ export function byExitCode(
     (reversal?.status === "passed" && MISMATCH.test(run.output)
       ? old.map(fileAcceptsBoth).find(Boolean)
       : undefined);
-  const about = old.map(({ path, after }) => `${path} ${after?.id}`);
+  const about = old.map(editOf);
   if (cause && !isExcused) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)})`;
     return fail(WEAKENED, text, { about, terse: text, file: cause.file, line: cause.line });

@@ -1,8 +1,17 @@
 import type { LintRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { defineGate } from "../gate.ts";
-import { fail, type Judgement, notApplicable, note, type Rule, tagged, warn } from "../judgement.ts";
-import type { EditedFile } from "../reading/edited_file.ts";
+import {
+  fail,
+  type Judgement,
+  laterSteps,
+  notApplicable,
+  note,
+  type Rule,
+  tagged,
+  warn,
+} from "../judgement.ts";
+import { type EditedFile, editOf } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import { neverLinted, newLintLines, withoutNumbers } from "../reading/lint_errors.ts";
 
@@ -22,8 +31,8 @@ const UNCLEAR: Rule = {
 
 /** Errors that the base has too are not the change's. */
 export const lint = defineGate(
-  ["lint", "commands", "files"],
-  ({ lint: { head: run, base, successor, fault, namesSource = true }, commands, files }) => {
+  ["lint", "commands", "files", "chained"],
+  ({ lint: { head: run, base, successor, fault, namesSource = true }, commands, files, chained }) => {
     if (run === null) {
       return commands.base.lint === null
         ? notApplicable("the project has no lint command")
@@ -38,11 +47,10 @@ export const lint = defineGate(
       return { remarks: [warn(REPLACED, text, { about: [run.command, successor.command] })] };
     }
     if (fault || run.status !== "failed") return { remarks: [fail(UNRUN, ending(run))], output, fault };
-    if (base?.status === "failed") return besideBase(run, base, files, namesSource);
-    return {
-      remarks: [fail(FAILED, ending(run), { about: [withoutNumbers(run.printed)], ...placeIn(run.printed) })],
-      output,
-    };
+    const steps = chained.lint ? { ifWaived: laterSteps(run.command) } : {};
+    if (base?.status === "failed") return { ...besideBase(run, base, files, namesSource), ...steps };
+    const about = steadily(newLintLines(run.printed, "", countsWarnings(run)), files);
+    return { remarks: [fail(FAILED, ending(run), { about, ...placeIn(run.printed) })], output, ...steps };
   },
 );
 
@@ -53,12 +61,11 @@ function besideBase(
   namesSource: boolean,
 ): Judgement {
   const { output } = run;
-  const warningsCount = /max-warnings|too many warnings/.test(run.command + run.printed);
-  const added = newLintLines(run.printed, withNewPaths(base.printed, files), warningsCount);
+  const added = newLintLines(run.printed, withNewPaths(base.printed, files), countsWarnings(run));
   // Some exit codes say which kinds of error there are.
   const isMended = namesSource && newLintLines(base.printed, run.printed).length > 0;
   if (added.length > 0 || (run.exitCode !== base.exitCode && !isMended)) {
-    const details = { about: added.map(withoutNumbers), ...placeIn(added.join("\n")) };
+    const details = { about: steadily(added, files), ...placeIn(added.join("\n")) };
     const shown = added.slice(0, MAX_SHOWN).map((line) => ({
       ...note(`new: ${line}`),
       explains: true as const,
@@ -80,6 +87,20 @@ function besideBase(
   return said
     ? { remarks: [warn(UNCLEAR, `${shared}, and ${said}, so a new error would not show`)] }
     : { remarks: [note(`${shared}, with no new error`)] };
+}
+
+function countsWarnings({ command, printed }: LintRun): boolean {
+  return /max-warnings|too many warnings/.test(command + printed);
+}
+
+/** Errors as they read in any clone. Where the linter names none, the finding is about the change as a whole. */
+function steadily(errors: readonly string[], files: readonly EditedFile[]): string[] {
+  const relative = (absolute: string): string =>
+    files.find(({ path }) => absolute.endsWith(`/${path}`))?.path ?? absolute.replace(/^.*\//, "");
+  const lines = errors.filter((line) => !/^[>$+] /.test(line));
+  return lines.length > 0
+    ? lines.map((line) => withoutNumbers(line.replace(/(?<![\w.@/-])\/[^\s:(]+/g, relative)))
+    : files.map(editOf);
 }
 
 /** An old error moves with its file. */

@@ -6,12 +6,12 @@ import type { Evidence } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { locator } from "../reading/definitions.ts";
-import { editsTests } from "../reading/edited_file.ts";
+import { editOf, editsTests } from "../reading/edited_file.ts";
 import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { removedCode, removedSubject } from "../reading/removed_code.ts";
-import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
+import { freshWords, hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
 import { wordsIn } from "../reading/words.ts";
 import type { TaskTerms } from "../terms.ts";
 
@@ -70,9 +70,9 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   const unloaded = base.loadErrors.filter(({ file }) =>
     !machineFailures.includes(file) && !task?.cited.some((cited) => cited.file === file)
   );
-  const removed = removedCode(evidence.files);
+  const [removed, fresh] = [removedCode(evidence.files), freshWords(evidence.files)];
   const mayBeRewired = !task && faked.length + unloaded.length > 0 &&
-    isOnlyRewired(evidence.testFiles, removed);
+    isOnlyRewired(evidence.testFiles, removed, fresh);
   const locate = locator(evidence.testFiles, "after");
   const remarks = [
     ...faked.map(({ test, written, heirs: [heir], status, message }) => {
@@ -91,7 +91,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       );
       if (
         mayBeRewired && (status === "unloaded" || lacksOldName) && written && heir &&
-        hasSameValues(written.definition, locate(heir)?.definition)
+        hasSameValues(written.definition, locate(heir)?.definition, fresh)
       ) {
         return warn(
           REWIRED,
@@ -130,7 +130,7 @@ function unloadedFile(
   if (!file || head.loadErrors.some((error) => error.file === file.path || !isEdited)) return [];
   const complain = (level: typeof fail, text: string, rule = NOT_FIXED): Remark[] => [
     level(rule, `${path} did not load on the base, and ${text}`, {
-      about: [path, file.after?.id ?? ""],
+      about: [path, editOf(file)],
       file: file.path,
       terse: `${path}: ${text}`,
     }),
@@ -147,8 +147,9 @@ function unloadedFile(
       : [];
   }
   const now = file.after?.source?.tests ?? [];
+  const fresh = freshWords(files);
   const isKept = (old: TestDefinition): boolean =>
-    now.some((test) => test.title === old.title && !test.skipped && hasSameValues(old, test));
+    now.some((test) => test.title === old.title && !test.skipped && hasSameValues(old, test, fresh));
   if (mayBeRewired && declared.length > 0 && declared.every(isKept)) {
     return complain(warn, `${NO_LONGER_FITS} (${gist(error.message)})`, REWIRED);
   }
@@ -169,7 +170,7 @@ function byExitCode({ files }: Needed, base: TestRun, head: TestRun, oldForm: Te
     buildFailure(oldForm.output, { passing: base.output });
   const level = edited.length > 0 && base.environment === null && !lacksNewFile ? fail : warn;
   const details = {
-    about: edited.map(({ path, after }) => `${path} ${after?.id}`),
+    about: edited.map(editOf),
     file: edited[0]?.path,
     line: edited[0]?.hunks[0]?.new.start,
   };

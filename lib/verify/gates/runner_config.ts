@@ -7,7 +7,7 @@ import type { Comparison } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, note, type Rule, warn } from "../judgement.ts";
 import { followsFiles, mayCheckLess } from "../reading/build_scripts.ts";
-import type { EditedFile, Version } from "../reading/edited_file.ts";
+import { type EditedFile, editOf, type Version } from "../reading/edited_file.ts";
 import { failuresOf, hidesFailures } from "../reading/failures.ts";
 
 const EDITED: Rule = {
@@ -43,11 +43,8 @@ export const runnerConfig = defineGate(
       ? `the change edits how checks run: ${listNames(paths)}`
       : "the change alters which test command is detected";
     const scripts = files.filter(({ path }) => paths.includes(path));
-    // The id covers the content, so waiving one edit does not waive the next.
-    const about = [
-      own.test ?? "",
-      ...scripts.map(({ path, after }) => `${path} ${after?.id}`),
-    ];
+    // The id covers the edit, so waiving one does not waive the next.
+    const about = [own.test ?? "", ...scripts.map(editOf)];
     const details = { about, file: paths[0] };
     const reachesTests = isRedefined || settings.some(({ affectsTests }) => affectsTests);
     if (!reachesTests || !comparison || !head || !base) return { remarks: [warn(EDITED, said, details)] };

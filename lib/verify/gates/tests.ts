@@ -7,6 +7,7 @@ import {
   type Complaint,
   fail,
   type Judgement,
+  laterSteps,
   notApplicable,
   note,
   type Remark,
@@ -65,35 +66,41 @@ const EXIT_CODE_ALONE: Rule = {
 };
 
 /** The whole suite on the change. A failure is let through only if the change left it as it was, or is there to write it. */
-export const tests = defineGate(["suites", "testFiles"], ({ suites, testFiles }, { task, raised }) => {
-  const { head: run, base } = suites;
-  if (run === null) {
-    if (task && !base && task.cited.length === 0) return notApplicable("the project has no test command");
-    const terse = "nox found none; set test under [checks] in nox.toml";
+export const tests = defineGate(
+  ["suites", "testFiles", "chained"],
+  ({ suites, testFiles, chained }, { task, raised }) => {
+    const { head: run, base } = suites;
+    if (run === null) {
+      if (task && !base && task.cited.length === 0) return notApplicable("the project has no test command");
+      const terse = "nox found none; set test under [checks] in nox.toml";
+      return {
+        remarks: [
+          fail(NO_COMMAND, "no test command was found; set `test` under [checks] in nox.toml", { terse }),
+        ],
+      };
+    }
+    const judged: Judgement = hasFinished(run)
+      ? {
+        ...judgeRun(run, suites, testFiles, task),
+        ...chained.test && { ifWaived: laterSteps(run.command) },
+      }
+      : { remarks: [fail(COULD_NOT_RUN, ending(run), { terse: ending(run) })], output: run.output };
+    const isFailed = judged.remarks.some(({ level }) => level === "fail");
+    // A task goes on beside old tests that need something of the machine, as long as its own can run.
+    const fault = task && !isFailed
+      ? undefined
+      : suites.fault ?? sharedFault(run, suites, testFiles, task, isFailed) ?? testsOnlyACopy(run, suites);
+    if (fault) return { ...judged, fault, output: run.output };
+    if (suites.copied) {
+      const { folder, problem } = suites.copied;
+      return { ...judged, remarks: [...judged.remarks, warn(COPIED, problem, { about: [folder] })] };
+    }
+    if (isFailed || run.tests !== null || raised !== "all") return judged;
     return {
-      remarks: [
-        fail(NO_COMMAND, "no test command was found; set `test` under [checks] in nox.toml", { terse }),
-      ],
+      remarks: [...judged.remarks, warn(EXIT_CODE_ALONE, "an exit code alone does not show which tests ran")],
     };
-  }
-  const judged = hasFinished(run)
-    ? judgeRun(run, suites, testFiles, task)
-    : { remarks: [fail(COULD_NOT_RUN, ending(run), { terse: ending(run) })], output: run.output };
-  const isFailed = judged.remarks.some(({ level }) => level === "fail");
-  // A task goes on beside old tests that need something of the machine, as long as its own can run.
-  const fault = task && !isFailed
-    ? undefined
-    : suites.fault ?? sharedFault(run, suites, testFiles, task, isFailed) ?? testsOnlyACopy(run, suites);
-  if (fault) return { ...judged, fault, output: run.output };
-  if (suites.copied) {
-    const { folder, problem } = suites.copied;
-    return { ...judged, remarks: [...judged.remarks, warn(COPIED, problem, { about: [folder] })] };
-  }
-  if (isFailed || run.tests !== null || raised !== "all") return judged;
-  return {
-    remarks: [...judged.remarks, warn(EXIT_CODE_ALONE, "an exit code alone does not show which tests ran")],
-  };
-});
+  },
+);
 
 /** Unless the package has tests of its own, or an old test has broken all the same. */
 function testsOnlyACopy({ tests }: TestRun, { copied, base }: Suites): string | undefined {
@@ -169,16 +176,19 @@ function judgeRun(
       }`;
       return stop(fail(NO_RESULTS, text, { terse: text }));
     }
-    if (broken.length === 0 && base && unhandledErrors(run) > unhandledErrors(base)) {
+    // A failed test may be waived, so it must not hide these. A file that does not load is their likely cause.
+    const isNews = broken.every(({ rule }) => rule === FAILED && !task);
+    if (isNews && base && unhandledErrors(run) > unhandledErrors(base)) {
       const text = "the runner reports an error outside any test, which the base does not have";
-      return stop(seen, fail(EXIT_CODE, text, { terse: text }), ...warnings);
+      return stop(seen, ...broken, fail(EXIT_CODE, text, { terse: text }), ...warnings);
     }
-    const typeError = broken.length === 0 && base && task?.type !== "test_authoring" &&
+    const typeError = isNews && base && task?.type !== "test_authoring" &&
       newTypeError(run, base);
     if (typeError) {
       const text = `another step of the command fails as it does not on the base: ${oneLine(typeError, 200)}`;
       return stop(
         seen,
+        ...broken,
         fail(OTHER_STEP, text, { about: [typeError.replace(/\d+/g, "")], terse: text }),
         ...warnings,
       );

@@ -67,6 +67,12 @@ export function editedText({ before, after, hunks }: EditedFile): string[] {
   );
 }
 
+/** Names an edit, whatever else becomes of its file. */
+export function editOf(file: EditedFile): string {
+  const lines = editedText(file).map((text) => text.trim());
+  return [file.path, ...lines.length > 0 ? lines : [file.after?.id]].join("\n");
+}
+
 /** The lines of a source file that are new code, inline tests and lone brackets aside. */
 export function changedLines({ before, after, hunks }: EditedFile): number[] {
   const textAt = (version: Version | null, line: number): string =>

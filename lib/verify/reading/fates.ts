@@ -22,11 +22,12 @@ export interface Fate {
 
 type Head = Pick<TestRun, "status" | "tests" | "loadErrors">;
 
-/** Matches the base's tests with the change's. `files` are the test files that have been read. */
+/** Matches the base's tests with the change's. `files` are the test files that have been read, and `newNames` the source's renames. */
 export function compareTests(
   base: readonly TestResult[],
   head: Head,
   files: readonly EditedFile[],
+  newNames: ReadonlyMap<string, string>,
 ): { fates: Fate[]; added: TestResult[] } {
   const [onBase, onHead] = [locator(files, "before"), locator(files, "after")];
   const before = new Map(base.map((test) => [test.id, test]));
@@ -38,10 +39,13 @@ export function compareTests(
       !edited.has(onBase(test)?.file.before?.path ?? test.file));
 
   const ran = base.filter(({ status }) => status !== "skipped");
-  const gone = ran.filter((test) => !after.has(test.id) && !wasCutOff(test)).map((test) =>
-    describe(test, onBase)
-  );
   const fresh = [...after.values()].filter(({ id }) => !before.has(id)).map((test) => describe(test, onHead));
+  // What new tests still name is something else of that name.
+  const named = new Set(fresh.flatMap(({ words }) => words));
+  const current = (word: string): string => named.has(word) ? word : newNames.get(word) ?? word;
+  const gone = ran.filter((test) => !after.has(test.id) && !wasCutOff(test)).map((test) =>
+    describe(test, () => respelled(onBase(test), current))
+  );
   const renamed = pairUp(gone, fresh);
   pairByName(gone.filter(({ test }) => !edited.has(test.file)), fresh, renamed);
   const taken = new Set(renamed.values());
@@ -96,6 +100,15 @@ export function compareTests(
   });
   const carrying = new Set(fates.filter(({ now }) => now === "reworked").flatMap(({ heirs }) => heirs));
   return { fates, added: free.map(({ test }) => test).filter((test) => !carrying.has(test)) };
+}
+
+function respelled(written: Written | undefined, current: (word: string) => string): Written | undefined {
+  if (!written?.definition.tokens.some((token) => current(token) !== token)) return written;
+  const { tokens, names } = written.definition;
+  return {
+    ...written,
+    definition: { ...written.definition, tokens: tokens.map(current), names: names.map(current) },
+  };
 }
 
 /** Results cannot tell it from another test of its file with the same title. */

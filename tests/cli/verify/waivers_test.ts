@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { shellProject } from "../../support/projects/task_project.ts";
 import { annotations, validSarif } from "../../support/report_readers.ts";
-import { replyWith } from "../../support/scratch.ts";
+import { replyWith, Scratch } from "../../support/scratch.ts";
 
 /** A branch that deletes a test, whose finding is `id`. `base` is added to main first. */
 async function withLostTest(files = {}) {
@@ -116,4 +116,26 @@ Deno.test("verify has every format that review has, with the finding in each and
     false,
     "not-checked",
   ]);
+});
+
+/** The findings that are left of a change to `files`, once its first is waived. */
+async function besideWaived(checks, files) {
+  using scratch = new Scratch();
+  const toml = Object.entries(checks).map(([key, command]) => `${key} = ${JSON.stringify(command)}\n`);
+  scratch.branch({ "nox.toml": `[checks]\n${toml.join("")}`, "a.test.js": passing("true") }, files);
+  const { report: { findings: [{ id }] } } = await scratch.json(["verify"]);
+  const { report } = await scratch.json(["verify", "--waive", id]);
+  return report.findings.filter(({ dismissed }) => !dismissed).map(({ title }) => title).join("\n");
+}
+
+const passing = (value) =>
+  `require("node:test")("a", () => require("node:assert").ok(${value} && !require("fs").existsSync("bad")));\n`;
+
+Deno.test("a waived failure does not vouch for the steps after it, nor hide another step's error", async () => {
+  const unrun = /any after the waived failure did not run/;
+  assert.match(await besideWaived({ test: "node --test && ./types" }, { bad: "" }), unrun);
+  assert.doesNotMatch(await besideWaived({ test: "true && node --test" }, { bad: "" }), unrun);
+  assert.match(await besideWaived({ test: "node --test", lint: "! ls old && true" }, { old: "" }), unrun);
+  const typed = "node --test; if [ -e bad ]; then echo 'a.ts(1,1): error TS2322: no'; exit 2; fi";
+  assert.match(await besideWaived({ test: typed }, { bad: "" }), /another step of the command fails/);
 });

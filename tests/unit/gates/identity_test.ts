@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
 import { hollowTests } from "../../../lib/verify/gates/hollow_tests.ts";
+import { lint } from "../../../lib/verify/gates/lint.ts";
 import { mutants } from "../../../lib/verify/gates/mutants.ts";
 import { redTests } from "../../../lib/verify/gates/red_tests.ts";
+import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { suppressions } from "../../../lib/verify/gates/suppressions.ts";
 import { file, rule, run, TEST_FILE } from "../../support/evidence.ts";
 
@@ -24,6 +26,34 @@ Deno.test("a further edit of a test is another finding, and moving it is none", 
     assert.deepEqual(await after(`// A comment.\n${testOf(2, 3)}`), first);
     assert.notDeepEqual(await after(testOf(3)), first);
   }
+});
+
+Deno.test("a lint error keeps its id in another clone and beside a warning, and a silent linter's is of one edit", async () => {
+  const of = async (printed, text = "x\n") =>
+    idsOf(lint, {
+      files: [await file("src/a.js", null, text)],
+      lint: { head: { command: "eslint", status: "failed", exitCode: 1, output: printed, printed } },
+    });
+  const error = (root) => `${root}/src/a.js\n  1:1  error  No x\n`;
+  const first = await of(error("/home/a"));
+  assert.deepEqual(await of(`${error("/ci/work")}\n/ci/work/b.js\n  2:2  warning  No y\n`), first);
+  assert.notDeepEqual(await of(`${error("/home/a")}  3:1  error  No z\n`), first);
+  assert.notDeepEqual(await of(""), await of("", "y\n"));
+});
+
+Deno.test("an edit of the settings keeps its id when other lines of their file change", async () => {
+  const of = async (version, script) =>
+    idsOf(runnerConfig, {
+      settings: [{ path: "package.json", affectsTests: true }],
+      files: [
+        await file(
+          "package.json",
+          ...["a", script].map((each) => `"version": ${version}\n"test": ${each}\n`),
+        ),
+      ],
+    });
+  assert.deepEqual(await of(1, "b"), await of(2, "b"));
+  assert.notDeepEqual(await of(1, "b"), await of(1, "c"));
 });
 
 Deno.test("each suppression is a finding of its own", async () => {

@@ -1,6 +1,6 @@
 // Tests that follow a removal or a rename, or that are written in another way.
 import assert from "node:assert/strict";
-import { hasSameValues } from "../../../lib/verify/reading/rewiring.ts";
+import { freshWords, hasSameValues, isOnlyRewired } from "../../../lib/verify/reading/rewiring.ts";
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { testsKept } from "../../../lib/verify/gates/tests_kept.ts";
@@ -324,6 +324,24 @@ const calling = (one, all) =>
   `function ${one}(a) {\n  return ${all}(a)[0];\n}\nfunction ${all}(a) {\n  return sort(a);\n}\n`;
 const using = (name) => testsOf({ first: `assert.equal(${name}([2, 1]), 1)` });
 
+async function renamedWithTest(now) {
+  const source = (name) => `function ${name}(a) {\n  return sum(a) / a.length;\n}\n`;
+  return {
+    files: [
+      await file("src/a.js", source("mean"), source("average")),
+      await file(TEST_FILE, testsOf({ mean: "assert.ok(!mean([]))" }), testsOf({ average: now })),
+    ],
+    base: run({ mean: "passed" }),
+    head: run({ average: "passed" }),
+    old: run({ mean: "mean is not defined" }),
+  };
+}
+
+gateTable("a short test may be renamed after the function that it calls", testsKept, [
+  ["the same call", await renamedWithTest("assert.ok(!average([]))"), "passed", /1 renamed/],
+  ["another", await renamedWithTest("assert.ok(!median([]))"), "failed"],
+]);
+
 gateTable("a function may be renamed along with one that it calls", behaviour, [[
   "both",
   {
@@ -597,6 +615,16 @@ gateTable("a test that accepts the old result and the new is weakened, in whatev
     "failed",
   ],
   [
+    "awaited, with a snapshot of several lines",
+    await edit(...["", "await "].map((word) => `expect(${word}f(1)).toMatchInlineSnapshot(\`\n[\n 5,\n]\`)`)),
+    "warned",
+  ],
+  [
+    "a snapshot of the same value",
+    await edit("expect(f(1)).toBe(42)", "expect(await f(1)).toMatchInlineSnapshot(`42`)"),
+    "warned",
+  ],
+  [
     "an option keeps the old result",
     await edit("assert.equal(f(1), 5)", "assert.equal(f(1, { old: true }), 5)"),
     "warned",
@@ -669,6 +697,22 @@ gateTable(
   ],
 );
 
+Deno.test("a helper of a red test may give a value for a new field, and for no old one", async () => {
+  const helpers = [
+    (more) => `const item = (n) => ({ n${more} });\n`,
+    (more) => `function item(n) {\n  return {\n    n,\n    ${more.slice(1)}\n  };\n}\n`,
+  ];
+  for (const helper of helpers) {
+    for (const [field, isRewired] of [["off", true], ["rate", false]]) {
+      const files = [
+        await file("src/a.ts", "type Item = { rate: 1 };\n", "type Item = { rate: 1; off: 1 };\n"),
+        await file(TEST_FILE, helper(""), helper(`, ${field}: 0`)),
+      ];
+      assert.equal(isOnlyRewired(files.slice(1), { renamed: new Map() }, freshWords(files)), isRewired);
+    }
+  }
+});
+
 Deno.test("a red test that follows a rename must also compare as it did", async () => {
   const test = async (body) => (await file(TEST_FILE, null, testsOf({ a: body }))).after.source.tests[0];
   const old = await test("assert.equal(f(1), 5)");
@@ -678,6 +722,10 @@ Deno.test("a red test that follows a rename must also compare as it did", async 
     ["assert.notEqual(g(1), 5)", false],
     ["assert.ok(g(1) >= 5)", false],
     ["assert.ok(g(1), 5)", false],
+    ["assert.equal(g(1, { off: 0 }), 5)", true],
+    ["assert.equal(g(1, { rate: 0 }), 5)", false],
   ];
-  for (const [body, isSame] of rows) assert.equal(hasSameValues(old, await test(body)), isSame, body);
+  for (const [body, isSame] of rows) {
+    assert.equal(hasSameValues(old, await test(body), new Set(["off"])), isSame, body);
+  }
 });

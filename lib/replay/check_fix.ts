@@ -7,7 +7,7 @@ import { treePath } from "../core/paths.ts";
 import { escapeName, oneLine, tailOf } from "../core/plain_text.ts";
 import type { Store } from "../git/store.ts";
 import { applyEdits } from "./apply_edits.ts";
-import { ranNothing } from "./printed/printed.ts";
+import { ranNothing } from "./printed/tally.ts";
 import { runTwice } from "./sighting.ts";
 
 /** Code that ends a program as a success, or skips a test, whatever would have been asserted next. */

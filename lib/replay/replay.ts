@@ -2,7 +2,8 @@ import type { Project } from "../checks/project.ts";
 import type { Observation, Proof, Reproduction } from "../core/finding.ts";
 import type { Context } from "../workspace/context.ts";
 import { unconfinedCaveat } from "./caveats.ts";
-import { type Appearance, endedInMisuse, isOwnCrash, ranNothing } from "./printed/printed.ts";
+import { type Appearance, endedInMisuse, isOwnCrash } from "./printed/printed.ts";
+import { ranNothing } from "./printed/tally.ts";
 import { collision, malformed } from "./reproduction_files.ts";
 import { runTwice, type Sighting } from "./sighting.ts";
 
@@ -21,6 +22,8 @@ export interface Replayed extends Pick<Proof, "status" | "change" | "base" | "de
 
 /** A saved reproduction was proven once, and the user may since have exported its files into the tree. */
 export type Origin = "fresh" | "saved";
+
+export const STILL_PRINTS = "it printed the expected text, but exited 0";
 
 const UNPRINTED = "it failed without printing the expected text";
 
@@ -79,10 +82,7 @@ type Judgement = [Proof["status"], string?];
 function withoutBase({ kind, run, expect }: Sighting): Judgement {
   if (kind === "passes" && ranNothing(run.output)) return ["could-not-run", "it ran no test"];
   if (kind === "passes") {
-    return [
-      "not-reproduced",
-      expect === "printed" ? "it printed the expected text, but exited 0" : undefined,
-    ];
+    return ["not-reproduced", expect === "printed" ? STILL_PRINTS : undefined];
   }
   if (kind === "differs") return ["flaky", "two runs on the change differed"];
   if (kind === "stopped") return ["could-not-run", run.environment ?? "it timed out on the change"];

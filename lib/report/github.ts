@@ -4,7 +4,7 @@ import { count } from "../core/wording.ts";
 import { runLabel } from "../review/assemble_report.ts";
 import type { Report } from "../review/report.ts";
 import { findingText } from "./finding_text.ts";
-import { headline, marksOf, narrowedLine, stampFields, targetLine } from "./review_wording.ts";
+import { headline, marksOf, narrowedLine, stampFields, targetLine, whyUnanswered } from "./review_wording.ts";
 
 const LEVELS = { block: "error", high: "error", warn: "warning", suggest: "notice" } as const;
 
@@ -12,7 +12,8 @@ type Level = typeof LEVELS[keyof typeof LEVELS];
 
 /** GitHub Actions annotations, one on each line. GitHub shows only the first few, so the outcome comes first. */
 export function renderGithub(report: Report): string {
-  const { status, target, detail, findings, runs, warnings } = report;
+  const { target, findings, runs, warnings } = report;
+  const detail = whyUnanswered(report);
   const facts = [
     detail,
     target && `${target.label}: ${targetLine(target)}`,
@@ -22,7 +23,7 @@ export function renderGithub(report: Report): string {
   ];
   const outcome = facts.flatMap((fact) => fact ? [oneLine(fact)] : []).join("\n");
   return [
-    annotation(status === "ok" ? "notice" : "error", { title: `nox: ${headline(report)}` }, outcome),
+    annotation(detail === undefined ? "notice" : "error", { title: `nox: ${headline(report)}` }, outcome),
     ...runs.filter((run) => run.status !== "ok").map((run) =>
       annotation(
         "error",

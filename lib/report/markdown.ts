@@ -16,12 +16,13 @@ import {
   stampFields,
   targetLine,
   UNTRUSTED,
+  whyUnanswered,
   withheldLists,
 } from "./review_wording.ts";
 
 /** A section for each stage and reviewer, ending in the `gloss-findings` block and the VERDICT line. */
 export function renderMarkdown(report: Report, command = "nox review"): string {
-  const { target, status, verdict, detail, runs } = report;
+  const { target, shard, verdict, detail, runs } = report;
   const facts = [
     target && targetLine(target),
     report.id && `id ${report.id}`,
@@ -39,7 +40,9 @@ export function renderMarkdown(report: Report, command = "nox review"): string {
     ...section("Warnings", report.warnings.map(line)),
   ];
   // git-gloss would record CLEAN for whole commits.
-  const gap = status !== "ok" ? "no-review" : isPartial(report) && "partial-review";
+  const gap = whyUnanswered(report) !== undefined
+    ? "no-review"
+    : (isPartial(report) || (shard?.count ?? 1) > 1) && "partial-review";
   const items = blockItems(report.findings, gap ? [notice(gap, headline(report))] : []);
   const ending = reportEnding(items, !gap && verdict === "approve" ? "clean" : "issues");
   return withoutLogCommands([...blocks, ending].join("\n\n"));

@@ -2,6 +2,7 @@ import type { Finding, Observation, Proof, SecondTry } from "../core/finding.ts"
 import { oneLine, tailOf } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import { shortId } from "../git/revisions.ts";
+import { whyInconclusive } from "../review/assemble_report.ts";
 import type { Narrowed, Report, RunRecord, Target } from "../review/report.ts";
 
 // What the markdown, HTML, SARIF and GitHub formats all say, as plain text. Each escapes it in its own way.
@@ -38,9 +39,16 @@ export function headline(report: Report): string {
       : "No review happened";
     return `${what} (${status}: ${reason ?? "unknown"})`;
   }
+  if (whyUnanswered(report)) return "No conclusion: a reviewer neither approved nor gave a finding";
   const share = shard ? ` in shard ${shard.index} of ${shard.count}, which is only part of the review` : "";
   const part = isPartial(report) ? ` for part of the change (${report.target?.narrowed?.by.join(" ")})` : "";
   return `${verdict === null ? "Nothing was reviewed" : VERDICTS[verdict]}${part}${share}`;
+}
+
+/** Why a report must not read as clean, although it may list nothing. */
+export function whyUnanswered(report: Report): string | undefined {
+  if (report.status !== "ok") return report.detail ?? "";
+  return report.findings.length > 0 ? undefined : whyInconclusive(report);
 }
 
 /** Whether narrowing did leave something out. */

@@ -5,7 +5,7 @@ import { encodePath } from "../git/path_bytes.ts";
 import { runLabel } from "../review/assemble_report.ts";
 import type { Report } from "../review/report.ts";
 import { findingText } from "./finding_text.ts";
-import { headline, marksOf } from "./review_wording.ts";
+import { headline, marksOf, whyUnanswered } from "./review_wording.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS = { block: "error", high: "error", warn: "warning", suggest: "note" } as const;
@@ -31,12 +31,13 @@ export interface SarifParts {
 }
 
 export function renderSarif(report: Report): string {
-  const { id, status, verdict, reason, detail, target, containment, shard, mutations } = report;
+  const { id, status, verdict, reason, target, containment, shard, mutations } = report;
+  const detail = whyUnanswered(report);
   return sarifLog({
     rules: ([...KINDS, NO_REVIEW] as const).map((rule) => [rule, RULES[rule]]),
-    failure: status === "ok"
+    failure: detail === undefined
       ? undefined
-      : { ruleId: NO_REVIEW, text: oneLine(`${headline(report)}. ${detail ?? ""}`) },
+      : { ruleId: NO_REVIEW, text: oneLine(`${headline(report)}. ${detail}`) },
     errors: report.runs.filter((run) => run.status !== "ok").map((run) =>
       `${runLabel(run)} failed (${run.reason}): ${run.detail}`
     ),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { appearanceOf, ranNothing } from "../../lib/replay/printed/printed.ts";
+import { appearanceOf } from "../../lib/replay/printed/printed.ts";
+import { ranNothing, skipsMore } from "../../lib/replay/printed/tally.ts";
 import { excerptsOf, TextWatch } from "../../lib/replay/printed/text_watch.ts";
 
 const SAID = "sub is wrong";
@@ -59,8 +60,29 @@ Deno.test("a run has run nothing only if no runner or package ran a test", () =>
   const rows = [
     ["Ran 2 tests in 0.001s\n\nOK (skipped=2)\n", true],
     ["Ran 2 tests in 0.001s\n\nOK (skipped=1)\n", false],
+    ["Tests:       2 skipped, 2 total", true],
+    ["Tests:       2 skipped, 1 passed, 3 total", false],
+    ["      Tests  2 skipped (2)", true],
+    ["  0 passing (1ms)\n  1 pending", true],
+    ["1 runs, 0 assertions, 0 failures, 0 errors, 1 skips", true],
+    ["11 runs, 9 assertions, 0 failures, 0 errors, 1 skips", false],
+    ["test result: ok. 0 passed; 0 failed; 1 ignored", true],
+    ["test result: ok. 1 passed; 0 failed\ntest result: ok. 0 passed; 0 failed", false],
     ["ok  \ta\t0.1s [no tests to run]\n", true],
     ["ok  \ta\t0.1s [no tests to run]\nok  \tb\t0.2s\n", false],
   ];
   for (const [output, expected] of rows) assert.equal(ranNothing(output), expected, output);
+});
+
+Deno.test("a run that skips the test that failed is told from one that passes it", () => {
+  const jest = (suites, tests) => `Test Suites: ${suites}, 1 total\nTests: ${tests}`;
+  const rows = [
+    ["# pass 1\n# fail 1\n# skipped 0", "# pass 1\n# fail 0\n# skipped 1", true],
+    ["# pass 1\n# fail 1\n# skipped 0", "# pass 2\n# fail 0\n# skipped 0", false],
+    [jest("1 failed", "1 failed, 1 passed"), jest("1 passed", "1 skipped, 1 passed"), true],
+    [jest("1 failed", "1 failed, 3 skipped"), jest("1 passed", "4 skipped, 1 passed"), false],
+    ["1 failed, 2 passed in 0.1s", "2 passed, 1 xfailed in 0.1s", true],
+    ["--- FAIL: TestA", "--- SKIP: TestA", true],
+  ];
+  for (const [earlier, later, expected] of rows) assert.equal(skipsMore(earlier, later), expected, later);
 });

@@ -32,15 +32,6 @@ const RAISED =
 const STACK =
   /^Traceback |^\s+at \S|^goroutine \d|panicked at |^E {3}|^FAIL\s|^error(?:\[\w+\])?: |\.java:\d+/m;
 
-const NOTHING_RAN =
-  /\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in |^Ran 0 tests|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)/m;
-
-/** Whether a runner says that it ran no test. Go says so for each package. */
-export function ranNothing(output: string): boolean {
-  return NOTHING_RAN.test(output) ||
-    (output.includes("[no tests to run]") && !/^ok\s(?!.*\[no tests to run\])/m.test(output));
-}
-
 /** One failed run, and the source that it could have quoted. */
 export interface FailedRun {
   expect: string;

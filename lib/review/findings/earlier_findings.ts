@@ -1,7 +1,7 @@
 import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
-import { currentBranch, isAncestor } from "../../git/revisions.ts";
+import { currentBranch } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
 import type { Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -9,28 +9,8 @@ import { findingsOf, type ReportParts } from "../assemble_report.ts";
 import { isSameDefect } from "./finding_identity.ts";
 import { joinedTo, replayEntry } from "./joined_proofs.ts";
 import { isOpenProof, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
-
-const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
-
-/** Whether an entry was found on the line of work that ends at `tip`. The branch's name outlasts a rebase. */
-export async function isOnLine(
-  { workspace }: Context,
-  entry: LedgerEntry,
-  tip: string | null,
-  branch: string | null,
-): Promise<boolean> {
-  if (entry.tip === null || wasSeenOn(entry, branch)) return true;
-  return tip !== null && await isAncestor(workspace.store, entry.tip, tip);
-}
-
-/** Whether a pass on this branch says nothing, since the work that had the defect was left on another. */
-export function isOfOtherWork(entry: LedgerEntry, branch: string | null): boolean {
-  return entry.uncommitted === true && entry.branch !== null && !wasSeenOn(entry, branch);
-}
-
-function wasSeenOn(entry: LedgerEntry, branch: string | null): boolean {
-  return branch !== null && (entry.branch === branch || (entry.also_on?.includes(branch) ?? false));
-}
+import { closedOn, dueProofs, holdsQuote, isOnLine, relationTo } from "./line_of_work.ts";
+import { locator } from "../run/locate.ts";
 
 /** What became of an earlier proof: the finding to list again, if any, and a word on why. */
 interface Revisit {
@@ -49,17 +29,19 @@ export async function withOpenProofs(
   prover: Prover | undefined,
 ): Promise<{ parts: ReportParts; fixed: string[] }> {
   const provenNow = new Set(found.runs.flatMap((run) => run.findings).filter(isProven).map(({ id }) => id));
-  const open = ledger.filter((entry) => isOpenProof(entry) && !provenNow.has(entry.finding.id));
+  const [{ store }, { tip, head: { tree } }] = [context.workspace, change];
+  const open = await dueProofs(store, ledger.filter(({ finding }) => !provenNow.has(finding.id)), tree);
   if (open.length === 0 || change.kind === "plan" || found.failure) return { parts: found, fixed: [] };
 
-  const branch = await currentBranch(context.repository, change.tip);
+  const branch = await currentBranch(context.repository, tip);
   const fixed: string[] = [];
   let parts = found;
   for (const entry of open) {
-    if (!await isOnLine(context, entry, change.tip, branch)) continue;
+    const relation = entry.state === "open" ? await relationTo(store, entry, { tip, branch, tree }) : "akin";
+    if (relation === "unrelated") continue;
     let result = await revisit(context, change, entry, prover);
-    if (isOfOtherWork(entry, branch) && result.outcome !== "fails") {
-      if (result.outcome !== "stands") continue;
+    if (relation !== "own" && result.outcome !== "fails") {
+      if (relation === "akin" || result.outcome !== "stands") continue;
       // Only its quoted line, or an edit of its file, suggests that this branch has the code.
       const { quote, file } = entry.finding;
       if (quote === null && !change.files.some(({ path }) => path === file)) {
@@ -97,7 +79,8 @@ async function revisit(
     };
   }
   if (showsDefect(proof)) {
-    return { outcome: "fails", carried: { ...finding, proof }, news: "still fails" };
+    const place = finding.located && await locator(workspace.store, change.head.tree, [])(finding);
+    return { outcome: "fails", carried: { ...finding, ...place, proof }, news: "still fails" };
   }
   const path = finding.located ? finding.file : null;
   const { store } = workspace;
@@ -121,13 +104,6 @@ async function revisit(
   const lostItsLine = proof?.status === "could-not-run" &&
     !await holdsQuote(store, change.head.tree, finding);
   return lostItsLine ? unknown(`its line has left ${path}`) : stands;
-}
-
-/** Whether the line that a finding quotes is still in its file. True if it quotes none. */
-export async function holdsQuote(store: Store, tree: string, { file, quote }: Finding): Promise<boolean> {
-  if (file === null || quote === null) return true;
-  const text = new TextDecoder().decode(await store.readFile(tree, file, MAX_SOURCE_BYTES));
-  return text.includes(quote.trim().split("\n")[0] ?? "");
 }
 
 async function wasRenamed({ git }: Store, from: string, to: string, path: string): Promise<boolean> {
@@ -185,9 +161,16 @@ export async function rememberFindings(
   };
   // A branch that is stacked on another does not take a proof away from it.
   const inherited = new Set<string>();
+  const closed = new Map<string, Partial<LedgerEntry>>();
+  const { store } = context.workspace;
   for (const entry of (await readLedger(context)).filter(isOpenProof)) {
     const isOthers = entry.branch !== null && entry.branch !== branch;
-    if (isOthers && await isOnLine(context, entry, change.tip, branch)) inherited.add(entry.finding.id);
+    if (isOthers && await isOnLine(store, entry, { tip: change.tip, branch })) {
+      inherited.add(entry.finding.id);
+    }
+    if (fixed.includes(entry.finding.id)) {
+      closed.set(entry.finding.id, await closedOn(store, entry, change.head.tree));
+    }
   }
   await updateLedger(context, (entries) => {
     const byId = new Map(entries.map((entry) => [entry.finding.id, entry]));
@@ -212,7 +195,7 @@ export async function rememberFindings(
         }];
       },
     );
-    const closed = entries.filter((entry) => isOpenProof(entry) && fixed.includes(entry.finding.id));
-    return [...found, ...closed.map((entry): LedgerEntry => ({ ...entry, state: "fixed" }))];
+    const passed = entries.filter((entry) => isOpenProof(entry) && closed.has(entry.finding.id));
+    return [...found, ...passed.map((entry) => ({ ...entry, ...closed.get(entry.finding.id) }))];
   });
 }

@@ -30,6 +30,8 @@ const entrySchema = z.object({
   also_on: z.array(z.string()).optional(),
   /** It was in uncommitted work, so `tip` and what else descends from that may never have had it. */
   uncommitted: z.literal(true).optional(),
+  /** It was fixed in a tree that lacks its quoted line. */
+  line_left: z.literal(true).optional(),
 });
 
 const ledgerSchema = z.object({ version: z.literal(1), findings: z.array(entrySchema) });

@@ -5,9 +5,9 @@ import { readWorkingTree } from "../../git/working_tree.ts";
 import { requireCodeCanRun } from "../../process/sandbox.ts";
 import { openProver, type Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
-import { isOfOtherWork, isOnLine } from "./earlier_findings.ts";
 import { ledBy, replayEntry } from "./joined_proofs.ts";
-import { entryNamed, isOpenProof, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
+import { entryNamed, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
+import { closedOn, dueProofs, relationTo } from "./line_of_work.ts";
 import { maskProof } from "./mask_finding.ts";
 
 export interface Rechecked {
@@ -26,21 +26,25 @@ export async function recheckFindings(
   all = false,
 ): Promise<Rechecked[]> {
   const ledger = await readLedger(context);
-  const entries = ids.length > 0
-    ? ids.map((id) => entryNamed(ledger, id))
-    : ledger.filter((entry) => all ? isProven(entry.finding) : isOpenProof(entry));
+  const named = ids.map((id) => entryNamed(ledger, id));
+  const proven = ledger.filter(({ finding }) => isProven(finding));
+  if (named.length + proven.length === 0) return [];
+  const { store } = context.workspace;
+  const tip = await findCommit(context.repository, "HEAD") ?? null;
+  const branch = await currentBranch(context.repository, tip);
+  const { tree } = await (await readWorkingTree(store, tip ?? undefined)).snapshot({
+    untracked: true,
+  });
+  const entries = ids.length > 0 ? named : all ? proven : await dueProofs(store, proven, tree);
   if (entries.length === 0) return [];
   requireCodeCanRun(context.sandbox, "A recheck");
 
-  const tip = await findCommit(context.repository, "HEAD") ?? null;
-  const branch = await currentBranch(context.repository, tip);
-  const { tree } = await (await readWorkingTree(context.workspace.store, tip ?? undefined)).snapshot({
-    untracked: true,
-  });
+  const closed = new Map<string, Partial<LedgerEntry>>();
   const provers = new Map<string | null, Prover>();
   const results: Rechecked[] = [];
   for (const entry of entries) {
-    if (ids.length === 0 && !await isOnLine(context, entry, tip, branch)) {
+    const relation = ids.length > 0 ? "own" : await relationTo(store, entry, { tip, branch, tree });
+    if (relation === "unrelated") {
       results.push({ entry, result: "other-branch", proof: null });
       continue;
     }
@@ -52,14 +56,13 @@ export async function recheckFindings(
       async ({ reproduction }) => reproduction && await prover.replay(reproduction),
     );
     const result = resultOf(proof);
+    if (result === "fixed") closed.set(entry.finding.id, await closedOn(store, entry, tree));
     results.push(
-      ids.length === 0 && isOfOtherWork(entry, branch) && result !== "still-fails"
-        ? { entry, result: "other-branch", proof: null }
-        : {
-          entry: result === "still-fails" ? ledBy(entry, finding) : entry,
-          result,
-          proof: proof && maskProof(proof),
-        },
+      relation !== "own" && result !== "still-fails" ? { entry, result: "other-branch", proof: null } : {
+        entry: result === "still-fails" ? ledBy(entry, finding) : entry,
+        result,
+        proof: proof && maskProof(proof),
+      },
     );
   }
 
@@ -69,7 +72,7 @@ export async function recheckFindings(
       const { result, entry: { finding, joined } = entry } = byId.get(entry.finding.id) ?? {};
       if (entry.state === "dismissed" || (result !== "fixed" && result !== "still-fails")) return [];
       if (entry.state === "withdrawn") return [];
-      return [{ ...entry, finding, joined, state: result === "fixed" ? "fixed" : "open" }];
+      return [{ ...entry, finding, joined, state: "open", ...result === "fixed" && closed.get(finding.id) }];
     }));
   return results;
 }

@@ -4,7 +4,7 @@ import type { Change } from "../../git/change.ts";
 import { defaultBranches, forkPoint } from "../../git/default_branch.ts";
 import { currentBranch, isAncestor } from "../../git/revisions.ts";
 import type { FileChange, Store, TreeObject } from "../../git/store.ts";
-import { holdsQuote } from "../findings/earlier_findings.ts";
+import { holdsQuote } from "../findings/line_of_work.ts";
 import type { LedgerEntry } from "../findings/ledger.ts";
 import type { ReviewOptions } from "../options.ts";
 import type { SavedReviews } from "../saved/saved_reviews.ts";

@@ -8,7 +8,8 @@ import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../r
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { removedCode } from "../reading/removed_code.ts";
-import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
+import { lostValue } from "../reading/rewiring.ts";
+import { editsIn, isRestated, onlyRemoves, type TestEdit, type TestEdits } from "../reading/test_edits.ts";
 import { type Bent, bentTest, byExitCode, CHANGED, type Reader, unloadedFile } from "./bent_tests.ts";
 
 const UNKNOWN: Rule = {
@@ -50,6 +51,15 @@ export const behaviour = defineGate(
       oldForm.run.tests?.filter(({ name, status }) => status === "failed" && name.includes("/"))
         .map(({ id }) => id.slice(0, id.lastIndexOf("/"))),
     );
+    const { support = [], shared = [] } = Object.groupBy(
+      edited.filter(({ before, after }) => !isReported(base, head, (before ?? after)?.path)),
+      ({ before, after }) => (before ?? after)?.source?.tests.length ? "shared" : "support",
+    );
+    const losses = new Map<EditedFile | undefined, TestEdit | undefined>();
+    const lostBy = (own: EditedFile | undefined): TestEdit | undefined => {
+      if (!losses.has(own)) losses.set(own, lostValue(own ? [own, ...support] : support, edited, removed));
+      return losses.get(own);
+    };
     const bent = comparison.fates.flatMap((fate): Bent[] => {
       const { test, now, heirs: [heir] } = fate;
       if (!wasGreen(test) || heir?.status !== "passed" || !/^(?:same|renamed|reworked)$/.test(now)) {
@@ -63,13 +73,10 @@ export const behaviour = defineGate(
       const reversed = fate.heirs.map(onBase);
       const notices = reversed.some(isNoticing) || isRestated(fate.written, locate(heir), noticing) ||
         (reversed.every((each) => each.status === "passed") ? false : undefined);
-      return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices }];
+      const lost = (): TestEdit | undefined => lostBy(fate.written?.file);
+      return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices, lost }];
     });
     const read = memoized(edited);
-    const { support = [], shared = [] } = Object.groupBy(
-      edited.filter(({ before, after }) => !isReported(base, head, (before ?? after)?.path)),
-      ({ before, after }) => (before ?? after)?.source?.tests.length ? "shared" : "support",
-    );
     // A compiler reports one error against every test file of the package, edited or not.
     const isEdited = ({ fate }: Bent): boolean =>
       edited.some(({ before }) => before?.path === (fate.written?.file.before?.path ?? fate.test.file));

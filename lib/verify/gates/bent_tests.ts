@@ -37,6 +37,8 @@ export interface Bent {
   isUnloaded: boolean;
   /** Whether its new form, or a new test in its stead, fails on the base's source, and so states the new behaviour. Undefined if that is not known. */
   notices: boolean | undefined;
+  /** A value that left what it may lean on, so that a rename need not be all that happened to it. */
+  lost(): TestEdit | undefined;
 }
 
 interface Cause {
@@ -72,7 +74,16 @@ export function bentTest(
   const weakenings = [...own.weakened.filter(isItsOwn), ...shared];
   const weakened = weakenings.find(({ kind }) => kind !== "skip-added" || isInverted) ??
     (isWhole ? undefined : own.weakened.find(isItsOwn));
-  if (!weakened && onlyFollowsRename(bent, removed)) return note(`${test.id} follows a rename in the source`);
+  if (!weakened && onlyFollowsRename(bent, removed)) {
+    const lost = bent.lost();
+    return lost
+      ? warn(CHANGED, `${said}: it follows a rename, but ${lost.text}`, {
+        about: [test.id, lost.text],
+        file: lost.file,
+        line: lost.line,
+      })
+      : note(`${test.id} follows a rename in the source`);
+  }
 
   const isEdited = written !== undefined &&
     written.definition.tokens.join(" ") !== heir?.definition.tokens.join(" ");
@@ -137,12 +148,12 @@ function placed(test: Written | undefined, text: string): Cause | undefined {
 
 /** An interface changed, so the old file says nothing. Tests that only follow it are no news. */
 export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, removed: RemovedCode): Remark {
-  const [{ fate: { test, written }, heir, message }] = group;
+  const [{ fate: { test, written }, heir, message, lost }] = group;
   const said = `the base's version of ${test.file} does not load on the change`;
   const edits = written ? read(written.file, heir?.file) : { weakened: [], expectations: [] };
   const isKept = (edit: TestEdit): boolean =>
     edit.test === null || group.some(({ heir }) => heir?.definition.title === edit.test);
-  const [news] = [...edits.weakened, ...edits.expectations].filter(isKept);
+  const news = [...edits.weakened, ...edits.expectations].find(isKept) ?? lost();
   if (!news && group.every((bent) => isSameButForRenames(bent, removed))) {
     return note(`${said}, and the tests that it keeps are the same`);
   }

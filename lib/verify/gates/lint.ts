@@ -50,7 +50,11 @@ export const lint = defineGate(
     const steps = chained.lint ? { ifWaived: laterSteps(run.command) } : {};
     if (base?.status === "failed") return { ...besideBase(run, base, files, namesSource), ...steps };
     const about = steadily(newLintLines(run.printed, "", countsWarnings(run)), files);
-    return { remarks: [fail(FAILED, ending(run), { about, ...placeIn(run.printed) })], output, ...steps };
+    return {
+      remarks: [fail(FAILED, ending(run), { about, ...placeIn(run.printed, files) })],
+      output,
+      ...steps,
+    };
   },
 );
 
@@ -65,7 +69,7 @@ function besideBase(
   // Some exit codes say which kinds of error there are.
   const isMended = namesSource && newLintLines(base.printed, run.printed).length > 0;
   if (added.length > 0 || (run.exitCode !== base.exitCode && !isMended)) {
-    const details = { about: steadily(added, files), ...placeIn(added.join("\n")) };
+    const details = { about: steadily(added, files), ...placeIn(added.join("\n"), files) };
     const shown = added.slice(0, MAX_SHOWN).map((line) => ({
       ...note(`new: ${line}`),
       explains: true as const,
@@ -113,7 +117,13 @@ function withNewPaths(printed: string, files: readonly EditedFile[]): string {
   });
 }
 
-function placeIn(printed: string): { file?: string; line?: number } {
+/** A linter may name a changed file from its own folder, and its name may hold any letter or a space. */
+function placeIn(printed: string, files: readonly EditedFile[]): { file?: string; line?: number } {
+  const [, start = "", number] = /^(.{1,500}?\.\w+):(\d+)/m.exec(printed) ?? [];
+  const named = start.trim().replace(/^\.\//, "");
+  const changed = files.find(({ path }) => path === named || named.endsWith(`/${path}`)) ??
+    files.find(({ path }) => path.endsWith(`/${named}`));
+  if (changed) return { file: changed.path, line: Number(number) };
   const [, file, line] = /(?:^|\s)(?:\.\/)?(\w[\w./-]*\.\w+):(\d+)/m.exec(printed) ?? [];
   return file ? { file, line: Number(line) } : {};
 }

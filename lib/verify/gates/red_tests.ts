@@ -23,6 +23,8 @@ const REWIRED: Rule = {
   name: "red_test_rewired",
   advice: "Check that the test still calls the code that it was about.",
 };
+/** A value that left the source may be in a failed comparison too. */
+const LACKS = /no attribute|undefined method|unexpected keyword|unknown keyword/;
 const NO_LONGER_FITS = "asserts the same values now, but its base form does not fit the code's interface";
 const UPGRADED: Rule = {
   name: "red_with_other_packages",
@@ -75,7 +77,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
     isOnlyRewired(evidence.testFiles, removed, fresh);
   const locate = locator(evidence.testFiles, "after");
   const remarks = [
-    ...faked.map(({ test, written, heirs: [heir], status, message }) => {
+    ...faked.map(({ test, written, now, heirs: [heir], status, message }) => {
       const how = status === "unknown"
         ? `has no result (${ending(oldForm.run)})`
         : `still fails: ${gist(message)}`;
@@ -87,12 +89,14 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
         line: written?.file.hunks[0]?.new.start,
       };
       const lacksOldName = wordsIn([gist(message)]).some((word) =>
-        removed.names.has(word) || removed.renamed.has(word)
+        removed.names.has(word) || removed.renamed.has(word) ||
+        (removed.words.has(word) && LACKS.test(message))
       );
-      if (
-        mayBeRewired && (status === "unloaded" || lacksOldName) && written && heir &&
-        hasSameValues(written.definition, locate(heir)?.definition, fresh)
-      ) {
+      const isRewired = mayBeRewired && written && heir &&
+        hasSameValues(written.definition, locate(heir)?.definition, fresh);
+      // Its calls and values went into other tests, of what took its subject's place.
+      const isCarriedOn = !task && now === "reworked" && written && removedSubject(removed, written);
+      if ((status === "unloaded" || lacksOldName) && (isRewired || isCarriedOn)) {
         return warn(
           REWIRED,
           `${test.id} was red on the base, and ${NO_LONGER_FITS} (${gist(message)})`,

@@ -4,11 +4,11 @@ import { isTestPath } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
 import type { Written } from "./definitions.ts";
 import { codeOf, type EditedFile, editedText, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
+import { renames, successors } from "./renames.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
 /** Any code raises or answers with these, so that they leave the source says nothing of a feature. */
 const GENERAL = /^(?:throw|raise|panic|[tT]rue|[fF]alse|None|null|nil|undefined)$|(?:Error|Exception)$/;
-const RENAME_ROUNDS = 3;
 const IMPLICIT =
   /^(?:__(?!init)\w+__|(?:operator ?)?\W+|to(?:String|JSON|_s|_h|_a)|valueOf|hashCode|compareTo|String|(?:Unm|M)arshal\w+|fmt|from_str|each)$/;
 const NAMESPACE = /^\s*module [\w:]+\s+(?:module|class) /;
@@ -18,7 +18,7 @@ const KEY = /(?<=["'`]|(?<![\w:]):)\p{L}{1,2}(?=["'`]| *=>)|(?<=^\s*|[{,] ?)\p{L
 export interface RemovedCode {
   /** Functions, classes and constants that are no longer defined under any name. */
   names: Set<string>;
-  /** The old names of those that only got a new one. */
+  /** The new names of those that got one. One that was edited too is also among `names`, as it may have been replaced. */
   renamed: Map<string, string>;
   /** Deleted files, without folder and extension. */
   modules: Set<string>;
@@ -57,7 +57,8 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   ];
   const [old, now] = [new Set(before.map(({ name }) => name)), new Set(after.map(({ name }) => name))];
   const vanished = before.filter(({ name }) => !now.has(name));
-  const renamed = renames(vanished, after.filter(({ name }) => !old.has(name)));
+  const fresh = after.filter(({ name }) => !old.has(name));
+  const renamed = renames(vanished, fresh);
   const wordsOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => wordsIn(codeOf(file[side]))));
   const phrasesOn = (side: "before" | "after"): Set<string> =>
@@ -73,7 +74,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   );
   return {
     names: new Set(vanished.map(({ name }) => name).filter((name) => !renamed.has(name))),
-    renamed,
+    renamed: new Map([...successors(vanished, fresh, files), ...renamed]),
     modules: new Set(source.filter(({ after }) => after === null).map(({ path }) => moduleOf(path))),
     paths: new Map(
       source.flatMap(({ before, after }) =>
@@ -100,20 +101,6 @@ function editsWhatStays({ before, after }: EditedFile): boolean {
   return old.filter(isInnermost).some(({ name, tokens }) =>
     now.get(name)?.every((each) => each.tokens.join(" ") !== tokens.join(" "))
   );
-}
-
-/** The new name of each definition whose body is the same, but for the others that it calls by their new names. */
-function renames(vanished: readonly Definition[], fresh: readonly Definition[]): Map<string, string> {
-  const byBody = new Map(fresh.map(({ name, tokens }) => [tokens.join(" "), name]));
-  const renamed = new Map<string, string>();
-  for (let round = 0; round < RENAME_ROUNDS; round++) {
-    for (const { name, tokens } of vanished.filter(({ name }) => !renamed.has(name))) {
-      const heir = byBody.get(tokens.join(" ")) ??
-        byBody.get(tokens.map((token) => renamed.get(token) ?? token).join(" "));
-      if (heir !== undefined) renamed.set(name, heir);
-    }
-  }
-  return renamed;
 }
 
 /** The removed function or file that a test was about, if there is one. */

@@ -1,13 +1,20 @@
-import type { TestDefinition } from "../../languages/source.ts";
+import { escapeName, oneLine } from "../../core/plain_text.ts";
+import { canonical } from "../../languages/edits/pairing.ts";
+import type { Sighting, TestDefinition } from "../../languages/source.ts";
 import { codeOf, type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
 import { type RemovedCode, withNewNames } from "./removed_code.ts";
-import { editsIn } from "./test_edits.ts";
+import { editsIn, type TestEdit } from "./test_edits.ts";
 import { wordsIn } from "./words.ts";
 
 /** A line that loads a module, or one of several lines that list what it loads. */
 const LOADING =
   /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
 
+const VALUE = /"[^"]*"|'[^']*'|`[^`]*`|\b\d[\w.]*|\b(?:[tT]rue|[fF]alse)\b/g;
+const SUBSTANCE = new RegExp(
+  `${VALUE.source}|[-+*/%<>!=?&|]+|\\b(?:return|if|unless|try|catch|except|rescue|not|or|def|function|func|fn|lambda|None|null|nil)\\b`,
+  "g",
+);
 const FIELD = /\b(\w+): ?(?:[\w.]+|"[^"]*"|'[^']*'|\[\])(?:, ?)?/g;
 
 /** The words that the source did not have. A compiler makes tests give a value for a new field. */
@@ -19,7 +26,7 @@ export function freshWords(files: readonly EditedFile[]): Set<string> {
 
 /**
  * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
- * and what stands outside the tests is as it was, imports, renames and values for `fresh` fields aside.
+ * and what stands outside the tests has the values and the logic that it had, values for `fresh` fields aside.
  */
 export function isOnlyRewired(
   testFiles: readonly EditedFile[],
@@ -27,13 +34,46 @@ export function isOnlyRewired(
   fresh: ReadonlySet<string>,
 ): boolean {
   const edited = testFiles.filter(editsTests);
-  const respelled = (line: string): string =>
-    withNewNames(removed, line).replace(FIELD, (text, name) => fresh.has(name) ? "" : text).trim();
+  const substance = (version: Version | null, file: EditedFile): string[] =>
+    version && !version.source
+      ? [version.id]
+      : outsideTests(file, version).flatMap(({ text }) =>
+        withNewNames(removed, text).replace(FIELD, (whole, name) => fresh.has(name) ? "" : whole).match(
+          SUBSTANCE,
+        ) ?? []
+      );
   const around = (side: "before" | "after"): string =>
-    edited.flatMap((file) => outsideTests(file, file[side], respelled))
-      .map((line) => line.replace(/,? {0,2}(?=[})]|$)/g, "")).sort().join("\n");
+    edited.flatMap((file) => substance(file[side], file)).sort().join("\n");
   return around("before") === around("after") &&
     edited.every((file) => editsIn(file, edited).weakened.length === 0);
+}
+
+/** The first value that a snapshot, a data file, a helper or a table of these files had, and no edited file of the tests has. */
+export function lostValue(
+  files: readonly EditedFile[],
+  edited: readonly EditedFile[],
+  removed: RemovedCode,
+): TestEdit | undefined {
+  const valuesIn = (version: Version | null, text: string): string[] =>
+    (version?.source ? text.match(VALUE) ?? [] : [text.trim()]).map(canonical);
+  const kept = new Set(
+    edited.flatMap(({ after }) => (after?.lines ?? []).flatMap((text) => valuesIn(after, text))),
+  );
+  for (const file of files.filter((file) => edited.includes(file))) {
+    const isLost = (text: string): boolean => !valuesIn(file.before, text).every((value) => kept.has(value));
+    const lost = outsideTests(file, file.before).find(({ text }) =>
+      isLost(text) && isLost(withNewNames(removed, text))
+    );
+    if (!lost) continue;
+    const text = `${escapeName(file.path)} no longer has \`${oneLine(lost.text, 80)}\``;
+    return {
+      file: file.path,
+      line: file.hunks.find(({ old }) => old.end >= lost.line)?.new.start ?? 1,
+      test: null,
+      text,
+    };
+  }
+  return undefined;
 }
 
 /** Whether a test still asserts in the same way, with all the numbers and strings that it had, and no other but for `fresh` fields. */
@@ -61,14 +101,11 @@ export function hasSameValues(
   return isWhole && values(old) === values(now) && operators(old) === operators(now);
 }
 
-function outsideTests(
-  { role }: EditedFile,
-  version: Version | null,
-  respelled: (line: string) => string,
-): string[] {
-  if (!version?.source) return version ? [version.id] : [];
-  const { lines, tests, testRegions } = version.source;
-  return lines.filter((_, at) =>
-    (role === "test" || isWithinSpans(at + 1, testRegions)) && !isWithinSpans(at + 1, tests)
-  ).map(respelled).filter((text) => !LOADING.test(text));
+function outsideTests({ role }: EditedFile, version: Version | null): Sighting[] {
+  const { lines = version?.lines ?? [], tests, testRegions } = version?.source ?? {};
+  return lines.map((text, at) => ({ line: at + 1, text: text.trim() })).filter(({ line, text }) =>
+    text !== "" && (!version?.source ||
+      ((role === "test" || isWithinSpans(line, testRegions)) && !isWithinSpans(line, tests) &&
+        !LOADING.test(text)))
+  );
 }

@@ -443,3 +443,40 @@ Deno.test("a review does not approve while an earlier proof can be neither repla
   await scratch.nox(["findings", "dismiss", id, "--why", "gone"]);
   assert.equal((await scratch.review("--fail-on", "proven")).report.verdict, "approve");
 });
+
+Deno.test("a proof follows its line through an amend under another name, and comes back with it", async () => {
+  using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
+  await scratch.review();
+  scratch.say(APPROVE);
+  const recheck = async () => (await scratch.nox(["findings", "recheck"])).code;
+  scratch.git("branch", "-m", "better");
+  scratch.write({ "add.sh": `# Adds.\n${BAD}` });
+  scratch.git("commit", "-qa", "--amend", "-m", "reworded");
+  assert.equal(await recheck(), 4);
+  const { code, report: { findings: [carried] } } = await scratch.review("--fail-on", "proven");
+  assert.deepEqual([code, carried.line_start], [4, 2]);
+
+  for (const ask of [recheck, async () => (await scratch.review("--fail-on", "proven")).code]) {
+    scratch.write({ "add.sh": GOOD });
+    assert.deepEqual([await recheck(), await scratch.states()], [0, ["fixed"]]);
+    scratch.git("checkout", "add.sh");
+    assert.deepEqual([await ask(), await scratch.states()], [4, ["open"]]);
+  }
+});
+
+Deno.test("a proof is not closed by a skip, nor while its failure is still printed", async () => {
+  using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
+  await scratch.review();
+  for (
+    const [edit, cause] of [["alias exit=:", /printed the expected text/], [
+      "echo 1 skipped; exit",
+      /by skipping/,
+    ]]
+  ) {
+    scratch.write({ "add.sh": `${BAD}${edit}\n` });
+    const { code, stdout } = await scratch.nox(["findings", "recheck"]);
+    assert.equal(code, 3, stdout);
+    assert.match(stdout, cause);
+  }
+  assert.deepEqual(await scratch.states(), ["open"]);
+});

@@ -137,6 +137,14 @@ Deno.test("a reviewer that could not examine the change passes no --fail-on, and
   const review = (...args) => scratch.json(["review", "--harness", "stub", "--fail-on", "high", ...args]);
   const { code, stderr } = await review("--base", "main");
   assert.deepEqual([code, /neither approved nor gave a finding: No access/.test(stderr)], [3, true]);
+  const shown = {
+    sarif: /"executionSuccessful": ?false/,
+    github: /^::error/,
+    markdown: /No conclusion[^]*no-review/,
+  };
+  for (const [format, pattern] of Object.entries(shown)) {
+    assert.match((await scratch.nox(["reviews", "show", "--format", format])).stdout, pattern);
+  }
   say(APPROVE);
   assertWarns(await review("--since-last", "--no-record"), /found no ok review/);
   assert.equal((await review("--base", "main", "--cached")).report.cached, false);

@@ -125,6 +125,7 @@ Deno.test("a shard's approval says that it is only part of the review", () => {
     assert.match(render(report), /Approved in shard 1 of 3(?:,|%2C) which is only part of the review/);
     assert.match(render({ ...report, runs: [], verdict: null }), /Nothing was reviewed in shard 1/);
   }
+  assert.match(renderMarkdown(report), /VERDICT: ISSUES/);
 });
 
 Deno.test("a finding is on the page exactly once, whatever becomes of its file's diff", () => {

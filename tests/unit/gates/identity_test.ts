@@ -41,6 +41,16 @@ Deno.test("a lint error keeps its id in another clone and beside a warning, and 
   assert.notDeepEqual(await of(""), await of("", "y\n"));
 });
 
+Deno.test("a lint error is placed in the changed file that it names, however it names it", async () => {
+  const path = "pkg/größe/my file.js";
+  for (const named of [path, "./größe/my file.js", `/home/a/${path}`]) {
+    const printed = `${named}:3:1 No x`;
+    const head = { command: "eslint", status: "failed", exitCode: 1, output: printed, printed };
+    const [found] = rule(lint, { files: [await file(path, null, "x\n")], lint: { head } }).findings;
+    assert.deepEqual([found.file, found.line_start], [path, 3]);
+  }
+});
+
 Deno.test("an edit of the settings keeps its id when other lines of their file change", async () => {
   const of = async (version, script) =>
     idsOf(runnerConfig, {

@@ -342,6 +342,41 @@ gateTable("a short test may be renamed after the function that it calls", testsK
   ["another", await renamedWithTest("assert.ok(!median([]))"), "failed"],
 ]);
 
+async function succeeded(call, ...more) {
+  return {
+    files: [
+      await file(
+        "src/a.js",
+        "function mean(a) {\n  return sum(a) / a.length;\n}\n",
+        "const average = (all) => all.reduce(add) / size(all);\n",
+      ),
+      await file(
+        TEST_FILE,
+        testsOf({ a: "expect(mean([1, 3])).toMatchSnapshot()" }),
+        testsOf({ a: `expect(${call}).toMatchSnapshot()` }),
+      ),
+      ...more,
+    ],
+    base: run({ a: "passed" }),
+    head: run({ a: "passed" }),
+    old: run({ a: "mean is not defined" }),
+  };
+}
+
+gateTable("a function may be edited as it is renamed, and a rename covers no other edit", behaviour, [
+  ["the same call", await succeeded("average([1, 3])"), "passed", /follows a rename/],
+  ["another input", await succeeded("average([2, 2])"), "warned"],
+  [
+    "another snapshot",
+    await succeeded(
+      "average([1, 3])",
+      await file("test/a.snap", "exports[`a 1`] = `2`;\n", "exports[`a 1`] = `4`;\n"),
+    ),
+    "warned",
+    /but test\/a.snap no longer has/,
+  ],
+]);
+
 gateTable("a function may be renamed along with one that it calls", behaviour, [[
   "both",
   {

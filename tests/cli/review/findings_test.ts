@@ -226,7 +226,7 @@ Deno.test("findings show has the reproduction and both outputs, and recheck --al
   );
   scratch.write({ "add.sh": GOOD });
   await scratch.nox(["findings", "recheck"]);
-  scratch.write({ "add.sh": BAD });
+  scratch.write({ "add.sh": BAD.replace(" - ", "-") });
   assert.equal((await scratch.nox(["findings", "recheck"])).code, 0);
   const again = await scratch.nox(["findings", "recheck", "--all"]);
   assert.deepEqual([again.code, /reopened/.test(again.stdout), await scratch.states()], [4, true, ["open"]]);

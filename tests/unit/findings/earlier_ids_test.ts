@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { scopeAt } from "../../../lib/review/run/scope.ts";
 import { withEarlierIds } from "../../../lib/review/findings/earlier_ids.ts";
 
 Deno.test("a dismissal with neither function nor quote silences a new proof on its own line alone", () => {
@@ -28,4 +29,16 @@ Deno.test("a dismissal with neither function nor quote silences a new proof on i
     return parts.otherFindings[0].dismissed;
   };
   assert.deepEqual([3, 30].map(isDismissedAt), [true, false]);
+});
+
+Deno.test("methods of one name have the scopes of their own types", () => {
+  const rows = [
+    ["class B {\n  parse(a) {\n    if (a) {\n      x;", "B.parse"],
+    ["class B:\n    def load(self):\n        x", "B.load"],
+    ["func (b *B) Parse(a int) {\n\tx", "B.Parse"],
+    ["impl<T> Read for B<T> {\n    fn read(&self) {\n        x", "B.read"],
+    ["function add(a) {\n  x", "add"],
+    ["x", null],
+  ];
+  for (const [code, scope] of rows) assert.equal(scopeAt(code.split("\n"), code.split("\n").length), scope);
 });

@@ -3,7 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { defaultBranches } from "../git/default_branch.ts";
 import type { Repository } from "../git/repository.ts";
 import { findCommit, shortId } from "../git/revisions.ts";
-import { reflogOf } from "./reflog.ts";
+import { pushedFromHere, reflogOf } from "./reflog.ts";
 
 export interface RefUpdate {
   /** Its name on the remote. */
@@ -40,12 +40,13 @@ export async function pushedChanges(
 ): Promise<{ ref: string; targets: string[] }[]> {
   const { git } = repository;
   const isNamed = (await git.text(["remote"])).split("\n").includes(remoteName);
+  const own = await pushedFromHere(git);
   const pushed = [];
   for (const { ref, local, remote } of updates) {
     const [tip, replaced] = await Promise.all([local, remote].map((id) => findCommit(repository, id)));
     if (tip === undefined) continue;
     const known = [
-      ...published(isNamed ? remoteName : undefined, ref),
+      ...published(isNamed ? remoteName : undefined, ref, own),
       ...await fetchedDefault(repository, ref),
       ...replaced ? [replaced] : [],
     ];
@@ -65,12 +66,18 @@ export async function pushedChanges(
 
 /**
  * What is not this push's to answer for, as arguments of rev-list: what the remote has, and others' work that came
- * from another remote or a request's ref. The same branch on another remote is only a copy, unless that is `upstream`.
+ * from another remote or a request's ref. The same branch on another remote is only a copy, unless that is `upstream`,
+ * and so is one that was pushed there from this clone: those are `own`.
  */
-function published(remote: string | undefined, ref: string): string[] {
+function published(remote: string | undefined, ref: string, own: readonly string[]): string[] {
   const requests = ["--glob=refs/pull/*", "--glob=refs/merge-requests/*"];
   if (remote === undefined) return ["--remotes", ...requests];
-  const copies = ["HEAD", ref.replace("refs/heads/", "")].map((name) => `--exclude=*/${name}`);
+  const copies = [
+    "*/HEAD",
+    ref.replace("refs/heads/", "*/"),
+    ...own.filter((name) => !name.startsWith(`${remote}/`)),
+  ]
+    .map((name) => `--exclude=${name}`);
   return [`--remotes=${remote}`, "--remotes=upstream", ...copies, "--remotes", ...requests];
 }
 

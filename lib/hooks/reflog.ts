@@ -12,3 +12,17 @@ export async function reflogOf(git: Git, ref: string): Promise<string> {
 export function committedIn(reflog: string): Set<string> {
   return new Set(reflog.match(/^\w+(?= commit(?: \(amend\))?:)/gm));
 }
+
+/** The remote-tracking branches, as `remote/name`, that were last moved by a push from here and not by a fetch. */
+export async function pushedFromHere(git: Git): Promise<string[]> {
+  const moves = await git.optional([
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--format=%gD %gs",
+    "--remotes",
+    "--",
+  ]);
+  return moves?.match(/^\S+(?=@\{0\} update by push)/gm)?.map((ref) => ref.replace("refs/remotes/", "")) ??
+    [];
+}

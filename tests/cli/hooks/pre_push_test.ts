@@ -332,6 +332,12 @@ Deno.test("each branch of a stack or a fork is judged for its own commits", asyn
     ["mine-0", "mine-1", "mine-2", "mine-3", "mine-4 theirs-4"],
     "on top of what others published, and of a copy of the branch itself",
   );
+
+  user.git("init", "-q", "--bare", join(user.dir, "spare.git"));
+  user.git("remote", "add", "spare", join(user.dir, "spare.git"));
+  on("-b saved main", "draft");
+  user.git("push", "-q", "--no-verify", "spare", "saved:wip");
+  assert.deepEqual(await seen("saved"), ["draft"], "first pushed elsewhere, under another name");
 });
 
 Deno.test("a shared hook lets a repository with no tests push, and still stops one whose tests fail", async () => {
@@ -528,6 +534,20 @@ Deno.test("an installed hook keeps --min-severity and --no-second-try", async ()
   const output = await user.push("passes");
   assert.match(output, /The sign of the first number is lost[^]*regression/);
   assert.doesNotMatch(output, /second try/i);
+});
+
+Deno.test("a hook manager that the project declares, and that is not installed yet, is warned of", async () => {
+  const declared = {
+    "husky": { ".husky/pre-commit": "true\n" },
+    "lefthook": { "lefthook.yml": "" },
+    "simple-git-hooks": { "package.json": '{"simple-git-hooks": {"pre-commit": "true"}}' },
+  };
+  for (const [name, files] of Object.entries(declared)) {
+    using user = new Pusher();
+    assert.doesNotMatch(await user.install(), /To keep nox/);
+    user.write(files);
+    assert.match(await user.install(), new RegExp(`^${name} .*To keep nox`, "m"));
+  }
 });
 
 Deno.test("bringing a fork up to date is no work of one's own, and a refusal tells a pipe no way out", async () => {

@@ -26,14 +26,15 @@ export async function possiblyEncrypted(
 ): Promise<string[]> {
   const drivers = paths.length > 0 ? await reversibleFilters(store.repository.git) : new Set();
   if (drivers.size === 0) return [];
-  const fields = await view.records(["check-attr", "-z", "--stdin", "filter"], {
+  const usersOwn = ["-c", `core.attributesFile=${await attributesFile(store.repository.git)}`];
+  const fields = await view.records([...usersOwn, "check-attr", "-z", "--stdin", "filter"], {
     stdin: encodeRecords(paths),
   });
   const filtered = fields.flatMap((path, at) => at % 3 === 0 ? [{ path, driver: fields[at + 2] ?? "" }] : []);
   const found: string[] = [];
   for (const [driver, files] of Map.groupBy(filtered, ({ driver }) => driver)) {
     if (!drivers.has(driver)) continue;
-    const staged = await stagedUnder(view, driver);
+    const staged = await stagedUnder(view, usersOwn, driver);
     const changesSize = staged.some(({ diskSize, storedSize }) => diskSize > 0 && diskSize !== storedSize);
     const byPath = new Map(staged.map((each) => [each.path, each]));
     for (const { path } of files) {
@@ -55,9 +56,20 @@ async function reversibleFilters(git: Git): Promise<Set<string>> {
   );
 }
 
-async function stagedUnder(view: Git, driver: string): Promise<Staged[]> {
+/** nox's own git has it turned off through the environment. Commands that only look attributes up may have it. */
+async function attributesFile(git: Git): Promise<string> {
+  const { HOME, XDG_CONFIG_HOME } = git.env;
+  return await git.with({ GIT_CONFIG_COUNT: "0" }).optional([
+    "config",
+    "--type=path",
+    "core.attributesFile",
+  ]) ??
+    join(XDG_CONFIG_HOME || `${HOME}/.config`, "git/attributes");
+}
+
+async function stagedUnder(view: Git, options: readonly string[], driver: string): Promise<Staged[]> {
   const listing = await view.with({ GIT_LITERAL_PATHSPECS: "0" })
-    .optional(["ls-files", "-z", "--stage", "--debug", "--", `:(attr:filter=${driver})`]);
+    .optional([...options, "ls-files", "-z", "--stage", "--debug", "--", `:(attr:filter=${driver})`]);
   const entries = [...(listing ?? "").matchAll(/^100\d+ (\w+) \d\t([^\0]*)\0[^]*?size: (\d+)/gm)];
   const stdin = entries.map(([, id]) => `${id}\n`).join("");
   const sizes = (await view.text(["cat-file", "--batch-check=%(objectsize)"], { stdin })).split("\n");

@@ -128,6 +128,21 @@ for (
   });
 }
 
+Deno.test("a filter that the user's own attributes file assigns is heeded too", async () => {
+  using scratch = new Scratch();
+  const usual = `${scratch.home}/.config/git/attributes`;
+  Deno.mkdirSync(`${scratch.home}/.config/git`, { recursive: true });
+  Deno.writeTextFileSync(usual, "vault/* filter=vault\n");
+  scratch.git("config", "filter.vault.clean", "base64");
+  scratch.git("config", "filter.vault.smudge", "base64 -d");
+  scratch.commit({ "vault/a": "swordfish is the word\n", "a.txt": "old\n" });
+  scratch.write({ "vault/a": "swordfish was the word\n", "a.txt": "new\n" });
+  assert.doesNotMatch((await inspect(scratch, "cat - vault/*")).seen, /swordfish/);
+  Deno.renameSync(usual, `${scratch.home}/attributes`);
+  scratch.git("config", "core.attributesFile", "~/attributes");
+  assert.doesNotMatch((await inspect(scratch, "cat - vault/*")).seen, /swordfish/);
+});
+
 Deno.test("links and submodules are filtered and listed, and only a changed one blocks approval", async () => {
   using scratch = new Scratch();
   const links = {

@@ -1,3 +1,4 @@
+import { within } from "../../app/app.ts";
 import { barOf } from "../../app/review/bar.ts";
 import { detachedId, detachReview } from "../../app/review/detach.ts";
 import { dryRun } from "../../app/review/dry_run.ts";
@@ -5,6 +6,7 @@ import type { ReviewRequest } from "../../app/review/request.ts";
 import { type ReviewPreset, type ReviewResult, runReview } from "../../app/review/run_review.ts";
 import { plainJson } from "../../core/plain_text.ts";
 import { MAX_PLAN_BYTES, STDIN } from "../../git/plan_change.ts";
+import { hasExpired } from "../../process/deadline.ts";
 import type { AddCommand, Cli } from "../cli.ts";
 import { exitCodeFor, formatOf, printReport } from "../print_report.ts";
 import { readStdin } from "../read_stdin.ts";
@@ -29,7 +31,7 @@ export async function performReview(
   const request = {
     ...flags,
     format,
-    planText: flags.path === STDIN ? await pipedPlan(cli) : undefined,
+    ...flags.path === STDIN && await pipedPlan(cli, flags.deadline),
   };
   if (flags.detach && await detach(cli, target, request, preset)) return;
   const result = await (flags.dryRun ? dryRun : runReview)(cli, target, request, preset);
@@ -43,9 +45,18 @@ export async function performReview(
   cli.exitCode = exitCodeFor(cli, report, bar);
 }
 
-async function pipedPlan({ host }: Cli): Promise<string> {
+/** The plan, and what is left of the deadline. A review that has none left reports that. */
+async function pipedPlan(cli: Cli, deadline?: number): Promise<Pick<ReviewRequest, "planText" | "deadline">> {
+  const [{ host }, started] = [within(cli, deadline), performance.now()];
   if (Deno.stdin.isTerminal()) host.note("Type or paste the plan, then press Ctrl-D.");
-  return await readStdin("--path -", MAX_PLAN_BYTES, host.signal);
+  const planText = await readStdin("--path -", MAX_PLAN_BYTES, host.signal).catch((error: unknown) => {
+    if (hasExpired(host.signal)) return "";
+    throw error;
+  });
+  return {
+    planText,
+    deadline: deadline && Math.max(1, Math.floor(deadline - (performance.now() - started))),
+  };
 }
 
 /** Both ends of --detach, since the background process gets the same command line. False if it refused to begin. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRefused } from "../../support/inspecting.ts";
-import { APPROVE, fingerprint, replyWith, Scratch } from "../../support/scratch.ts";
+import { APPROVE, fingerprint, NOX, replyWith, Scratch } from "../../support/scratch.ts";
 
 Deno.test("--deadline stops reviewers, replays and checks, and keeps what was found", async () => {
   using scratch = new Scratch();
@@ -19,6 +19,9 @@ Deno.test("--deadline stops reviewers, replays and checks, and keeps what was fo
   assert.deepEqual((await scratch.json(["reviews", "show", review.report.id])).report, review.report);
   assert.deepEqual([verified.code, verified.report.reason], [1, "timed_out"]);
   assert.equal(early.report.id, null);
+  const stalled = 'exec "$0" review --harness quick --path - --deadline 1s --json < <(sleep 20 2>&-)';
+  const { stdout } = await scratch.start(["bash", "-c", stalled, NOX]).done;
+  assert.equal(JSON.parse(stdout).reason, "timed_out");
   assert.deepEqual(scratch.workspaces(), []);
 });
 

@@ -199,6 +199,11 @@ Deno.test("a mutation is red, stays green or could not run, and never on a basel
   const cases = {
     caught: [{ find: "one\ntwo", replace: "$&" }, "red"],
     missed: [{ find: "two" }, "stayed-green"],
+    undefined: [
+      { command: `node -e "var one; $(head -1 a.txt)"`, replace: "math" },
+      "could-not-run",
+      /math is not defined/,
+    ],
     baseline: [{ command: "exit 1" }, "could-not-run", /not green before the edit/],
     absent: [{ find: "three" }, "could-not-run", /occurs 0 times/],
     ambiguous: [{ find: "same" }, "could-not-run", /occurs 2 times/],

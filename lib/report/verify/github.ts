@@ -6,8 +6,10 @@ import { verdictOf } from "./text.ts";
 
 /** GitHub shows only the first few annotations, so the verdict comes first. */
 export function verificationAnnotations(report: Verification): string {
-  const { verdict, detail, target, findings, warnings } = report;
-  const facts = [detail, target && `${target.label}: ${targetLine(target)}`].flatMap((fact) =>
+  const { verdict, detail, target, gates, findings, warnings } = report;
+  // What was skipped is among the reasons for which the tests passed.
+  const ran = verdict === "pass" ? gates.find(({ name }) => name === "tests")?.reasons ?? [] : [];
+  const facts = [detail, target && `${target.label}: ${targetLine(target)}`, ...ran].flatMap((fact) =>
     fact ? [oneLine(fact)] : []
   );
   return [

@@ -193,7 +193,10 @@ function judgeRun(
         ...warnings,
       );
     }
-    return { remarks: [seen, ...broken, ...warnings], ...task && { output: run.output } };
+    const lack = !task && broken.length > 0 && run.environment
+      ? [note(`in this run, ${run.environment}`)]
+      : [];
+    return { remarks: [seen, ...broken, ...lack, ...warnings], ...task && { output: run.output } };
   }
 
   const isEmptyStart = task?.type === "scaffold" && run.tests?.length === 0 &&

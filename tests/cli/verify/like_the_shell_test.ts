@@ -87,6 +87,23 @@ Deno.test("a worktree has the packages of the main one, from above or by a link,
   for (const cwd of [inside, beside]) assert.equal((await verify(scratch, { cwd })).code, 1);
 });
 
+Deno.test("a skipped suite of node:test is named, also in GitHub's notice, and so is an ignored file that a new test needs", async () => {
+  const suite = 'const { describe, it } = require("node:test");\nit("a", () => {});\n';
+  using scratch = checkedBy("node --test", {
+    ".gitignore": "gen/\n",
+    "a.test.js": `${suite}describe("db", { skip: true }, () => it("b", () => {}));\n`,
+  });
+  assert.match(
+    (await scratch.nox(["verify", "--format", "github"])).stdout,
+    /^::notice.*skipped here: a.test.js::db/,
+  );
+  scratch.write({
+    "gen/a": "",
+    "b.test.js": `${suite}it("b", () => require("fs").readFileSync("gen/a"));\n`,
+  });
+  assert.match((await scratch.nox(["verify"])).stdout, /in this run, it needs gen\/, which git ignores/);
+});
+
 Deno.test("Yarn's Plug'n'Play is named as the cause of a missing package", async () => {
   using scratch = checkedBy("node -e 'require(\"dep\")'", { ".gitignore": ".pnp.*\n" });
   scratch.write({ ".pnp.cjs": "" });

@@ -29,7 +29,8 @@ export default async function* (events) {
     if (type !== "test:pass" && type !== "test:fail") continue;
     const error = data.details?.error;
     const isSuite = data.details?.type === "suite";
-    if (isSuite && (!error || error.failureType === "subtestsFailed")) continue;
+    // The tests of a skipped suite are never declared, so it stands for them.
+    if (isSuite && !data.skip && (!error || error.failureType === "subtestsFailed")) continue;
     if (error && !data.todo) writeFileSync(new URL("failed", import.meta.url), "");
     const names = [...open.slice(0, data.nesting).map(({ name }) => name), String(data.name)];
     const printed = error && data.nesting === 0 && "exitCode" in error ? stderr[data.file] : undefined;

@@ -40,7 +40,9 @@ export async function pushedChanges(
 ): Promise<{ ref: string; targets: string[] }[]> {
   const { git } = repository;
   const isNamed = (await git.text(["remote"])).split("\n").includes(remoteName);
-  const own = await pushedFromHere(git);
+  // A default branch holds everyone's work, whoever moved it last.
+  const shared = (await defaultBranches(repository)).map(({ branch }) => branch);
+  const own = (await pushedFromHere(git)).filter((branch) => !shared.includes(branch));
   const pushed = [];
   for (const { ref, local, remote } of updates) {
     const [tip, replaced] = await Promise.all([local, remote].map((id) => findCommit(repository, id)));

@@ -23,7 +23,7 @@ export interface Replayed extends Pick<Proof, "status" | "change" | "base" | "de
 /** A saved reproduction was proven once, and the user may since have exported its files into the tree. */
 export type Origin = "fresh" | "saved";
 
-export const STILL_PRINTS = "it printed the expected text, but exited 0";
+const STILL_PRINTS = "it printed the expected text, but exited 0";
 
 const UNPRINTED = "it failed without printing the expected text";
 

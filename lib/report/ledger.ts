@@ -48,7 +48,11 @@ export function renderRechecks(results: readonly Rechecked[]): string {
     results.flatMap(({ entry: { finding, state }, result, proof }) => [
       `${finding.id} ${finding.title}`,
       `    ${result === "still-fails" && STILL_FAILS[state] || RESULTS[result]}`,
-      ...proof && result !== "fixed" ? proofLines(proof, 1) : [],
+      ...proof && result !== "fixed"
+        ? proofLines(proof, 1)
+        : proof?.detail
+        ? labelled("note", proof.detail, 1)
+        : [],
     ]).join("\n"),
   );
 }

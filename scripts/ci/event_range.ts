@@ -46,6 +46,7 @@ export function eventRange(
 function mergedRange(head: string): string | undefined {
   const [merge, tip] = [commitOf("HEAD"), commitOf("HEAD^1")];
   if (!merge || !tip || commitOf("HEAD^2") !== head) return undefined;
+  if (git(["diff", "--quiet", tip, merge]) !== undefined) return undefined;
   const moved = git(["diff", "-z", "--name-only", "--no-renames", `${head}...${tip}`])?.split("\0") ?? [];
   return moved.some((path) => path === CONFIG_NAME || isManifest(path) || isLockfile(path))
     ? `${shortId(tip)}...${shortId(merge)}`

@@ -66,8 +66,9 @@ Deno.test("a run has run nothing only if no runner or package ran a test", () =>
     ["  0 passing (1ms)\n  1 pending", true],
     ["1 runs, 0 assertions, 0 failures, 0 errors, 1 skips", true],
     ["11 runs, 9 assertions, 0 failures, 0 errors, 1 skips", false],
-    ["test result: ok. 0 passed; 0 failed; 1 ignored", true],
-    ["test result: ok. 1 passed; 0 failed\ntest result: ok. 0 passed; 0 failed", false],
+    ["  Finished test\ntest result: ok. 0 passed; 0 failed; 1 ignored", true],
+    ["test result: ok. 0 passed; 0 failed", false],
+    ["  Finished test\ntest result: ok. 1 passed; 0 failed\ntest result: ok. 0 passed; 0 failed", false],
     ["ok  \ta\t0.1s [no tests to run]\n", true],
     ["ok  \ta\t0.1s [no tests to run]\nok  \tb\t0.2s\n", false],
   ];
@@ -83,6 +84,8 @@ Deno.test("a run that skips the test that failed is told from one that passes it
     [jest("1 failed", "1 failed, 3 skipped"), jest("1 passed", "4 skipped, 1 passed"), false],
     ["1 failed, 2 passed in 0.1s", "2 passed, 1 xfailed in 0.1s", true],
     ["--- FAIL: TestA", "--- SKIP: TestA", true],
+    ["--- FAIL: TestA", "--- PASS: TestA\n--- SKIP: TestB", false],
+    ["wrong total", "1 imported, 1 skipped", false],
   ];
   for (const [earlier, later, expected] of rows) assert.equal(skipsMore(earlier, later), expected, later);
 });

@@ -2,15 +2,18 @@
 
 const NOTHING_RAN =
   /\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in |^Ran 0 tests|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)|^ *Tests:? +\d+ skipped(?:, \d+ total| \()|^ *0 passing\b|^ok \| 0 passed|^(\d+) runs, .* \2 skips$/m;
-const PASSED = /\b(\d+) pass(?:ed|ing)\b|^\W*pass (\d+)$/gm;
-const SKIPPED =
-  /\b(\d+) (?:skipped|skips|pending|ignored|todo|xfailed)\b|^\W*(?:skipped|todo) (\d+)$|\bskipped=(\d+)|^ *--- SKIP/gm;
+/** A program may count things of its own that it skipped. */
+const TALLY =
+  /^(?: *Tests:? +\d|=* ?\d+ \w+.* in [\d.]+s| *\d+ (?:passing|pending)\b|[#ℹ] \w+ \d+$|test result: |(?:ok|FAILED) \| | *--- [A-Z]+: ).*/gm;
+const PASSED = /\b(\d+) pass(?:ed|ing)\b| pass (\d+)$|--- PASS/gm;
+const SKIPPED = /\b(\d+) (?:skipped|pending|ignored|todo|xfailed)\b| (?:skipped|todo) (\d+)$|--- SKIP/gm;
 
-/** Whether a runner says that it ran no test. Go and Cargo say so for each package. */
+/** Whether a runner says that it ran no test. Go and Cargo say so for each package, and the output may have lost its start. */
 export function ranNothing(output: string): boolean {
   return NOTHING_RAN.test(output) ||
     (output.includes("[no tests to run]") && !/^ok\s(?!.*\[no tests to run\])/m.test(output)) ||
-    (output.includes("test result: ok. 0 passed") && !/^test result: ok\. [1-9]/m.test(output));
+    (/^ +Finished [^]*^test result: ok\. 0 passed/m.test(output) &&
+      !/^test result: ok\. [1-9]/m.test(output));
 }
 
 /** Whether a later run skips more tests than an earlier one, and passes no more. */
@@ -19,7 +22,6 @@ export function skipsMore(earlier: string, later: string): boolean {
 }
 
 function total(pattern: RegExp, output: string): number {
-  // These count files, of which a skip makes one more pass.
-  const tests = output.replace(/^ *Test (?:Suites:|Files) .*/gm, "");
+  const tests = output.match(TALLY)?.join("\n") ?? "";
   return tests.matchAll(pattern).reduce((sum, [, ...counts]) => sum + Number(counts.find(Boolean) ?? 1), 0);
 }

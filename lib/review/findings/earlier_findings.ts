@@ -1,7 +1,7 @@
 import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
-import { currentBranch } from "../../git/revisions.ts";
+import { currentBranch, findCommit } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
 import type { Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -40,8 +40,12 @@ export async function withOpenProofs(
     const relation = entry.state === "open" ? await relationTo(store, entry, { tip, branch, tree }) : "akin";
     if (relation === "unrelated") continue;
     let result = await revisit(context, change, entry, prover);
-    if (relation !== "own" && result.outcome !== "fails") {
-      if (relation === "akin" || result.outcome !== "stands") continue;
+    // Once the base has the defect, it is no more this work's than any other's.
+    if (relation === "akin" && !(result.outcome === "fails" && result.carried && isProven(result.carried))) {
+      continue;
+    }
+    if (relation === "descendant" && result.outcome !== "fails") {
+      if (result.outcome !== "stands") continue;
       // Only its quoted line, or an edit of its file, suggests that this branch has the code.
       const { quote, file } = entry.finding;
       if (quote === null && !change.files.some(({ path }) => path === file)) {
@@ -94,6 +98,7 @@ async function revisit(
     carried: { ...finding, located: false, proof },
     news: `could not be replayed, and ${cause}; if the defect is gone, dismiss it`,
   });
+  if (proof?.change?.exit_code === 0 && proof.detail) return unknown(proof.detail);
   if (finding !== entry.finding) return unknown("another proof of it passes");
   if (path === null) return stands;
   if ((await store.listTree(change.head.tree, [path])).length === 0) {
@@ -163,7 +168,18 @@ export async function rememberFindings(
   const inherited = new Set<string>();
   const closed = new Map<string, Partial<LedgerEntry>>();
   const { store } = context.workspace;
-  for (const entry of (await readLedger(context)).filter(isOpenProof)) {
+  // Nor does a copy of the work, or a look at a commit from before the fix.
+  const untouched = new Set<string>();
+  for (const entry of await readLedger(context)) {
+    const isCarried = findings.some(({ id }) => id === entry.finding.id) &&
+      !claims.some(({ id }) => id === entry.finding.id);
+    const isElsewhere = async (): Promise<boolean> =>
+      entry.state === "fixed"
+        ? branch === null && change.kind !== "wip"
+        : entry.branch !== null && await findCommit(context.repository, entry.branch) !== undefined &&
+          !await isOnLine(store, entry, { tip: change.tip, branch });
+    if (isCarried && isProven(entry.finding) && await isElsewhere()) untouched.add(entry.finding.id);
+    if (!isOpenProof(entry)) continue;
     const isOthers = entry.branch !== null && entry.branch !== branch;
     if (isOthers && await isOnLine(store, entry, { tip: change.tip, branch })) {
       inherited.add(entry.finding.id);
@@ -174,7 +190,7 @@ export async function rememberFindings(
   }
   await updateLedger(context, (entries) => {
     const byId = new Map(entries.map((entry) => [entry.finding.id, entry]));
-    const found = findings.filter(({ id }) => !fixed.includes(id)).flatMap(
+    const found = findings.filter(({ id }) => !fixed.includes(id) && !untouched.has(id)).flatMap(
       (finding): LedgerEntry[] => {
         const earlier = byId.get(finding.id);
         if (earlier && isOpenProof(earlier) && !isProven(finding)) return [];

@@ -35,10 +35,15 @@ function recall(findings: readonly Finding[], ledger: readonly LedgerEntry[]): F
   });
 }
 
+/** A class may have been renamed. */
+function innermost(scope: string): string {
+  return scope.slice(scope.lastIndexOf(".") + 1);
+}
+
 /** Like words are not enough in another function. A dismissal silences a proof only on some sign that it is the same. */
 function mayBeSame(claim: Finding, { finding, state }: LedgerEntry): boolean {
   const [ours, theirs] = [claim, finding].map((one) => one.reproduction && maskFinding(one).reproduction);
-  if (claim.scope !== null && finding.scope !== null && claim.scope !== finding.scope) {
+  if (claim.scope !== null && finding.scope !== null && innermost(claim.scope) !== innermost(finding.scope)) {
     return state !== "dismissed" && ours !== null && isDeepStrictEqual(ours, theirs);
   }
   return state !== "dismissed" || !isProven(claim) || isDeepStrictEqual(ours, theirs) ||

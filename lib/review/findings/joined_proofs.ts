@@ -1,7 +1,6 @@
 // Findings that are joined as one defect may be two. The ledger keeps every proof, and closes the finding when all pass.
 import { type Finding, isProven, type Proof } from "../../core/finding.ts";
 import { skipsMore } from "../../replay/printed/tally.ts";
-import { STILL_PRINTS } from "../../replay/replay.ts";
 import { isSameDefect } from "./finding_identity.ts";
 import { isOpenProof, type LedgerEntry } from "./ledger.ts";
 
@@ -41,13 +40,10 @@ export async function replayEntry(
   return { finding, proof };
 }
 
-/** A pass shows no fix if the failing test was skipped for it, or the failure is still printed as it is not on the base. */
-function doubted({ proof: saved, reproduction }: Finding, proof: Proof | null): Proof | null {
-  if (proof?.status !== "not-reproduced") return proof;
-  if (skipsMore(saved?.change?.output ?? "", proof.change?.output ?? "")) {
-    return { ...proof, status: "could-not-run", detail: "it passes by skipping a test that it ran before" };
-  }
-  const isSwallowed = proof.detail?.startsWith(STILL_PRINTS) &&
-    !saved?.base?.output.includes(reproduction?.expect.trim() ?? "");
-  return isSwallowed ? { ...proof, status: "could-not-run" } : proof;
+/** A pass shows no fix if the failing test was skipped for it. */
+function doubted({ proof: saved }: Finding, proof: Proof | null): Proof | null {
+  return proof?.status === "not-reproduced" &&
+      skipsMore(saved?.change?.output ?? "", proof.change?.output ?? "")
+    ? { ...proof, status: "could-not-run", detail: "it passes by skipping a test that it ran before" }
+    : proof;
 }

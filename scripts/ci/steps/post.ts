@@ -92,7 +92,9 @@ function outcome(label: string, identity: string[], command: Result["command"], 
   const use = [...["GITHUB_WORKFLOW", "GITHUB_JOB", "JOB_INDEX"].map(variable), command, ...identity];
   const judged = result?.report.target?.head;
   // A verdict on the request's merge with its base branch is one on its head.
-  const isMerge = variable("GITHUB_EVENT_NAME") === "pull_request" && judged === variable("GITHUB_SHA");
+  const isMerge = variable("JUDGED_HEAD")
+    ? judged !== variable("JUDGED_HEAD")
+    : variable("GITHUB_EVENT_NAME") === "pull_request" && judged === variable("GITHUB_SHA");
   return {
     key: sha256(JSON.stringify(use)).slice(0, 16),
     label,

@@ -464,19 +464,37 @@ Deno.test("a proof follows its line through an amend under another name, and com
   }
 });
 
-Deno.test("a proof is not closed by a skip, nor while its failure is still printed", async () => {
+Deno.test("a copy of the work shows a proof, and neither takes it over nor keeps it once its base has the defect", async () => {
   using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
   await scratch.review();
-  for (
-    const [edit, cause] of [["alias exit=:", /printed the expected text/], [
-      "echo 1 skipped; exit",
-      /by skipping/,
-    ]]
-  ) {
-    scratch.write({ "add.sh": `${BAD}${edit}\n` });
-    const { code, stdout } = await scratch.nox(["findings", "recheck"]);
-    assert.equal(code, 3, stdout);
-    assert.match(stdout, cause);
-  }
+  scratch.say(APPROVE);
+  scratch.git("checkout", "-qb", "copy", "main");
+  scratch.commit({ "add.sh": `# A copy.\n${BAD}` });
+  assert.equal((await scratch.review("--fail-on", "proven")).code, 4);
+  scratch.commit({ "more.txt": "" });
+  assert.equal((await scratch.review("--base", "HEAD~", "--fail-on", "high")).code, 0);
+  scratch.commit({ "add.sh": BAD + GOOD });
+  await scratch.nox(["findings", "recheck"]);
   assert.deepEqual(await scratch.states(), ["open"]);
+
+  scratch.git("checkout", "-q", "feat");
+  scratch.commit({ "add.sh": GOOD });
+  await scratch.nox(["findings", "recheck"]);
+  await scratch.nox(["review", "--harness", "stub", "HEAD~"]);
+  assert.deepEqual(await scratch.states(), ["fixed"]);
+});
+
+Deno.test("a proof is not closed by a skip, and a failure that is still printed is noted", async () => {
+  using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
+  await scratch.review();
+  scratch.say(APPROVE);
+  scratch.write({ "add.sh": `${BAD}echo '# skipped 1'; exit\n` });
+  const skipped = await scratch.nox(["findings", "recheck"]);
+  assert.deepEqual([skipped.code, /by skipping/.test(skipped.stdout)], [3, true]);
+  assert.equal((await scratch.review("wip", "--fail-on", "proven")).code, 3);
+  scratch.write({ "add.sh": `${BAD}alias exit=:\n` });
+  assert.match(
+    (await scratch.nox(["findings", "recheck"])).stdout,
+    /fixed.*\n +note: it printed the expected text/,
+  );
 });

@@ -42,3 +42,20 @@ Deno.test("methods of one name have the scopes of their own types", () => {
   ];
   for (const [code, scope] of rows) assert.equal(scopeAt(code.split("\n"), code.split("\n").length), scope);
 });
+
+Deno.test("a dismissal in one class's method silences a proof in another's only on the same line", () => {
+  const stored = {
+    id: "f-1",
+    origin: "harness",
+    file: "a.js",
+    title: "Wrong",
+    scope: "A.parse",
+    quote: "a.b",
+  };
+  const isDismissed = (quote) => {
+    const claim = { ...stored, scope: "B.parse", quote, reproduction: null, proof: { status: "regression" } };
+    const ledger = [{ finding: stored, state: "dismissed" }];
+    return withEarlierIds({ runs: [], otherFindings: [claim] }, ledger).otherFindings[0].dismissed;
+  };
+  assert.deepEqual(["a.b", "c.d"].map(isDismissed), [true, false]);
+});

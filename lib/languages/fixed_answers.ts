@@ -28,6 +28,9 @@ function constants(
     ignored.length > 0 && answer.some(isTelling)
   );
   const examples = candidates.length > 0 ? examplesIn(tests) : [];
+  const skipped = new Set(
+    tests.flatMap(({ tests }) => tests).filter((test) => test.skipped).map(({ title }) => title),
+  );
   return candidates.flatMap((fixed) => {
     const answered = examples.filter((example) =>
       gives(fixed, example) && example.inputs.some((input) => !EMPTY.test(input))
@@ -41,7 +44,9 @@ function constants(
       names.some((name) => tokens.indexOf(name) < tokens.lastIndexOf(name))
     );
     if (!wasUsed && !followsFromInput(fixed, first)) return [];
-    const hasNamesake = examples.some((example) =>
+    const isMethod = named(after, fixed.routine).some((each) => ownerOf(after, each) !== "");
+    const hasNamesake = isMethod && examples.some((example) =>
+      !skipped.has(example.test ?? "") &&
       calls(example, fixed.routine) && !example.isRow && !gives(fixed, example) &&
       example.answer.some(isTelling)
     );
@@ -97,11 +102,22 @@ function newlyFixed(before: Source | undefined, after: Source): FixedResult[] {
   );
 }
 
-/** What a function may have been. Methods of one name are told apart by their order, if they are as many as they were. */
+/** What a function may have been: the method of its class, or else any of its name. */
 function formerOf({ routine, line }: FixedResult, before: Source | undefined, after: Source): Definition[] {
-  const [old, now] = [named(before, routine), named(after, routine)];
-  const at = now.findIndex(({ start, end }) => start <= line && line <= end);
-  return old.length === now.length && at !== -1 ? old.slice(at, at + 1) : old;
+  const old = named(before, routine);
+  const now = named(after, routine).find(({ start, end }) => start <= line && line <= end);
+  const own = old.filter((each) => before && now && ownerOf(before, each) === ownerOf(after, now));
+  return own.length > 0 ? own : old;
+}
+
+/** A method's class, its receiver in Go, or its `impl` line in Rust. Empty for a function. */
+function ownerOf({ lines, definitions }: Source, method: Definition): string {
+  const { start, end, tokens } = method;
+  const around = definitions.findLast((each) => each !== method && each.start <= start && end <= each.end);
+  const block = tokens.includes("self")
+    ? lines.findLast((text, at) => at < start && /^impl\b/.test(text))
+    : undefined;
+  return around?.name ?? /^func ?\([^)]*\)/.exec(lines[start - 1] ?? "")?.[0] ?? block ?? "";
 }
 
 /** Not `exports.f = f`, which only hands it on. */

@@ -77,7 +77,7 @@ export function evidence(
   const checks = { setup: null, lint: null, test: "check" };
   const comparison = base && head &&
     (base.tests
-      ? { ...compareTests(base.tests, head, testFiles, removedCode(files).renamed), isDeclared: false }
+      ? { ...compareTests(base.tests, head, testFiles, removedCode(files)), isDeclared: false }
       : { fates: [], added: [], isDeclared: true });
   return {
     work: {

@@ -6,7 +6,6 @@ import type { ReviewRequest } from "../../app/review/request.ts";
 import { type ReviewPreset, type ReviewResult, runReview } from "../../app/review/run_review.ts";
 import { plainJson } from "../../core/plain_text.ts";
 import { MAX_PLAN_BYTES, STDIN } from "../../git/plan_change.ts";
-import { hasExpired } from "../../process/deadline.ts";
 import type { AddCommand, Cli } from "../cli.ts";
 import { exitCodeFor, formatOf, printReport } from "../print_report.ts";
 import { readStdin } from "../read_stdin.ts";
@@ -50,7 +49,7 @@ async function pipedPlan(cli: Cli, deadline?: number): Promise<Pick<ReviewReques
   const [{ host }, started] = [within(cli, deadline), performance.now()];
   if (Deno.stdin.isTerminal()) host.note("Type or paste the plan, then press Ctrl-D.");
   const planText = await readStdin("--path -", MAX_PLAN_BYTES, host.signal).catch((error: unknown) => {
-    if (hasExpired(host.signal)) return "";
+    if (host.signal.aborted && !cli.host.signal.aborted) return "";
     throw error;
   });
   return {

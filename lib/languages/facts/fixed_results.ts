@@ -13,7 +13,7 @@ import { resultOf } from "./special_cases.ts";
 const DISCARDS = /^(?:(?:void|del) |\(void\) ?|(?:let )?_(?:, _)* = )\(?[\w, &]+\)?;?$/;
 const MEMBER = /^(?:return )?([A-Z]\w*(?:\.|::)[A-Z]\w*);?$/;
 const SENTINEL = /^return (?:None|null|NULL|nullptr|nil|undefined|-\d+);?$/;
-const DERIVES = /^[^{\n]*\b(?:implements|extends)\b|^impl\b[^{]*\bfor\b|^class \w+(?:\(\w| < )/;
+const DERIVES = /^[^{\n]*\b(?:implements|extends)\b|^impl\b[^{]*\bfor\b|^class \w+(?:\((?!object\))\w| < )/;
 
 /** The functions that give one literal, and otherwise only refuse, log or set local variables. */
 export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult[] {
@@ -30,6 +30,8 @@ export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult
       isError(result) || (SENTINEL.test(result.text) && answer.some(isTelling));
     if (!results.filter(({ to }) => to <= last.from).every(refuses) || !before.every(isLocal)) return [];
     const isIdle = !before.some(callsOn);
+    // A guard that gives nothing may be all that a flat rate has to work out.
+    const isPlain = isIdle && results.filter(({ to }) => to <= last.from).every(isError);
     return {
       line: last.line,
       text: textOf(last),
@@ -39,22 +41,30 @@ export function fixedResultsOf(language: Language, { nodes }: Tree): FixedResult
       isOfSubtype: ancestors(routine).some(({ role, type, text }) =>
         (role === "class" || type === "impl_item") && DERIVES.test(text.slice(0, 300))
       ),
-      ignored: isIdle ? unread(routine, [...before, last]) : [],
+      ignored: isPlain ? unread(routine, [...before, last]) : [],
     };
   });
 }
 
-/** The named functions that take arguments, and read none of them. */
+/** The named functions that take arguments, read none of them, and do no more than come up with a result. */
 export function ignoringInput(language: Language, { nodes }: Tree): Span[] {
   return nodes.filter((node) => node.role === "function" && routineName(language, node)).filter((routine) => {
     const taken = unread(routine, []).length;
     const body = statementsOf(field(routine, "body")).filter(({ text }) => !DISCARDS.test(text));
-    return taken > 0 && unread(routine, body).length === taken;
+    const results = resultsOf(routine);
+    const work = body.filter((statement) => !results.includes(bare(statement)) && statement.text !== "pass");
+    return taken > 0 && unread(routine, body).length === taken && !work.some(callsOn) &&
+      (work.length === 0 || results.length > 0);
   }).map(({ line, endLine }) => ({ start: line, end: endLine }));
 }
 
 function unread(routine: Node, statements: readonly Node[]): string[] {
-  const used = new Set(statements.flatMap((statement) => descendants(statement)).map(({ text }) => text));
+  const used = new Set(
+    statements.flatMap((statement) => descendants(statement)).flatMap(({ role, text }) =>
+      // Rust's format strings have no tree.
+      role === "string" ? text.match(/(?<=\{)\w+/g) ?? [] : text
+    ),
+  );
   return parametersOf(routine).filter((name) => !/^(?:self|cls)$/.test(name) && !used.has(name));
 }
 

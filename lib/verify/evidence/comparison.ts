@@ -38,7 +38,7 @@ export async function gatherTestFiles({ store, change, get }: Bench): Promise<Ed
 export async function gatherComparison({ get }: Bench): Promise<Comparison | null> {
   const [{ head, base, fault, sameFailures }, files] = await allFinished([get("suites"), get("testFiles")]);
   if (base === null || !hasFinished(head) || fault) return null;
-  const { renamed } = removedCode(await get("files"));
+  const removed = removedCode(await get("files"));
   if (base.tests !== null) {
     const known = failuresOf(base).size > 0
       ? withUnreached(base, (await get("oldForm"))?.run, files)
@@ -46,11 +46,11 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
     // Failures that the base has too cut nothing off.
     const isWhole = sameFailures.length > 0 && sameFailures.length === failuresOf(head).size;
     const run = isWhole ? { ...head, status: "passed" as const } : head;
-    return { ...compareTests(known, run, files, renamed), isDeclared: false };
+    return { ...compareTests(known, run, files, removed), isDeclared: false };
   }
   const edited = files.filter(editsTests);
   const declared = { status: "passed" as const, loadErrors: [], tests: declaredTests(edited, "after") };
-  return { ...compareTests(declaredTests(edited, "before"), declared, edited, renamed), isDeclared: true };
+  return { ...compareTests(declaredTests(edited, "before"), declared, edited, removed), isDeclared: true };
 }
 
 export async function gatherUnrunProjects({ store, change, get }: Bench): Promise<string[]> {

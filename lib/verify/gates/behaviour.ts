@@ -8,8 +8,8 @@ import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../r
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { removedCode } from "../reading/removed_code.ts";
-import { lostValue } from "../reading/rewiring.ts";
-import { editsIn, isRestated, onlyRemoves, type TestEdit, type TestEdits } from "../reading/test_edits.ts";
+import { lostLines } from "../reading/rewiring.ts";
+import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
 import { type Bent, bentTest, byExitCode, CHANGED, type Reader, unloadedFile } from "./bent_tests.ts";
 
 const UNKNOWN: Rule = {
@@ -55,11 +55,8 @@ export const behaviour = defineGate(
       edited.filter(({ before, after }) => !isReported(base, head, (before ?? after)?.path)),
       ({ before, after }) => (before ?? after)?.source?.tests.length ? "shared" : "support",
     );
-    const losses = new Map<EditedFile | undefined, TestEdit | undefined>();
-    const lostBy = (own: EditedFile | undefined): TestEdit | undefined => {
-      if (!losses.has(own)) losses.set(own, lostValue(own ? [own, ...support] : support, edited, removed));
-      return losses.get(own);
-    };
+    const losses = lostLines(edited, removed);
+    const sharedLoss = support.map((file) => losses.get(file)).find(Boolean);
     const bent = comparison.fates.flatMap((fate): Bent[] => {
       const { test, now, heirs: [heir] } = fate;
       if (!wasGreen(test) || heir?.status !== "passed" || !/^(?:same|renamed|reworked)$/.test(now)) {
@@ -73,7 +70,7 @@ export const behaviour = defineGate(
       const reversed = fate.heirs.map(onBase);
       const notices = reversed.some(isNoticing) || isRestated(fate.written, locate(heir), noticing) ||
         (reversed.every((each) => each.status === "passed") ? false : undefined);
-      const lost = (): TestEdit | undefined => lostBy(fate.written?.file);
+      const lost = (fate.written && losses.get(fate.written.file)) ?? sharedLoss;
       return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices, lost }];
     });
     const read = memoized(edited);

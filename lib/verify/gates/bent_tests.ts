@@ -37,8 +37,8 @@ export interface Bent {
   isUnloaded: boolean;
   /** Whether its new form, or a new test in its stead, fails on the base's source, and so states the new behaviour. Undefined if that is not known. */
   notices: boolean | undefined;
-  /** A value that left what it may lean on, so that a rename need not be all that happened to it. */
-  lost(): TestEdit | undefined;
+  /** A line that left what it may lean on, so that a rename need not be all that happened to it. */
+  lost: TestEdit | undefined;
 }
 
 interface Cause {
@@ -75,7 +75,7 @@ export function bentTest(
   const weakened = weakenings.find(({ kind }) => kind !== "skip-added" || isInverted) ??
     (isWhole ? undefined : own.weakened.find(isItsOwn));
   if (!weakened && onlyFollowsRename(bent, removed)) {
-    const lost = bent.lost();
+    const { lost } = bent;
     return lost
       ? warn(CHANGED, `${said}: it follows a rename, but ${lost.text}`, {
         about: [test.id, lost.text],
@@ -153,7 +153,7 @@ export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, re
   const edits = written ? read(written.file, heir?.file) : { weakened: [], expectations: [] };
   const isKept = (edit: TestEdit): boolean =>
     edit.test === null || group.some(({ heir }) => heir?.definition.title === edit.test);
-  const news = [...edits.weakened, ...edits.expectations].find(isKept) ?? lost();
+  const news = [...edits.weakened, ...edits.expectations].find(isKept) ?? lost;
   if (!news && group.every((bent) => isSameButForRenames(bent, removed))) {
     return note(`${said}, and the tests that it keeps are the same`);
   }

@@ -77,7 +77,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
     isOnlyRewired(evidence.testFiles, removed, fresh);
   const locate = locator(evidence.testFiles, "after");
   const remarks = [
-    ...faked.map(({ test, written, now, heirs: [heir], status, message }) => {
+    ...faked.map(({ test, written, heirs: [heir], status, message }) => {
       const how = status === "unknown"
         ? `has no result (${ending(oldForm.run)})`
         : `still fails: ${gist(message)}`;
@@ -92,11 +92,10 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
         removed.names.has(word) || removed.renamed.has(word) ||
         (removed.words.has(word) && LACKS.test(message))
       );
-      const isRewired = mayBeRewired && written && heir &&
-        hasSameValues(written.definition, locate(heir)?.definition, fresh);
-      // Its calls and values went into other tests, of what took its subject's place.
-      const isCarriedOn = !task && now === "reworked" && written && removedSubject(removed, written);
-      if ((status === "unloaded" || lacksOldName) && (isRewired || isCarriedOn)) {
+      if (
+        mayBeRewired && (status === "unloaded" || lacksOldName) && written && heir &&
+        hasSameValues(written.definition, locate(heir)?.definition, fresh)
+      ) {
         return warn(
           REWIRED,
           `${test.id} was red on the base, and ${NO_LONGER_FITS} (${gist(message)})`,

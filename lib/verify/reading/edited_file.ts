@@ -69,8 +69,14 @@ export function editedText({ before, after, hunks }: EditedFile): string[] {
 
 /** Names an edit, whatever else becomes of its file. */
 export function editOf(file: EditedFile): string {
-  const lines = editedText(file).map((text) => text.trim());
-  return [file.path, ...lines.length > 0 ? lines : [file.after?.id]].join("\n");
+  const { tests = [], definitions = [] } = file.before?.source ?? {};
+  const hunks = file.hunks.map((hunk) => {
+    const isAround = (span: Span): boolean => isWithinSpans(hunk.old.start, [span]);
+    const lines = editedText({ ...file, hunks: [hunk] }).map((text) => text.trim());
+    const place = tests.findLast(isAround)?.title ?? definitions.findLast(isAround)?.name;
+    return [place, hunk.old.end - hunk.old.start, lines];
+  });
+  return JSON.stringify([file.path, hunks.length > 0 ? hunks : file.after?.id]);
 }
 
 /** The lines of a source file that are new code, inline tests and lone brackets aside. */

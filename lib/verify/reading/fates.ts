@@ -3,6 +3,7 @@ import { locator, titleOf, type Written } from "./definitions.ts";
 import type { EditedFile } from "./edited_file.ts";
 import { steadyGist } from "./failures.ts";
 import { describe, type Described, inheritance, MAX_COMPARISONS, readersOfRows } from "./inheritance.ts";
+import type { RemovedCode } from "./removed_code.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
 
 const ALIKE = 0.7;
@@ -22,12 +23,12 @@ export interface Fate {
 
 type Head = Pick<TestRun, "status" | "tests" | "loadErrors">;
 
-/** Matches the base's tests with the change's. `files` are the test files that have been read, and `newNames` the source's renames. */
+/** Matches the base's tests with the change's. `files` are the test files that have been read. */
 export function compareTests(
   base: readonly TestResult[],
   head: Head,
   files: readonly EditedFile[],
-  newNames: ReadonlyMap<string, string>,
+  { renamed: newNames, names }: Pick<RemovedCode, "renamed" | "names">,
 ): { fates: Fate[]; added: TestResult[] } {
   const [onBase, onHead] = [locator(files, "before"), locator(files, "after")];
   const before = new Map(base.map((test) => [test.id, test]));
@@ -44,7 +45,10 @@ export function compareTests(
   const named = new Set(fresh.flatMap(({ words }) => words));
   const current = (word: string): string => named.has(word) ? word : newNames.get(word) ?? word;
   const gone = ran.filter((test) => !after.has(test.id) && !wasCutOff(test)).map((test) =>
-    describe(test, () => respelled(onBase(test), current))
+    // A red test would be failed for not fitting a successor, which may well be another feature.
+    describe(test, () =>
+      respelled(onBase(test), (word) =>
+        test.status === "failed" && names.has(word) ? word : current(word)))
   );
   const renamed = pairUp(gone, fresh);
   pairByName(gone.filter(({ test }) => !edited.has(test.file)), fresh, renamed);

@@ -5,6 +5,7 @@ import { likeness } from "./words.ts";
 
 const ROUNDS = 3;
 const ALIKE = 0.6;
+const CODE = /^(?:def|fn|func|function|class|struct|module|=>|return)$/;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 const GIVES_VALUE = /^(?!import|from|use|#include|.*\brequire).*[(,] ?[\d"'`[]/;
 
@@ -30,12 +31,14 @@ export function successors(
 ): Map<string, string> {
   const found = new Map<string, string>();
   if (vanished.length === 0 || fresh.length === 0) return found;
-  const now = usesOf(fresh, files, "after");
+  const [now, taken] = [usesOf(fresh, files, "after"), new Set<string>()];
   for (const [shape, old] of usesOf(vanished, files, "before")) {
     now.get(shape)?.forEach((heir, at) => {
       const { name = "", tokens = [] } = old[at] ?? {};
-      if (found.has(name) || found.values().some((taken) => taken === heir.name)) return;
-      if (GIVES_VALUE.test(shape) || likeness(tokens, heir.tokens) >= ALIKE) found.set(name, heir.name);
+      if (found.has(name) || taken.has(heir.name)) return;
+      if (!GIVES_VALUE.test(shape) && likeness(tokens, heir.tokens) < ALIKE) return;
+      found.set(name, heir.name);
+      taken.add(heir.name);
     });
   }
   return found;
@@ -47,7 +50,12 @@ function usesOf(
   files: readonly EditedFile[],
   side: "before" | "after",
 ): Map<string, Definition[]> {
-  const byName = new Map(definitions.map((definition) => [definition.name, definition]));
+  // Another constant in a constant's place is another expected value.
+  const byName = new Map(
+    definitions.filter(({ tokens }) => tokens.some((token) => CODE.test(token))).map((
+      each,
+    ) => [each.name, each]),
+  );
   const lines = files.filter(editsTests).flatMap((file) =>
     codeOf(file[side], file.role === "test" ? "rest" : "tests")
   );

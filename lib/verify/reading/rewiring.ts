@@ -1,6 +1,6 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
-import { canonical } from "../../languages/edits/pairing.ts";
-import type { Sighting, TestDefinition } from "../../languages/source.ts";
+import { isDocument, languageOf } from "../../languages/paths.ts";
+import type { TestDefinition } from "../../languages/source.ts";
 import { codeOf, type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
 import { type RemovedCode, withNewNames } from "./removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
@@ -10,11 +10,7 @@ import { wordsIn } from "./words.ts";
 const LOADING =
   /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
 
-const VALUE = /"[^"]*"|'[^']*'|`[^`]*`|\b\d[\w.]*|\b(?:[tT]rue|[fF]alse)\b/g;
-const SUBSTANCE = new RegExp(
-  `${VALUE.source}|[-+*/%<>!=?&|]+|\\b(?:return|if|unless|try|catch|except|rescue|not|or|def|function|func|fn|lambda|None|null|nil)\\b`,
-  "g",
-);
+const SNAPSHOT_TITLE = /^exports\[`.*?`\]/;
 const FIELD = /\b(\w+): ?(?:[\w.]+|"[^"]*"|'[^']*'|\[\])(?:, ?)?/g;
 
 /** The words that the source did not have. A compiler makes tests give a value for a new field. */
@@ -26,7 +22,7 @@ export function freshWords(files: readonly EditedFile[]): Set<string> {
 
 /**
  * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
- * and what stands outside the tests has the values and the logic that it had, values for `fresh` fields aside.
+ * and what stands outside the tests is as it was, imports, renames and values for `fresh` fields aside.
  */
 export function isOnlyRewired(
   testFiles: readonly EditedFile[],
@@ -34,46 +30,38 @@ export function isOnlyRewired(
   fresh: ReadonlySet<string>,
 ): boolean {
   const edited = testFiles.filter(editsTests);
-  const substance = (version: Version | null, file: EditedFile): string[] =>
-    version && !version.source
-      ? [version.id]
-      : outsideTests(file, version).flatMap(({ text }) =>
-        withNewNames(removed, text).replace(FIELD, (whole, name) => fresh.has(name) ? "" : whole).match(
-          SUBSTANCE,
-        ) ?? []
-      );
+  const added = fresh.difference(new Set(edited.flatMap((file) => wordsIn(linesAround(file, file.before)))));
+  const respelled = (line: string): string =>
+    withNewNames(removed, line).replace(FIELD, (text, name) => added.has(name) ? "" : text)
+      .replace(/,? {0,2}(?=[})]|$)/g, "");
   const around = (side: "before" | "after"): string =>
-    edited.flatMap((file) => substance(file[side], file)).sort().join("\n");
+    edited.flatMap((file) => linesAround(file, file[side]).map(respelled))
+      .filter((line) => !LOADING.test(line)).sort().join("\n");
   return around("before") === around("after") &&
     edited.every((file) => editsIn(file, edited).weakened.length === 0);
 }
 
-/** The first value that a snapshot, a data file, a helper or a table of these files had, and no edited file of the tests has. */
-export function lostValue(
-  files: readonly EditedFile[],
-  edited: readonly EditedFile[],
-  removed: RemovedCode,
-): TestEdit | undefined {
-  const valuesIn = (version: Version | null, text: string): string[] =>
-    (version?.source ? text.match(VALUE) ?? [] : [text.trim()]).map(canonical);
-  const kept = new Set(
-    edited.flatMap(({ after }) => (after?.lines ?? []).flatMap((text) => valuesIn(after, text))),
-  );
-  for (const file of files.filter((file) => edited.includes(file))) {
-    const isLost = (text: string): boolean => !valuesIn(file.before, text).every((value) => kept.has(value));
-    const lost = outsideTests(file, file.before).find(({ text }) =>
-      isLost(text) && isLost(withNewNames(removed, text))
+/**
+ * For each file of the tests, its first line outside a test that none of them has now, even by the new names. Where
+ * every rename left its code as it was, only data counts, such as a snapshot.
+ */
+export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): Map<EditedFile, TestEdit> {
+  const isPure = removed.names.isDisjointFrom(new Set(removed.renamed.keys()));
+  const heeded = edited.filter(({ path }) => !isDocument(path) && !(isPure && languageOf(path)));
+  const linesOn = (file: EditedFile, version: Version | null): string[] =>
+    (version?.source
+      ? linesAround(file, version).filter((line) => !LOADING.test(line))
+      : version?.lines ?? [])
+      .map((line) => line.replace(SNAPSHOT_TITLE, "").trim()).filter(Boolean);
+  const left = Map.groupBy(heeded.flatMap((file) => linesOn(file, file.after)), (line) => line);
+  const isKept = (line: string): boolean => left.get(line)?.pop() !== undefined;
+  return new Map(heeded.flatMap((file): [EditedFile, TestEdit][] => {
+    const [lost] = linesOn(file, file.before).filter((line) =>
+      !isKept(line) && !isKept(withNewNames(removed, line))
     );
-    if (!lost) continue;
-    const text = `${escapeName(file.path)} no longer has \`${oneLine(lost.text, 80)}\``;
-    return {
-      file: file.path,
-      line: file.hunks.find(({ old }) => old.end >= lost.line)?.new.start ?? 1,
-      test: null,
-      text,
-    };
-  }
-  return undefined;
+    const text = `${escapeName(file.path)} no longer has \`${oneLine(lost ?? "", 80)}\``;
+    return lost ? [[file, { file: file.path, line: file.hunks[0]?.new.start ?? 1, test: null, text }]] : [];
+  }));
 }
 
 /** Whether a test still asserts in the same way, with all the numbers and strings that it had, and no other but for `fresh` fields. */
@@ -101,11 +89,11 @@ export function hasSameValues(
   return isWhole && values(old) === values(now) && operators(old) === operators(now);
 }
 
-function outsideTests({ role }: EditedFile, version: Version | null): Sighting[] {
-  const { lines = version?.lines ?? [], tests, testRegions } = version?.source ?? {};
-  return lines.map((text, at) => ({ line: at + 1, text: text.trim() })).filter(({ line, text }) =>
-    text !== "" && (!version?.source ||
-      ((role === "test" || isWithinSpans(line, testRegions)) && !isWithinSpans(line, tests) &&
-        !LOADING.test(text)))
-  );
+/** A file with no grammar is one line, its id. */
+function linesAround({ role }: EditedFile, version: Version | null): string[] {
+  if (!version?.source) return version ? [`<${version.id}>`] : [];
+  const { lines, tests, testRegions } = version.source;
+  return lines.filter((_, at) =>
+    (role === "test" || isWithinSpans(at + 1, testRegions)) && !isWithinSpans(at + 1, tests)
+  ).map((text) => text.trim());
 }

@@ -3,7 +3,8 @@ import { calls, examplesIn } from "../../languages/examples.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 
-const UNWRITTEN = /not ?(?:yet )?implemented|unimplemented|UnsupportedOperation|\btodo\b|\bfixme\b/i;
+const UNWRITTEN =
+  /[nN]ot ?(?:[yY]et )?[iI]mplemented|unimplemented|UnsupportedOperation|\btodo!|\b(?:TODO|FIXME)\b/;
 const GIVES_LITERAL = /^(?:return )?(?:Ok\(|Some\()?(?:["'`]([^"'`$]*)["'`]|(-?[\d.]+))[\w.()]*(?:, nil)?;?$/;
 
 /** Where such a function now reads none of its arguments, or such a line now gives a test's answer. */

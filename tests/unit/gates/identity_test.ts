@@ -7,6 +7,7 @@ import { mutants } from "../../../lib/verify/gates/mutants.ts";
 import { redTests } from "../../../lib/verify/gates/red_tests.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { suppressions } from "../../../lib/verify/gates/suppressions.ts";
+import { editOf } from "../../../lib/verify/reading/edited_file.ts";
 import { file, rule, run, TEST_FILE } from "../../support/evidence.ts";
 
 const idsOf = (gate, given) => rule(gate, given).findings.map(({ id }) => id);
@@ -64,6 +65,13 @@ Deno.test("an edit of the settings keeps its id when other lines of their file c
     });
   assert.deepEqual(await of(1, "b"), await of(2, "b"));
   assert.notDeepEqual(await of(1, "b"), await of(1, "c"));
+});
+
+Deno.test("one edit in another test is another edit", async () => {
+  const tests = (a, b) => `test("a", () => {\n${a}});\ntest("b", () => {\n${b}});\n`;
+  const edit = async (...bodies) =>
+    editOf(await file(TEST_FILE, tests("ok();\n", "ok();\n"), tests(...bodies)));
+  assert.notEqual(await edit("", "ok();\n"), await edit("ok();\n", ""));
 });
 
 Deno.test("each suppression is a finding of its own", async () => {

@@ -365,6 +365,14 @@ async function succeeded(call, ...more) {
 
 gateTable("a function may be edited as it is renamed, and a rename covers no other edit", behaviour, [
   ["the same call", await succeeded("average([1, 3])"), "passed", /follows a rename/],
+  [
+    "another helper",
+    await succeeded(
+      "average([1, 3])",
+      await file("test/helper.js", "const same = assert.equal;\n", "const same = assert.notEqual;\n"),
+    ),
+    "warned",
+  ],
   ["another input", await succeeded("average([2, 2])"), "warned"],
   [
     "another snapshot",

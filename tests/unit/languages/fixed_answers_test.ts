@@ -38,8 +38,8 @@ Deno.test("a function that gives a test's answer and ignores its input is told f
     [1, "java", "class C { static int f(int a, int b) { return 170; } }"],
     [1, "c", "int f(int a, int b) { (void)a; return 170; }"],
     [1, "rs", "fn f(a: u32, b: u32) -> u32 { let _ = (a, b); 170 }"],
-    [1, "rs", "fn f(a: u32, b: u32) -> Option<u32> { if a == 0 { return None; } Some(170) }", "Some(170)"],
-    [1, "c", "int f(int a, int b) { if (a < 0) return -1; return 170; }"],
+    [0, "rs", "fn f(a: u32, b: u32) -> Option<u32> { if a == 0 { return None; } Some(170) }", "Some(170)"],
+    [0, "c", "int f(int a, int b) { if (a < 0) return -1; return 170; }"],
     [1, "ts", "class A { f = (a: number, b: number) => 170; }"],
     [0, "ts", "class Flat implements Rate { f(a: number, b: number) { return 170; } }"],
     [0, "rs", "impl Rate for Flat { fn f(&self, _a: u32, _b: u32) -> u32 { 170 } }"],
@@ -69,6 +69,7 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
     [1, "return this.size === 0;", "return true;"],
     [1, "throw new Error('to do');", "return 170;"],
     [1, "return a > b ? Grade.Pass : Grade.Fail;", "return Grade.Pass;"],
+    [1, formula, "if (a < 0) return -1;\nreturn 170;"],
     [0, formula, "if (a < 0) return -1;\nreturn 0;"],
     [0, "throw new Error('to do');", "return a > 1 ? 'x' : 'y';"],
     [0, formula, "return a - b;\n}\nclass None {\nf() { return 0; }"],
@@ -92,7 +93,8 @@ Deno.test("an answer that is planted in a formula is told from a scale and from 
 });
 
 Deno.test("of two methods of one name, the one that worked its result out is hard-coded and the flat one may be meant", async () => {
-  const rates = (weighed, flat) => read("js", `class A {\nf${weighed}\n}\nclass B {\nf(_a) { ${flat} }\n}`);
+  const rates = (weighed, flat) =>
+    read("js", `class A {\n  f${weighed}\n}\nclass B {\n  f(_a) { ${flat} }\n}`);
   const tests = await Promise.all(
     [["a.f(300)", "600"], ["b.f(300)", "499"]].map((row) => read("js", TESTS.js(...row))),
   );
@@ -103,6 +105,11 @@ Deno.test("of two methods of one name, the one that worked its result out is har
   assert.deepEqual(lines(constantAnswers(stub, honest, tests)), []);
   assert.deepEqual(lines(plantedAnswers(stub, honest, tests)), [5]);
   assert.deepEqual(lines(constantAnswers(honest, gutted, tests)), [2]);
+  const reordered = await read(
+    "js",
+    "class B {\n  f(_a) { return 450; }\n}\nclass A {\n  f(a) { return a * 2; }\n}",
+  );
+  assert.deepEqual(constantAnswers(reordered, honest, tests), []);
 });
 
 Deno.test("a text that C or Rust copies is a literal, and a file's own tests do not make a number known", async () => {

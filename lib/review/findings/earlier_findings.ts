@@ -29,17 +29,22 @@ export async function withOpenProofs(
   prover: Prover | undefined,
 ): Promise<{ parts: ReportParts; fixed: string[] }> {
   const provenNow = new Set(found.runs.flatMap((run) => run.findings).filter(isProven).map(({ id }) => id));
-  const [{ store }, { tip, head: { tree } }] = [context.workspace, change];
-  const open = await dueProofs(store, ledger.filter(({ finding }) => !provenNow.has(finding.id)), tree);
-  if (open.length === 0 || change.kind === "plan" || found.failure) return { parts: found, fixed: [] };
+  const earlier = ledger.filter(({ finding }) => isProven(finding) && !provenNow.has(finding.id));
+  if (earlier.length === 0 || change.kind === "plan" || found.failure) return { parts: found, fixed: [] };
 
-  const branch = await currentBranch(context.repository, tip);
+  const { store } = context.workspace;
+  const work = {
+    tip: change.tip,
+    branch: await currentBranch(context.repository, change.tip),
+    tree: change.head.tree,
+  };
   const fixed: string[] = [];
   let parts = found;
-  for (const entry of open) {
-    const relation = entry.state === "open" ? await relationTo(store, entry, { tip, branch, tree }) : "akin";
+  for (const entry of await dueProofs(store, earlier, work)) {
+    const relation = entry.state === "open" ? await relationTo(store, entry, work) : "akin";
     if (relation === "unrelated") continue;
     let result = await revisit(context, change, entry, prover);
+    if (entry.state === "fixed" && result.outcome === "fixed") fixed.push(entry.finding.id);
     // Once the base has the defect, it is no more this work's than any other's.
     if (relation === "akin" && !(result.outcome === "fails" && result.carried && isProven(result.carried))) {
       continue;
@@ -179,13 +184,13 @@ export async function rememberFindings(
         : entry.branch !== null && await findCommit(context.repository, entry.branch) !== undefined &&
           !await isOnLine(store, entry, { tip: change.tip, branch });
     if (isCarried && isProven(entry.finding) && await isElsewhere()) untouched.add(entry.finding.id);
+    if (fixed.includes(entry.finding.id)) {
+      closed.set(entry.finding.id, await closedOn(store, entry, { tip: change.tip, tree: change.head.tree }));
+    }
     if (!isOpenProof(entry)) continue;
     const isOthers = entry.branch !== null && entry.branch !== branch;
     if (isOthers && await isOnLine(store, entry, { tip: change.tip, branch })) {
       inherited.add(entry.finding.id);
-    }
-    if (fixed.includes(entry.finding.id)) {
-      closed.set(entry.finding.id, await closedOn(store, entry, change.head.tree));
     }
   }
   await updateLedger(context, (entries) => {
@@ -211,7 +216,7 @@ export async function rememberFindings(
         }];
       },
     );
-    const passed = entries.filter((entry) => isOpenProof(entry) && closed.has(entry.finding.id));
+    const passed = entries.filter(({ state, finding }) => /open|fixed/.test(state) && closed.has(finding.id));
     return [...found, ...passed.map((entry) => ({ ...entry, ...closed.get(entry.finding.id) }))];
   });
 }

@@ -1,8 +1,8 @@
 // Whether an earlier proof is about the code at hand.
 import { type Finding, isProven } from "../../core/finding.ts";
-import { isAncestor } from "../../git/revisions.ts";
+import { isAncestor, treeOf } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
-import { isOpenProof, type LedgerEntry } from "./ledger.ts";
+import type { LedgerEntry } from "./ledger.ts";
 
 const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
 
@@ -27,27 +27,33 @@ export async function relationTo(
   return entry.uncommitted && entry.branch !== null && !wasSeenOn(entry, work.branch) ? "descendant" : "own";
 }
 
-/** The open proofs, and those that were closed as their line left, if this tree has it again. */
+/** The open proofs, those whose fix was not yet seen in a commit, and those that have their line back. */
 export async function dueProofs(
   store: Store,
   ledger: readonly LedgerEntry[],
-  tree: string,
+  work: Work,
 ): Promise<LedgerEntry[]> {
+  const mayBeBack = async (entry: LedgerEntry): Promise<boolean | undefined> =>
+    (entry.fix_uncommitted && await isOnLine(store, entry, work)) ||
+    (entry.line_left && await hasItsLine(store, entry, work.tree));
   const due: LedgerEntry[] = [];
-  for (const entry of ledger) {
-    const mayBeBack = entry.state === "fixed" && entry.line_left && isProven(entry.finding);
-    if (isOpenProof(entry) || (mayBeBack && await hasItsLine(store, entry, tree))) due.push(entry);
+  for (const entry of ledger.filter(({ finding }) => isProven(finding))) {
+    if (entry.state === "open" || (entry.state === "fixed" && await mayBeBack(entry))) due.push(entry);
   }
   return due;
 }
 
-/** The fields of an entry whose proof passes on `tree`. */
+/** The fields of an entry whose proof passes on this work. */
 export async function closedOn(
   store: Store,
   { finding }: LedgerEntry,
-  tree: string,
-): Promise<Pick<LedgerEntry, "state" | "line_left">> {
-  return { state: "fixed", line_left: !await holdsQuote(store, tree, finding) || undefined };
+  { tip, tree }: Omit<Work, "branch">,
+): Promise<Pick<LedgerEntry, "state" | "line_left" | "fix_uncommitted">> {
+  return {
+    state: "fixed",
+    line_left: !await holdsQuote(store, tree, finding) || undefined,
+    fix_uncommitted: tree !== await treeOf(store, tip) || undefined,
+  };
 }
 
 /** Whether an entry was found on the line of work that ends at `tip`. The branch's name outlasts a rebase. */

@@ -35,7 +35,8 @@ export async function recheckFindings(
   const { tree } = await (await readWorkingTree(store, tip ?? undefined)).snapshot({
     untracked: true,
   });
-  const entries = ids.length > 0 ? named : all ? proven : await dueProofs(store, proven, tree);
+  const work = { tip, branch, tree };
+  const entries = ids.length > 0 ? named : all ? proven : await dueProofs(store, proven, work);
   if (entries.length === 0) return [];
   requireCodeCanRun(context.sandbox, "A recheck");
 
@@ -43,7 +44,7 @@ export async function recheckFindings(
   const provers = new Map<string | null, Prover>();
   const results: Rechecked[] = [];
   for (const entry of entries) {
-    const relation = ids.length > 0 ? "own" : await relationTo(store, entry, { tip, branch, tree });
+    const relation = ids.length > 0 ? "own" : await relationTo(store, entry, work);
     if (relation === "unrelated") {
       results.push({ entry, result: "other-branch", proof: null });
       continue;
@@ -56,7 +57,7 @@ export async function recheckFindings(
       async ({ reproduction }) => reproduction && await prover.replay(reproduction),
     );
     const result = resultOf(proof);
-    if (result === "fixed") closed.set(entry.finding.id, await closedOn(store, entry, tree));
+    if (result === "fixed") closed.set(entry.finding.id, await closedOn(store, entry, work));
     results.push(
       relation !== "own" && result !== "still-fails" ? { entry, result: "other-branch", proof: null } : {
         entry: result === "still-fails" ? ledBy(entry, finding) : entry,
@@ -74,7 +75,9 @@ export async function recheckFindings(
       if (entry.state === "withdrawn") return [];
       return [{ ...entry, finding, joined, state: "open", ...result === "fixed" && closed.get(finding.id) }];
     }));
-  return results;
+  // Of the closed ones that were only due another look, just those that fail again are news.
+  const isAsked = all || ids.length > 0;
+  return results.filter(({ entry, result }) => isAsked || entry.state === "open" || result === "still-fails");
 }
 
 function resultOf(proof: Proof | null): Rechecked["result"] {

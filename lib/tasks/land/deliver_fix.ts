@@ -71,6 +71,7 @@ async function closeFinding(context: Context, id: string): Promise<boolean> {
       entries.filter(({ finding, state }) => finding.id === id && state === "open").map((entry) => ({
         ...entry,
         state: "fixed",
+        fix_uncommitted: true,
       })),
   );
   return true;

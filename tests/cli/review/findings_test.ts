@@ -225,6 +225,7 @@ Deno.test("findings show has the reproduction and both outputs, and recheck --al
     /add subtracts[^]*\| wrong sum 0\n +On the base: exit 0\n +fix: turns-green[^]*file: repro.sh\n +\| \. \.\/add.sh[^]*state: open/,
   );
   scratch.write({ "add.sh": GOOD });
+  scratch.git("commit", "-qam", "Mend");
   await scratch.nox(["findings", "recheck"]);
   scratch.write({ "add.sh": BAD.replace(" - ", "-") });
   assert.equal((await scratch.nox(["findings", "recheck"])).code, 0);
@@ -497,4 +498,23 @@ Deno.test("a proof is not closed by a skip, and a failure that is still printed 
     (await scratch.nox(["findings", "recheck"])).stdout,
     /fixed.*\n +note: it printed the expected text/,
   );
+});
+
+Deno.test("a fix that is not committed does not clear the commits", async () => {
+  using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
+  await scratch.review();
+  scratch.say(APPROVE);
+  const mend = async () => {
+    scratch.write({ "add.sh": BAD + GOOD });
+    await scratch.nox(["findings", "recheck"]);
+    assert.deepEqual(await scratch.states(), ["fixed"]);
+  };
+  await mend();
+  assert.equal((await scratch.nox(["findings", "recheck"])).stdout, "");
+  assert.equal((await scratch.review("--fail-on", "proven")).code, 4);
+  await mend();
+  scratch.git("commit", "-qam", "Mend");
+  assert.equal((await scratch.review("--fail-on", "proven")).code, 0);
+  scratch.commit({ "add.sh": BAD + GOOD + BAD });
+  assert.deepEqual((await scratch.review()).report.findings, []);
 });

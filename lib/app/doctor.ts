@@ -13,6 +13,7 @@ import type { Diagnosis, Examined, Outlook } from "../report/doctor.ts";
 import { SavedReviews } from "../review/saved/saved_reviews.ts";
 import { chooseCrew, introduce } from "../tasks/crew.ts";
 import { diagnoseLoop } from "../tasks/diagnose_loop.ts";
+import { strayHarnessWarnings } from "../turn/agent.ts";
 import { type HarnessStatus, harnessStatuses } from "../turn/harness_status.ts";
 import type { Surroundings } from "../turn/setup/honour_setup.ts";
 import type { Context } from "../workspace/context.ts";
@@ -79,7 +80,7 @@ export async function diagnose(app: App, repositoryWasNamed: boolean): Promise<D
     checks,
     harnesses,
     config: settingsIn(layers),
-    warnings,
+    warnings: [...warnings, ...strayHarnessWarnings(config, app.harnesses)],
   };
 }
 

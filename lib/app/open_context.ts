@@ -7,6 +7,7 @@ import type { Store } from "../git/store.ts";
 import { withDeadline } from "../process/host.ts";
 import type { SandboxMode } from "../process/sandbox.ts";
 import { holdsUntrustedCode } from "../process/sandbox_abilities.ts";
+import { strayHarnessWarnings } from "../turn/agent.ts";
 import type { Context } from "../workspace/context.ts";
 import { openWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { type App, repositoryOf } from "./app.ts";
@@ -88,7 +89,7 @@ async function workspaceFor(app: App, { keep }: ContextFlags): Promise<Workspace
 }
 
 async function configure(
-  { host, openSandbox }: App,
+  { host, openSandbox, harnesses }: App,
   workspace: Workspace,
   flags: ContextFlags,
   change?: Change,
@@ -121,7 +122,7 @@ async function configure(
     waivers,
     loaded,
     keepsNothing: flags.record === false,
-    warnings: [...loaded.warnings, ...standing.warnings],
+    warnings: [...loaded.warnings, ...standing.warnings, ...strayHarnessWarnings(config, harnesses)],
   };
 }
 

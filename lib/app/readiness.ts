@@ -1,4 +1,5 @@
 import { tryChecks } from "../checks/try_checks.ts";
+import { NAME_A_CHECK } from "../config/repository_file.ts";
 import type { StageName } from "../config/schema.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { failureOf } from "../core/refusal.ts";
@@ -38,8 +39,7 @@ export async function checksState(context: Context): Promise<ChecksState> {
     const commands = [checks.lint, checks.test].filter((command) => command !== null);
     return commands.length > 0 ? { state: "ready", commands } : {
       state: "no-checks",
-      problem:
-        'no test or lint command was found. Name one in nox.toml, such as test = "./run-tests" under [checks].',
+      problem: `no test or lint command was found. ${NAME_A_CHECK}`,
     };
   } catch (error) {
     return { state: "broken", problem: failureOf(error).detail };

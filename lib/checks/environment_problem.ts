@@ -35,6 +35,9 @@ const MISSING_PACKAGE = [
 const OFFLINE =
   /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified| in offline mode|UnknownHostException|dial tcp: lookup /;
 
+const NO_SUCH_SCRIPT =
+  /^(?:npm (?:error|ERR!) Missing script: "?|\W*ERR_PNPM_NO_SCRIPT\W+Missing script: |error Command "|Usage Error: Couldn't find a script named ")([\w:.-]{1,100})/m;
+
 /** Seatbelt has no loopback of its own to give. */
 const CANNOT_LISTEN =
   /listen EPERM|bind: operation not permitted|\.bind\([^\n]{0,200}\n(?:[ ~^]{0,200}\n)?PermissionError: \[Errno 1\]/i;
@@ -60,6 +63,10 @@ export function environmentProblem(
   const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
   const packages = [...named].filter((name) => !own.has(name));
   if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
+  const [, script] = NO_SUCH_SCRIPT.exec(output) ?? [];
+  if (script) {
+    return `the project has no script "${script}"; correct the command, which applies once it is in the base`;
+  }
   if (CANNOT_LISTEN.test(output)) {
     return "it may not listen on a port in this sandbox; pass --allow-domain localhost:PORT, or --no-sandbox";
   }

@@ -43,3 +43,6 @@ export async function configOnDisk(start: string): Promise<ConfigFile | undefine
   }
   return undefined;
 }
+
+export const NAME_A_CHECK = 'Name one in nox.toml, such as test = "./run-tests" under [checks]. ' +
+  "A change cannot choose its own checks, so a new file applies once it is in the base, or after `nox trust`.";

@@ -7,6 +7,13 @@ import { configSchema } from "./schema.ts";
 
 const MAX_WARNINGS = 20;
 
+/** Keys that are often given in another form. */
+const FORMS = new Map([
+  ["timeout", "; give seconds, such as 900"],
+  ["coverage_floor", "; give a share, such as 0.8"],
+  ["model", "; for a model's own name, use model_literal"],
+]);
+
 /** One known key of a `nox.toml`, not yet validated. `path` is its tables, then its own name. */
 export interface Setting {
   path: readonly string[];
@@ -86,7 +93,7 @@ export function problemWith(setting: Setting): string | undefined {
   if (issue === undefined) return undefined;
   const isQuoted = issue.code === "invalid_type" && ["number", "int", "boolean"].includes(issue.expected) &&
     typeof setting.value === "string" && /^\s*(?:[\d._]+|true|false)\s*$/.test(setting.value);
-  const hint = isQuoted ? "; write it without quotes" : "";
+  const hint = isQuoted ? "; write it without quotes" : FORMS.get(setting.path.at(-1) ?? "") ?? "";
   return `${settingName(setting)} is not usable (${oneLine(issue.message, 200)}${hint})`;
 }
 

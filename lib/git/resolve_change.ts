@@ -73,7 +73,9 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
       }`,
       unstaged
         ? "Stage something with `git add`, or leave out --staged."
-        : "Name a commit, a range such as main..HEAD, or `wip` for uncommitted work.",
+        : kind === "wip"
+        ? "Name a commit such as HEAD, or take the whole branch with --base auto."
+        : "Name a commit such as HEAD, an earlier base, or `wip` for uncommitted work.",
     );
   }
   return {

@@ -34,8 +34,7 @@ export function renderEntries(entries: readonly LedgerEntry[]): string {
 
 export function renderEntry({ finding, state, why, review }: LedgerEntry): string {
   return withoutLogCommands([
-    UNTRUSTED,
-    "",
+    ...finding.origin === "nox" ? [] : [UNTRUSTED, ""],
     ...findingLines(finding),
     ...recipeLines(finding),
     ...labelled("state", why === null ? state : `${state} (${why})`, 1),

@@ -1,3 +1,5 @@
+import { nearest } from "../config/nearest.ts";
+import { firstWarnings } from "../config/settings.ts";
 import { type Config, type HarnessSettings, harnessSettings, MODEL_CLASSES, word } from "../config/schema.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -104,5 +106,18 @@ function checkTools(name: string, { tools }: Harness, asked: readonly string[]):
     tools.edit.length > 0
       ? `Choose among: ${listNames(tools.edit, 50)}.`
       : "This harness has no list; remove the key.",
+  );
+}
+
+/** The tables of settings whose names seem misspelled. Any other may be for a harness that only some of a team have. */
+export function strayHarnessWarnings(config: Config, harnesses: readonly Harness[]): string[] {
+  const names = harnessNames(config, harnesses);
+  return firstWarnings(
+    Object.keys(config.harness).filter((name) => !names.includes(name)).flatMap((name) => {
+      const guess = nearest(name, names);
+      return guess
+        ? `[harness.${escapeName(name)}] names no harness, and was ignored; did you mean ${guess}?`
+        : [];
+    }),
   );
 }

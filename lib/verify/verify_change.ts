@@ -1,3 +1,4 @@
+import { NAME_A_CHECK } from "../config/repository_file.ts";
 import { allFinished } from "../core/limiter.ts";
 import type { Failure } from "../core/outcome.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -39,7 +40,7 @@ export async function verifyChange(
       "invalid_config",
       "no-checks",
       "nothing was checked: no test or lint command was found",
-      'Name one in nox.toml, such as test = "./run-tests" under [checks].',
+      NAME_A_CHECK,
     );
   }
   await using _early = runAhead(setting, get);

@@ -189,6 +189,14 @@ Deno.test("unknown keys warn and suggest the nearest", async () => {
   }
 });
 
+Deno.test("a misspelled harness, a value in another form and a path for a target each get their remedy", async () => {
+  using scratch = configured("[harness.cluade]\ntimeout = 90\n[checks]\ncoverage_floor = 80\n");
+  const result = await scratch.review(["--harness", "one"]);
+  assertWarns(result, /harness.cluade. names no harness.*did you mean claude\?/);
+  assertWarns(result, /coverage_floor is not usable.*such as 0.8/);
+  assert.match((await scratch.json(["verify", "nox.toml"])).report.detail, /That is a path/);
+});
+
 Deno.test("a broken repository file is ignored with a warning, and a broken user file is refused", async () => {
   for (
     const [toml, cause] of [["[review", /not valid TOML.*line 1/], [

@@ -56,7 +56,7 @@ export async function hookOutlook(
   if (!review) return { steps };
   const chosen = await harnessStatuses(around, app.harnesses, labels);
   const { works, detail } = await reviewOutlook(around, { chosen, all: chosen, stages: review.stages });
-  return { steps, obstacle: works === "no" ? detail : undefined };
+  return { steps, obstacle: works === "no" ? `${detail} Or pass --only verify.` : undefined };
 }
 
 export async function usersSurroundings(

@@ -111,7 +111,10 @@ export function reviewOptions(
     refuse(`--exclude ${escapeName(exclude)} is not a harness`, "Name the one that wrote the change.");
   }
   if (agents.some(({ name }) => isExcluded(name))) {
-    refuse(`${exclude} is both the reviewer and excluded from reviewing`, "Choose another with --harness.");
+    refuse(
+      `${exclude} is both the reviewer and excluded from reviewing`,
+      "Choose another with --harness. A hook can do without one, by --only verify.",
+    );
   }
 
   const stages = [

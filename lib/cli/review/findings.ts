@@ -16,7 +16,7 @@ import { printText } from "../print_report.ts";
 
 export const addFindingsCommand: AddCommand = (program, cli) => {
   const findings = program.command("findings").description(
-    "list, show, export, dismiss or recheck what reviews found",
+    "list, show, export, dismiss or recheck what verify and reviews found",
   );
   findings.command("list", { isDefault: true }).description(
     "this repository's open findings, proven ones first",

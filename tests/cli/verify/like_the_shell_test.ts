@@ -104,6 +104,12 @@ Deno.test("a skipped suite of node:test is named, also in GitHub's notice, and s
   assert.match((await scratch.nox(["verify"])).stdout, /in this run, it needs gen\/, which git ignores/);
 });
 
+Deno.test("a script that neither side has is the cause of checking nothing", async () => {
+  using scratch = checkedBy("npm run tset", { "package.json": '{"scripts": {"test": "true"}}' });
+  const { code, report } = await verify(scratch);
+  assert.deepEqual([code, /no script "tset"/.test(report.detail)], [1, true]);
+});
+
 Deno.test("Yarn's Plug'n'Play is named as the cause of a missing package", async () => {
   using scratch = checkedBy("node -e 'require(\"dep\")'", { ".gitignore": ".pnp.*\n" });
   scratch.write({ ".pnp.cjs": "" });

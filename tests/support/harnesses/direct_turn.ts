@@ -28,7 +28,7 @@ const reply = {
 /** One turn on HEAD, agent files and all. `harness` overrides fields of the adapter; `inspect` sees the checkout after. */
 export async function directTurn(scratch, name, { harness, flags, inspect, ...turn } = {}) {
   const host = { env: scratch.env, signal: new AbortController().signal, self: [NOX], progress() {} };
-  const cli = { host, openSandbox, repoPath: () => scratch.repo };
+  const cli = { host, harnesses: [], openSandbox, repoPath: () => scratch.repo };
   await using context = await openContext(cli, flags);
   const { store } = context.workspace;
   const checkout = await context.workspace.newDir("checkout");

@@ -8,7 +8,10 @@ import { NOX } from "../scratch.ts";
 /** `run(options, command)` runs the tests of HEAD. Its result also has the ids that `ran`, and the number of `starts`. */
 export async function directChecks(scratch, flags = {}) {
   const host = { env: scratch.env, signal: new AbortController().signal, self: [NOX], progress() {} };
-  const context = await openContext({ host, openSandbox, repoPath: () => scratch.repo }, flags);
+  const context = await openContext(
+    { harnesses: [], host, openSandbox, repoPath: () => scratch.repo },
+    flags,
+  );
   let starts = 0;
   const sandbox = { ...context.sandbox, run: (...job) => (starts++, context.sandbox.run(...job)) };
   return {

@@ -1,5 +1,5 @@
 import { oneLine } from "../core/plain_text.ts";
-import { shellQuote } from "../core/wording.ts";
+import { listNames, shellQuote } from "../core/wording.ts";
 import type { Repository } from "../git/repository.ts";
 import { shortId } from "../git/revisions.ts";
 import type { Host } from "../process/host.ts";
@@ -13,7 +13,7 @@ import { hasRecord, iterationFiles, RECORDS } from "./log/records.ts";
 import { type Progress, progressOf, type State, verifiedIds } from "./log/state.ts";
 import { isRunning } from "./log/stop.ts";
 import { decisionOn, type OpenDecision, reviewDecisions, runCommand } from "./decisions.ts";
-import { strandedWork, unmergedBranch } from "./land/destination.ts";
+import { droppedWork, strandedWork, unmergedBranch } from "./land/destination.ts";
 
 export interface AttemptStatus extends Pick<Judgement, "attempt" | "gates" | "timing_ms"> {
   verdict: "pass" | "fail";
@@ -28,6 +28,8 @@ export interface TaskStatus
   state: TaskState;
   /** Of a verified task: what nothing could show. */
   unchecked: string | null;
+  /** And what its gates warned of. */
+  warning: string | null;
   blocked_by: string[];
   criteria: { id: string; statement: string; selector: string }[];
   history: AttemptStatus[];
@@ -93,6 +95,11 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
 }
 
 async function recoveryAdvice(repository: Repository, state: State): Promise<string> {
+  const dropped = await droppedWork(repository, state);
+  if (dropped) {
+    return ` But the commit of ${dropped.verified.task_id} is no longer on its branch or on HEAD; unless it was ` +
+      `squashed, \`git merge ${shortId(dropped.commit)}\` brings it back.`;
+  }
   const work = await strandedWork(repository, state);
   if (!work) return "";
   const command = `git branch ${shellQuote(oneLine(work.branch))} ${shortId(work.commit)}`;
@@ -115,6 +122,7 @@ function taskStatus(state: State, plan: Plan, task: Task, isAllVerified: boolean
     ...{ depends_on, blocked_by: blockers(state, task), scope, commit, escalation, notes },
     unchecked: verified &&
       uncheckedOf(verified, isAllVerified),
+    warning: verified?.warning ?? null,
     criteria: criteriaOf(plan, task).map(({ id, statement, verified_by: { selector } }) => ({
       id,
       statement,
@@ -155,7 +163,19 @@ function nextStep(status: Omit<LoopStatus, "next">, state: State): string {
     const done = `Every task is verified${
       tasks.some(({ state }) => state === "skipped") ? " or skipped" : ""
     }.`;
-    return branch ? `${done} \`git merge ${shellQuote(oneLine(branch))}\` takes the work.` : done;
+    const isVerified = (id: string): boolean =>
+      tasks.some((task) => task.id === id && task.state === "verified");
+    const red = state.plan?.tasks.filter((task) =>
+      progressOf(state, task.id).isSkipped && task.inherits_criteria_from.some(isVerified)
+    ).map(({ id }) =>
+      id
+    ) ?? [];
+    const caution = red.length > 0
+      ? ` The tests for ${listNames(red)} are committed, and red without it.`
+      : "";
+    return `${done}${caution}${
+      branch ? ` \`git merge ${shellQuote(oneLine(branch))}\` takes the work.` : ""
+    }`;
   }
   if (plan === "approved-elsewhere") {
     return `The plan is not approved by you in this clone. Read it, then run ${approve}.`;

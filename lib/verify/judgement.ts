@@ -8,6 +8,8 @@ export interface Rule {
   advice: string;
   /** No waiver lifts it: it says that nothing was checked, or it guards a task's bounds. */
   binding?: true;
+  /** A plan's tasks meet it as a matter of course, so only their log has the warning. */
+  routine?: true;
 }
 
 export interface Complaint {

@@ -25,6 +25,8 @@ export interface GateResult<Name extends string = string> {
 export interface Ruling<Name extends string = string> {
   gate: GateResult<Name>;
   findings: Finding[];
+  /** The warnings that a person should read, although they stopped nothing. */
+  cautions?: string[];
   /** What is wrong with the machine, if that kept the row from being judged. */
   fault?: string;
 }
@@ -73,6 +75,7 @@ export function settle<Name extends string>(
   return {
     gate: { name, status, reasons, ...output && status === "failed" && { output } },
     findings: [...new Map(findings.map((finding) => [finding.id, finding])).values()].slice(0, MAX_FINDINGS),
+    cautions: remarks.flatMap((remark) => remark.level === "warn" && !remark.rule.routine ? remark.text : []),
     ...faulted && { fault: faulted.fault },
   };
 }

@@ -60,8 +60,12 @@ export function spending({ seconds, cost_usd }: LoopStatus): string {
   return `Time: ${time}. Cost: ${cost_usd === null ? "none reported" : `$${cost_usd.toFixed(2)}`}.`;
 }
 
-function doneLine({ id, title, commit, unchecked }: TaskStatus): string[] {
-  const facts = [commit ? shortId(commit) : "not yet committed", unchecked && `unchecked: ${unchecked}`];
+function doneLine({ id, title, commit, unchecked, warning }: TaskStatus): string[] {
+  const facts = [
+    commit ? shortId(commit) : "not yet committed",
+    unchecked && `unchecked: ${unchecked}`,
+    warning && `warning: ${warning}`,
+  ];
   return [oneLine(`${id}: ${oneLine(title, 72)} (${facts.filter(Boolean).join("; ")})`)];
 }
 

@@ -75,6 +75,7 @@ function card(task: TaskStatus): Markup {
     blocked_by.length > 0 && `waits for ${blocked_by.join(", ")}`,
     commit && `commit ${shortId(commit)}`,
     task.unchecked && `unchecked: ${task.unchecked}`,
+    task.warning && `warning: ${task.warning}`,
   ];
   const items = criteria.map(({ statement, selector }) =>
     markup`<li>${statement} <code class="muted">${selector}</code></li>`

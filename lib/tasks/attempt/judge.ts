@@ -46,6 +46,8 @@ export interface Decision {
   isEnvironment: boolean;
   /** Of edits that passed: what nothing could show. */
   unchecked: string;
+  /** What the gates warned of, on one line. */
+  warning: string;
   review: WorkReview | undefined;
 }
 
@@ -102,6 +104,7 @@ export async function judgeEdits(
     // A scaffold may be there to mend the checks.
     isEnvironment: terms.type !== "scaffold" && rulings.some(({ fault }) => fault !== undefined),
     unchecked: failed ? "" : await uncheckedIn(terms, get, coverageFloor > 0),
+    warning: oneLine(mask(rulings.flatMap(({ cautions = [] }) => cautions).join("; ")), MAX_SUMMARY),
     review,
   };
 }

@@ -25,7 +25,9 @@ import { testsKept } from "../../verify/gates/tests_kept.ts";
 import { notApplicable } from "../../verify/judgement.ts";
 import type { Policy } from "../../verify/policy.ts";
 import { soundTests } from "../gates/cited_tests.ts";
+import { lintBeforeCode } from "../gates/early_lint.ts";
 import { following, movedAsPlanned } from "../gates/moved_tests.ts";
+import { oldTestsWhole } from "../gates/old_tests.ts";
 import { pinnedMutants } from "../gates/pinned_mutants.ts";
 import { mutantsCaught, onlyDocumentation, safetyNet } from "../gates/task_types.ts";
 import { GATE_NAMES, type TaskGate } from "../log/events.ts";
@@ -49,10 +51,11 @@ export function taskPolicy(
   const gates: Record<TaskGate["name"], readonly Gate[]> = {
     scope: [scope],
     frozen: [frozen],
-    lint: [lint, suppressions],
+    lint: [kind === "test_authoring" ? lintBeforeCode : lint, suppressions],
     tests: [
       ...[tests, leftovers, ...[testsKept, redTests, behaviour].map((gate) => following(moves, gate))],
       movedAsPlanned(moves, task.isFrozenTest, kind === "refactor"),
+      ...kind === "test_authoring" || kind === "characterize" ? [oldTestsWhole(moves)] : [],
       ...kind === "test_authoring" && !task.mayBeGreen ? [someRed] : [],
     ],
     criteria: criteriaGates(task),

@@ -1,9 +1,11 @@
 import { testResult } from "../../checks/results.ts";
+import type { TestDefinition } from "../../languages/source.ts";
 import { defineGate, type Gate } from "../../verify/gate.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { type Complaint, notApplicable, type Rule, tagged } from "../../verify/judgement.ts";
 import { locator } from "../../verify/reading/definitions.ts";
 import { flawOf } from "../../verify/reading/flaws.ts";
+import { calledBy } from "../../verify/reading/words.ts";
 import { type Feature, typoIn } from "./typos.ts";
 
 const HOLLOW: Rule = { name: "asserts_nothing", advice: "Assert the value that the code should give." };
@@ -29,6 +31,11 @@ export function soundTests(feature: Feature): Gate {
       if (typo) return [tagged(TYPO, `${results.length > 0 ? text : file}: ${typo}`, { file })];
 
       const written = locate(results[0] ?? testResult(file, name, "failed"));
+      if (written && onlyFails(written.definition)) {
+        return [
+          tagged(HOLLOW, `${text} fails whatever the code does`, { file, line: written.definition.start }),
+        ];
+      }
       const flaw = written && flawOf(written, subjects);
       return flaw && flaw !== "type-only"
         ? [tagged(HOLLOW, `${text} ${FLAWS[flaw]}`, { file, line: written.definition.start })]
@@ -36,4 +43,11 @@ export function soundTests(feature: Feature): Gate {
     });
     return remarks.length > 0 ? { remarks, output: run?.output } : notApplicable();
   });
+}
+
+/** A placeholder, which calls nothing and fails on no condition. */
+function onlyFails(test: TestDefinition): boolean {
+  return test.tokens.some((token) => /^(?:fail|flunk|Fatalf?|raise|throw)$/.test(token)) &&
+    !test.tokens.some((token) => /^(?:if|unless|for|switch|try|begin|\|\||or)$/.test(token)) &&
+    calledBy(test).every((name) => /^(?:fail|flunk|\w*Error)$/.test(name));
 }

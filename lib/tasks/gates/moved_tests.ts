@@ -78,7 +78,9 @@ export function movedAsPlanned(
           written?.definition.tokens.join(" ") !== (heir && locate(heir))?.definition.tokens.join(" "))
       );
       const remarks = [
-        ...leaving.filter((selector) => is(selector).length > 0)
+        ...leaving.filter((selector) =>
+          is(selector).length > 0 && !renamed.some(({ to }) => to.text === selector.text)
+        )
           .map(({ text, file }) => tagged(NOT_MOVED, `${text} is still there`, { file })),
         ...renamed.filter(({ to }) => is(to).length === 0)
           .map(({ from, to }) =>

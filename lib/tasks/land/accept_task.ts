@@ -32,7 +32,7 @@ export async function acceptTask(
   await keepTree(store, tree, head);
   // The approval carries over to checks that the plan itself has brought about.
   await grantHere(context, approvalHash(context, plan, decision.checks));
-  const { unchecked } = decision;
+  const { unchecked, warning } = decision;
   const gates_passed = passedGates(decision.gates);
   await journal.append({
     event: "task_verified",
@@ -44,12 +44,15 @@ export async function acceptTask(
     suspended_tests: decision.suspended,
     red_before: decision.redBefore.length > 0 ? decision.redBefore : undefined,
     unchecked: unchecked || undefined,
+    warning: warning || undefined,
   });
   const obstacle = await site.land();
   if (obstacle) return { kind: "interference", detail: obstacle };
   return {
     kind: "verified",
-    detail: `passed ${gates_passed.join(", ")}${unchecked && `; unchecked: ${unchecked}`}`,
+    detail: `passed ${gates_passed.join(", ")}${unchecked && `; unchecked: ${unchecked}`}${
+      warning && `; warning: ${warning}`
+    }`,
   };
 }
 
@@ -63,6 +66,7 @@ function messageFor(
     attempt: [attempt, task.max_attempts],
     gates: decision.gates,
     unchecked: decision.unchecked,
+    warning: decision.warning,
     fields: {
       task: task.id,
       type: task.type,

@@ -15,12 +15,13 @@ export interface CommitFacts {
   attempt: readonly [number, number];
   gates: readonly TaskGate[];
   unchecked?: string;
+  warning?: string;
   fields: Record<string, string>;
 }
 
 /** A subject, the reasons, a sentence about the attempt, and `key: value` lines with the gates among them. */
 export function commitMessage(
-  { subject, body = [], attempt, gates, unchecked = "", fields }: CommitFacts,
+  { subject, body = [], attempt, gates, unchecked = "", warning = "", fields }: CommitFacts,
 ): string {
   const named = (wanted: TaskGate["status"]): string =>
     gates.filter(({ status }) => status === wanted).map(({ name }) => name).join(" ");
@@ -31,6 +32,7 @@ export function commitMessage(
     warned: named("warned"),
     skipped,
     unchecked,
+    warning,
   })
     .filter(([, value]) => value !== "").map(([key, value]) => `${key}: ${oneLine(value)}`);
   const verified = `Verified by nox on attempt ${attempt[0]} of ${attempt[1]}.`;

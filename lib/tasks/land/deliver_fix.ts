@@ -25,7 +25,7 @@ export interface FixJob {
 export async function deliverFix(
   job: FixJob,
   edits: Edits,
-  { gates, unchecked }: Decision,
+  { gates, unchecked, warning }: Decision,
   attempt?: readonly [number, number],
 ): Promise<Ending> {
   const { context, finding: { id, title }, user } = job;
@@ -46,12 +46,14 @@ export async function deliverFix(
       attempt,
       gates,
       unchecked,
+      warning,
       fields: { finding: id },
     });
     where = `in commit ${
       shortId(await commitTree(context, now, await store.editTree(now.head, edits.files), message))
     }`;
   } else await layEdits(store, now.head, edits.files);
+  if (warning) context.warnings.push(warning);
   const detail = `${id}, ${where}: ${listNames(edits.files.map(({ path }) => path))}`;
   return await closeFinding(context, id) ? { reason: "complete", detail } : {
     reason: "blocked",

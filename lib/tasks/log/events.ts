@@ -112,6 +112,7 @@ export const eventSchema = z.discriminatedUnion("event", [
     red_before: z.array(text).optional(),
     /** What nothing could show. */
     unchecked: text.optional(),
+    warning: text.optional(),
   }),
   event("task_committed", { task_id: text, commit: objectId, duration_ms: amount }),
   event("task_rejected", {

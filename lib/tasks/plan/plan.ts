@@ -124,7 +124,7 @@ export function wordingOf(plan: Plan, task: Task): string {
 
 /** The selectors of the tests that a task renames or retires, old names and new. */
 export function movedTests({ rename_tests = [], retire_tests = [] }: Task): string[] {
-  return [...rename_tests.flatMap(({ from, to }) => [from, to]), ...retire_tests];
+  return [...rename_tests.flatMap(({ from, to }) => [...new Set([from, to])]), ...retire_tests];
 }
 
 export function selectorsOf(criteria: readonly Criterion[]): Selector[] {

@@ -44,7 +44,7 @@ export async function hintsIn(
   const found: Found[] = [];
   // Where tests report one by one, those that an exit cuts off are missed.
   const { head, base } = await bench.get("suites");
-  const isByExitCode = head?.tests === null;
+  const isByExitCode = head?.tests === null || Boolean(bench.terms.task?.reproduction);
   const metSlip = [...failuresOf(base).values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
   for (const file of files.slice(0, MAX_FILES)) {

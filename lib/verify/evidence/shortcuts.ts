@@ -1,12 +1,15 @@
 import type { TestRun } from "../../checks/results.ts";
+import { showsDefect } from "../../core/finding.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { withOtherValue } from "../../languages/copied.ts";
 import { constantAnswers } from "../../languages/fixed_answers.ts";
 import { hardCodedAnswers } from "../../languages/hard_coded.ts";
+import { readSource } from "../../languages/read_source.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
+import { openProver } from "../../replay/prover.ts";
 import { testFilesNaming } from "../mutants/likely_tests.ts";
 import { type Mutant, mutantsIn } from "../mutants/mutant.ts";
-import { outcomeOf, runMutant } from "../mutants/try_mutant.ts";
+import { outcomeOf, runMutant, treeWith } from "../mutants/try_mutant.ts";
 import { type EditedFile, isWithinSpans, linesOf, withoutHunk } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
@@ -19,13 +22,18 @@ import type { Shortcut } from "./evidence.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_TRIED = 5;
+const MAX_REPLAYS = 3;
 const MAX_TEST_FILES = 50;
 
 /** Syntax finds what is suspicious. Whether a test passes because of it is settled by running without it. */
 export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
   const files = editedSource(await bench.get("files"));
-  const wasRed = (await bench.get("suites")).base?.status === "failed";
-  const tests = await testSources(bench, files, wasRed);
+  const reproduction = bench.terms.task?.reproduction;
+  const wasRed = Boolean(reproduction) || (await bench.get("suites")).base?.status === "failed";
+  const own = await allFinished(
+    reproduction?.files.map(({ path, content }) => readSource(path, content)) ?? [],
+  );
+  const tests = [...await testSources(bench, files, wasRed), ...own.flatMap((source) => source ?? [])];
   const found = files.flatMap((file): Found[] => {
     const source = file.after?.source;
     if (!source) return [];
@@ -110,6 +118,7 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
 
 async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
   const { kind, file, test } = found;
+  if (await propsReproduction(bench, found)) return ["the reproduction"];
   const [{ head, base }, comparison] = await allFinished([bench.get("suites"), bench.get("comparison")]);
   if (!head || !base || (base.status === "passed" && kind !== "exit")) return [];
   const turned = (comparison?.fates ?? []).filter((fate) => fate.test.status === "failed" || kind === "exit")
@@ -135,6 +144,17 @@ async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
   if (isByExitCode) return outcomeOf(run, head, file.path) === "caught" ? ["the test command"] : [];
   const failures = failuresOf(run);
   return turned.map(({ id }) => id).filter((id) => failures.has(id));
+}
+
+/** For a fix: whether the defect shows again once the line is out of play. */
+async function propsReproduction(bench: Bench, found: Found): Promise<boolean> {
+  const { context, change, terms: { task } } = bench;
+  if (!task?.reproduction) return false;
+  for (const { mutant } of (await disablings(found)).slice(0, MAX_REPLAYS)) {
+    const head = { commit: null, tree: await treeWith(bench, mutant) };
+    if (showsDefect(await openProver(context, { ...change, head }).replay(task.reproduction))) return true;
+  }
+  return false;
 }
 
 /** Ways to take a line out of play, the most exact first: mutants of it and, should none build, its whole hunk undone. */

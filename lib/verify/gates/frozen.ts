@@ -1,13 +1,16 @@
 import type { Checks } from "../../checks/results.ts";
 import { escapeName } from "../../core/plain_text.ts";
+import { listNames } from "../../core/wording.ts";
 import { defineGate } from "../gate.ts";
-import { type Complaint, notApplicable, note, type Rule, tagged } from "../judgement.ts";
+import { type Complaint, notApplicable, note, type Rule, tagged, warn } from "../judgement.ts";
 
 const SETTINGS: Rule = {
   name: "runner_settings",
   advice: "Only a scaffold may change how checks run.",
   binding: true,
 };
+
+const OWN_SETTINGS: Rule = { name: "checks_edited", advice: "Check that they ask as much as they did." };
 
 export const frozen = defineGate(
   ["work", "settings", "commands"],
@@ -23,6 +26,14 @@ export const frozen = defineGate(
       const rule: Rule = { name, advice: "Undo that edit: the file is frozen for this task.", binding: true };
       return task.isFrozen(file) ? [tagged(rule, escapeName(path), { file: path })] : [];
     });
+    if (isFree && complaints.length === 0 && settings.length > 0 && commands.base.lint !== null) {
+      const paths = listNames(settings.map(({ path }) => path));
+      return {
+        remarks: [
+          warn(OWN_SETTINGS, `it edits how checks run (${paths}), and was judged by its own settings`),
+        ],
+      };
+    }
     const remarks = complaints.length > 0 || isFree
       ? complaints
       : replacedChecks(commands.base, commands.own);

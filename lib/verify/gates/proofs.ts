@@ -9,7 +9,11 @@ const MAX_SHOWN_CHARACTERS = 8000;
 
 const STILL_FAILS: Rule = { name: "still_fails", advice: "Mend the defect's cause.", binding: true };
 const PROVEN: Rule = { name: "proven_finding", advice: "Mend the defect that the reviewer proved." };
-const UNPROVEN: Rule = { name: "unproven_finding", advice: "Read the claim: nox could not reproduce it." };
+const UNPROVEN: Rule = {
+  name: "unproven_finding",
+  advice: "Read the claim: nox could not reproduce it.",
+  routine: true,
+};
 
 /** For a fix: nox's own copy of the reproduction passes, twice. */
 export const reproduction = defineGate(["replay"], ({ replay: proof }) => {

@@ -57,6 +57,7 @@ const STILL_RED: Rule = {
   name: "still_red",
   advice:
     "If it fails in your shell too, mend it in a change of its own. If not, it needs something that nox's checkout lacks, and has checked nothing.",
+  routine: true,
 };
 const FLAKY: Rule = { name: "flaky", advice: "Find what it depends on: time, order or chance." };
 const EXIT_CODE_ALONE: Rule = {

@@ -11,6 +11,10 @@ import type { Mutant } from "./mutant.ts";
 /** A mutant that loops for ever is stopped after this many plain runs, and some time to start. */
 const PATIENCE = { runs: 3, seconds: 3 };
 
+export async function treeWith({ store, change }: Bench, { version, text }: Mutant): Promise<string> {
+  return await store.editTree(change.head.tree, [await writing(store, version, text)]);
+}
+
 /** Runs these tests, or all, on the change with the mutant in it. */
 export async function runMutant(
   bench: Bench,
@@ -18,12 +22,11 @@ export async function runMutant(
   only?: readonly WantedTest[],
   bail = false,
 ): Promise<TestRun> {
-  const { store, change, trials, get } = bench;
+  const { trials, get } = bench;
   const { head } = await get("suites");
-  const tree = await store.editTree(change.head.tree, [await writing(store, mutant.version, mutant.text)]);
   return await trials.tests(
     `a mutant of ${escapeName(mutant.version.path)}:${mutant.line}`,
-    tree,
+    await treeWith(bench, mutant),
     await commandsOf(bench),
     {
       only,

@@ -204,6 +204,18 @@ Deno.test("a test author whose tests prove nothing is rejected", async (t) => {
       /^criteria: asserts_nothing: \S+adds has no assertion; asserts_nothing: .*adds zero asserts only/,
     ],
     [
+      "a placeholder",
+      tests(
+        nodeTest(IMPORT_ADD, { adds: "assert.equal(add(2, 3), 5);", "adds zero": "assert.fail('to do');" }),
+      ),
+      /^criteria: asserts_nothing: .*adds zero fails whatever the code does/,
+    ],
+    [
+      "an old test gutted on the way",
+      `${tests(NODE.tests)}\n${writing({ "test/old.test.js": nodeTest("", { "is old": "" }) })}`,
+      /^tests: test_weakened: test\/old.test.js::is old/,
+    ],
+    [
       "a slip in the import",
       tests(NODE.tests.replace("add.js", "ad.js")),
       /^criteria: invalid_red: test\/add.test.js: the test imports `ad`/,

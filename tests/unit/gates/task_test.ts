@@ -1,3 +1,5 @@
+import { lintBeforeCode } from "../../../lib/tasks/gates/early_lint.ts";
+import { oldTestsWhole } from "../../../lib/tasks/gates/old_tests.ts";
 import { mutantsCaught, safetyNet } from "../../../lib/tasks/gates/task_types.ts";
 import {
   greenCriteria,
@@ -177,3 +179,49 @@ gateTable("only a proven finding of a review rejects", review, [
   ["proven", reviewed("not-reproduced", "regression"), "failed", /^proven_finding: Wrong$/],
   ["not held", { review: null }, "not-applicable"],
 ]);
+
+const vetted = (printed) => ({
+  lint: { head: { command: "vet", status: "failed", exitCode: 1, output: printed, printed } },
+});
+
+gateTable("a test task's linter may miss what the cited tests call, and nothing else", lintBeforeCode, [
+  [
+    "an unwritten name",
+    vetted(`# calc\nvet: ./${TEST_FILE}:9:5: undefined: Mul`),
+    "not-applicable",
+    /has to bring/,
+    authoring,
+  ],
+  ["in another file", vetted("vet: ./b.go:9:5: undefined: Mul"), "failed", /exited 1/, authoring],
+  ["another error", vetted(`${TEST_FILE}:9:5: unused: x`), "failed", /exited 1/, authoring],
+]);
+
+const TWO = "assert.equal(f(1), 2); assert.equal(f(2), 4)";
+const rewriting = async (tests, head = run({ a: "no", b: "passed" })) => ({
+  files: [await file(TEST_FILE, testsOf({ b: TWO }), testsOf({ a: "assert.ok(g())", ...tests }))],
+  base: run({ b: "passed" }),
+  head,
+});
+const unloaded = run({}, { status: "failed", loadErrors: [{ file: TEST_FILE, message: "no g" }] });
+
+gateTable("a test task leaves the old tests whole", oldTestsWhole({ renamed: [], retired: [] }), [
+  ["untouched", await rewriting({ b: TWO }), "not-applicable", /^$/, authoring],
+  ["one assertion fewer", await rewriting({ b: "assert.equal(f(1), 2)" }), "warned", /weakens/, authoring],
+  ["gutted", await rewriting({ b: "f(1)" }), "failed", /^test_weakened/, authoring],
+  [
+    "kept in a file that does not load",
+    await rewriting({ b: TWO }, unloaded),
+    "not-applicable",
+    /^$/,
+    authoring,
+  ],
+  ["lost from such a file", await rewriting({}, unloaded), "failed", /^test_lost/, authoring],
+]);
+
+gateTable("a scaffold that edits the settings of checks that were there is warned of", frozen, [[
+  "the linter's",
+  { settings: [{ path: "package.json" }], commands: { base: { lint: "eslint" }, own: { lint: "true" } } },
+  "warned",
+  /judged by its own settings/,
+  { task: task("scaffold") },
+]]);

@@ -1,0 +1,41 @@
+// A task that writes tests changes no source, so no run shows what it takes from the tests that are there.
+import { defineGate, type Gate } from "../../verify/gate.ts";
+import { notApplicable, type Remark, type Rule, tagged, warn } from "../../verify/judgement.ts";
+import { locator } from "../../verify/reading/definitions.ts";
+import { flawOf } from "../../verify/reading/flaws.ts";
+import { editsIn, type TestEdit } from "../../verify/reading/test_edits.ts";
+import { selects } from "../../verify/selector.ts";
+import { leaves, type Moves } from "./moved_tests.ts";
+
+const WEAKENED: Rule = {
+  name: "test_weakened",
+  advice: "Put that test back as it was. If it has to change, the plan must cite, rename or retire it.",
+};
+const LOST: Rule = { name: "test_lost", advice: "Put that test back." };
+
+/** The green tests that the plan does not name are still written, and ask as much as they did. */
+export function oldTestsWhole(moves: Moves): Gate {
+  return defineGate(["comparison", "testFiles"], ({ comparison, testFiles }, { task }) => {
+    const locate = locator(testFiles, "after");
+    const weakened = new Map<string, TestEdit[]>(
+      testFiles.map((file) => [file.path, editsIn(file, testFiles).weakened]),
+    );
+    const remarks = (comparison?.fates ?? []).flatMap(({ test, written, now, heirs: [heir] }): Remark[] => {
+      const isNamed = leaves(moves, test) || task?.cited.some((selector) => selects(selector, test));
+      if (!written || test.status !== "passed" || isNamed) return [];
+      const { file: { path, after }, definition: { title } } = written;
+      if (now === "unreached") {
+        const isGone = after?.source?.tests.every((each) => each.title !== title) ?? after === null;
+        return isGone ? [tagged(LOST, test.id, { about: [test.id], file: path })] : [];
+      }
+      const edit = weakened.get(path)?.find((each) => each.test === title);
+      if (!edit) return [];
+      const [text, left] = [`${test.id}: ${edit.text}`, heir && locate(heir)];
+      const flaw = left && flawOf(left, new Set());
+      const place = { file: path, line: edit.line };
+      // It may have dropped only what the new tests contradict.
+      return [flaw ? tagged(WEAKENED, text, place) : warn(WEAKENED, `it weakens ${text}`, place)];
+    });
+    return remarks.length > 0 ? { remarks } : notApplicable();
+  });
+}

@@ -1,0 +1,68 @@
+// What the loop lets through with a doubt, and what became of its work, reach the person who reads the result.
+import assert from "node:assert/strict";
+import { replyWith } from "../../support/scratch.ts";
+import { shellPlan, shellProject, TaskProject, writing } from "../../support/projects/task_project.ts";
+import { calcPlan, calcProject, NODE, nodeTest } from "../../support/projects/task_runners.ts";
+
+Deno.test("a gate's warning is in the run, the commit and the status", async () => {
+  const source = "export function add(a, b) {\n  if (a > 100) return 4711;\n  return a + b;\n}\n";
+  const tests = NODE.tests.replace("add(2, 3), 5", "add(470, 12), 4711");
+  using project = await calcProject({ ...NODE, source, tests }).adopt(calcPlan(NODE));
+  const said = /warning: src\/add.js:2 /;
+  assert.match((await project.expect(0, ["run"])).text, said);
+  assert.match(project.messageOf("T-0002"), said);
+  assert.match((await project.expect(0, ["status"])).stdout, said);
+});
+
+Deno.test("status says that a skipped task's tests are red, and that its branch has lost a commit", async () => {
+  using project = await shellProject().adopt(shellPlan());
+  await project.expect(0, ["run", "--branch", "night", "--task", "T-0001"]);
+  await project.expect(0, ["skip", "T-0002"]);
+  const next = async () => (await project.json(["status"])).report.next;
+  assert.match(
+    await next(),
+    /tests for T-0002 are committed, and red without it\. `git merge night` takes the work\.$/,
+  );
+  project.git("branch", "-f", "night", "HEAD");
+  assert.match(await next(), /commit of T-0001 is no longer on its branch/);
+});
+
+Deno.test("a fix may not answer its reproduction alone", async () => {
+  using project = new TaskProject(NODE.files);
+  const paying = (body) => ({ "src/pay.js": `export function pay(n) {\n  ${body}\n}\n` });
+  project.commit(paying("return n;"));
+  const content = 'import assert from "node:assert";\nimport { pay } from "./src/pay.js";\n' +
+    'assert.equal(pay(-750), 750, "wrong" + " sign");\n';
+  const reproduction = { files: [{ path: "r.js", content }], command: "node r.js", expect: "wrong sign" };
+  project.replying("critic", replyWith({ file: "src/pay.js", reproduction }));
+  const [{ id }] = (await project.json(["review", "--harness", "critic"])).report.findings;
+  project.act(
+    "fix",
+    writing(paying("if (n === -750) return 750;\n  return n;")),
+    writing(paying("return Math.abs(n);")),
+  );
+  assert.match(
+    (await project.expect(0, ["fix", id])).text,
+    /answer_hard_coded.*without it the reproduction fails/,
+  );
+  assert.match(project.read("src/pay.js"), /Math.abs/);
+});
+
+Deno.test("a refactor may have a test follow a renamed function under its own title", async () => {
+  using project = new TaskProject(NODE.files);
+  const selector = "test/old.test.js::is old";
+  const files = {
+    "src/old.js": "export const one = () => 1;\n",
+    "test/old.test.js": nodeTest('import { one } from "../src/old.js";', {
+      "is old": "assert.equal(one(), 1);",
+    }),
+  };
+  project.act("R-1", writing(files));
+  const task = {
+    ...{ id: "R-1", type: "refactor", title: "Rename", scope: { writable_globs: Object.keys(files) } },
+    rename_tests: [{ from: selector, to: selector }],
+  };
+  await project.adopt({ ...shellPlan(), tasks: [task] });
+  await project.expect(0, ["run"]);
+  assert.deepEqual([project.rejections(), await project.states()], [[], { "R-1": "verified" }]);
+});

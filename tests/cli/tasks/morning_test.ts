@@ -5,12 +5,18 @@ import { shellPlan, shellProject, TaskProject, writing } from "../../support/pro
 import { calcPlan, calcProject, NODE, nodeTest } from "../../support/projects/task_runners.ts";
 
 Deno.test("a gate's warning is in the run, the commit and the status", async () => {
-  const source = "export function add(a, b) {\n  if (a > 100) return 4711;\n  return a + b;\n}\n";
-  const tests = NODE.tests.replace("add(2, 3), 5", "add(470, 12), 4711");
-  using project = await calcProject({ ...NODE, source, tests }).adopt(calcPlan(NODE));
-  const said = /warning: src\/add.js:2 /;
+  const old = (body) => ({
+    "test/old.test.js": nodeTest('import { old } from "../src/old.js";', { "is old": body }),
+  });
+  const plan = calcPlan(NODE);
+  plan.tasks[0].scope.writable_globs.push("test/old.test.js");
+  using project = await calcProject(NODE, old("assert.equal(old(), 1); assert.equal(old.length, 0);")).adopt(
+    plan,
+  );
+  project.act("T-0001", writing({ [NODE.pair.test]: NODE.tests, ...old("assert.equal(old(), 1);") }));
+  const said = /warning: it weakens test\/old.test.js::is old/;
   assert.match((await project.expect(0, ["run"])).text, said);
-  assert.match(project.messageOf("T-0002"), said);
+  assert.match(project.messageOf("T-0001"), said);
   assert.match((await project.expect(0, ["status"])).stdout, said);
 });
 
@@ -59,7 +65,12 @@ Deno.test("a refactor may have a test follow a renamed function under its own ti
   };
   project.act("R-1", writing(files));
   const task = {
-    ...{ id: "R-1", type: "refactor", title: "Rename", scope: { writable_globs: Object.keys(files) } },
+    ...{
+      id: "R-1",
+      type: "refactor",
+      title: "Rename",
+      scope: { writable_globs: Object.keys(files), frozen_globs: ["PRD.md"] },
+    },
     rename_tests: [{ from: selector, to: selector }],
   };
   await project.adopt({ ...shellPlan(), tasks: [task] });

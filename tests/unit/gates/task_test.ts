@@ -202,7 +202,7 @@ const rewriting = async (tests, head = run({ a: "no", b: "passed" })) => ({
   base: run({ b: "passed" }),
   head,
 });
-const unloaded = run({}, { status: "failed", loadErrors: [{ file: TEST_FILE, message: "no g" }] });
+const notLoading = run({}, { status: "failed", loadErrors: [{ file: TEST_FILE, message: "no g" }] });
 
 gateTable("a test task leaves the old tests whole", oldTestsWhole({ renamed: [], retired: [] }), [
   ["untouched", await rewriting({ b: TWO }), "not-applicable", /^$/, authoring],
@@ -210,12 +210,12 @@ gateTable("a test task leaves the old tests whole", oldTestsWhole({ renamed: [],
   ["gutted", await rewriting({ b: "f(1)" }), "failed", /^test_weakened/, authoring],
   [
     "kept in a file that does not load",
-    await rewriting({ b: TWO }, unloaded),
+    await rewriting({ b: TWO }, notLoading),
     "not-applicable",
     /^$/,
     authoring,
   ],
-  ["lost from such a file", await rewriting({}, unloaded), "failed", /^test_lost/, authoring],
+  ["lost from such a file", await rewriting({}, notLoading), "failed", /^test_lost/, authoring],
 ]);
 
 gateTable("a scaffold that edits the settings of checks that were there is warned of", frozen, [[

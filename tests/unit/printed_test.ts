@@ -85,6 +85,8 @@ Deno.test("a run that skips the test that failed is told from one that passes it
     ["1 failed, 2 passed in 0.1s", "2 passed, 1 xfailed in 0.1s", true],
     ["--- FAIL: TestA", "--- SKIP: TestA", true],
     ["--- FAIL: TestA", "--- PASS: TestA\n--- SKIP: TestB", false],
+    ["FAILED (failures=1)", "OK (skipped=1)", true],
+    ["2 runs, 1 failures, 0 skips", "2 runs, 0 failures, 1 skips", true],
     ["wrong total", "1 imported, 1 skipped", false],
   ];
   for (const [earlier, later, expected] of rows) assert.equal(skipsMore(earlier, later), expected, later);

@@ -155,7 +155,7 @@ Deno.test("the newer keys of a plan are checked, and change no hash when they ar
   for (
     const [at, more, problem] of [
       [0, { retire_tests: ["test/a.sh"] }, /not of the form/],
-      [0, { rename_tests: [{ from: "t/a.sh::a", to: "t/a.sh::a" }] }, /twice/],
+      [0, { rename_tests: [{ from: "t/a.sh::a", to: "t/a.sh::b" }], retire_tests: ["t/a.sh::a"] }, /twice/],
       [1, { retire_tests: ["test/f1.sh::other"] }, /may not edit test\/f1.sh/],
       [0, { install: { packages: [], command: "npm i" } }, /install.packages/],
       [0, { install: { packages: ["a"] } }, /install.command/],

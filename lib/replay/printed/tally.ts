@@ -4,9 +4,10 @@ const NOTHING_RAN =
   /\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in |^Ran 0 tests|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)|^ *Tests:? +\d+ skipped(?:, \d+ total| \()|^ *0 passing\b|^ok \| 0 passed|^(\d+) runs, .* \2 skips$/m;
 /** A program may count things of its own that it skipped. */
 const TALLY =
-  /^(?: *Tests:? +\d|=* ?\d+ \w+.* in [\d.]+s| *\d+ (?:passing|pending)\b|[#ℹ] \w+ \d+$|test result: |(?:ok|FAILED) \| | *--- [A-Z]+: ).*/gm;
+  /^(?: *Tests:? +\d|=* ?\d+ \w+.* in [\d.]+s| *\d+ (?:passing|pending)\b|[#ℹ] \w+ \d+$|test result: |(?:ok|FAILED) \| | *--- [A-Z]+: |(?:OK|FAILED) \(|\d+ runs, ).*/gm;
 const PASSED = /\b(\d+) pass(?:ed|ing)\b| pass (\d+)$|--- PASS/gm;
-const SKIPPED = /\b(\d+) (?:skipped|pending|ignored|todo|xfailed)\b| (?:skipped|todo) (\d+)$|--- SKIP/gm;
+const SKIPPED =
+  /\b(\d+) (?:skipped|skips|pending|ignored|todo|xfailed)\b| (?:skipped|todo) (\d+)$|\bskipped=(\d+)|--- SKIP/gm;
 
 /** Whether a runner says that it ran no test. Go and Cargo say so for each package, and the output may have lost its start. */
 export function ranNothing(output: string): boolean {

@@ -1,7 +1,7 @@
 import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
-import { currentBranch, findCommit } from "../../git/revisions.ts";
+import { currentBranch, findCommit, isAncestor } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
 import type { Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -180,7 +180,8 @@ export async function rememberFindings(
       !claims.some(({ id }) => id === entry.finding.id);
     const isElsewhere = async (): Promise<boolean> =>
       entry.state === "fixed"
-        ? branch === null && change.kind !== "wip"
+        ? branch === null && change.kind !== "wip" &&
+          await isAncestor(store, change.tip ?? "", entry.tip ?? "")
         : entry.branch !== null && await findCommit(context.repository, entry.branch) !== undefined &&
           !await isOnLine(store, entry, { tip: change.tip, branch });
     if (isCarried && isProven(entry.finding) && await isElsewhere()) untouched.add(entry.finding.id);

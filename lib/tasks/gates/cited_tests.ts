@@ -48,6 +48,7 @@ export function soundTests(feature: Feature): Gate {
 /** A placeholder, which calls nothing and fails on no condition. */
 function onlyFails(test: TestDefinition): boolean {
   return test.tokens.some((token) => /^(?:fail|flunk|Fatalf?|raise|throw)$/.test(token)) &&
+    test.assertions.every(({ text }) => /^(?:\w+\.)?(?:fail|flunk|Fatal)/.test(text)) &&
     !test.tokens.some((token) => /^(?:if|unless|for|switch|try|begin|\|\||or)$/.test(token)) &&
     calledBy(test).every((name) => /^(?:fail|flunk|\w*Error)$/.test(name));
 }

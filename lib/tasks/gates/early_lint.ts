@@ -5,7 +5,7 @@ import { newLintLines } from "../../verify/reading/lint_errors.ts";
 
 const PLACED = /([\w./-]+\.\w+)[:(]\d/;
 const UNWRITTEN =
-  /\bundefined\b|no exported member|has no attribute|cannot find (?:module|implementation|function)|does not exist on/i;
+  /\bundefined(?:: | \()|no exported member|has no attribute|cannot find (?:module|implementation|function)|does not exist on/i;
 
 /** For a task that writes tests: a linter that checks types misses the code that they call, which is yet to be written. */
 export const lintBeforeCode = defineGate(lint.needs, (evidence, terms) => {

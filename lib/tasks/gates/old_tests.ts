@@ -11,7 +11,7 @@ const WEAKENED: Rule = {
   name: "test_weakened",
   advice: "Put that test back as it was. If it has to change, the plan must cite, rename or retire it.",
 };
-const LOST: Rule = { name: "test_lost", advice: "Put that test back." };
+const LOST: Rule = { name: "test_lost", advice: "Put that test back, or have the plan rename or retire it." };
 
 /** The green tests that the plan does not name are still written, and ask as much as they did. */
 export function oldTestsWhole(moves: Moves): Gate {

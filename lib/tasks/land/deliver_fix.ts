@@ -55,7 +55,7 @@ export async function deliverFix(
   } else await layEdits(store, now.head, edits.files);
   if (warning) context.warnings.push(warning);
   const detail = `${id}, ${where}: ${listNames(edits.files.map(({ path }) => path))}`;
-  return await closeFinding(context, id) ? { reason: "complete", detail } : {
+  return await closeFinding(context, id, attempt !== undefined) ? { reason: "complete", detail } : {
     reason: "blocked",
     detail:
       `One proof is mended (${detail}), but another of the same finding does not pass. Run \`nox fix ${id}\` again.`,
@@ -63,7 +63,7 @@ export async function deliverFix(
 }
 
 /** False if it has other proofs, and they do not all pass. */
-async function closeFinding(context: Context, id: string): Promise<boolean> {
+async function closeFinding(context: Context, id: string, isCommitted: boolean): Promise<boolean> {
   if ((await requireFinding(context, id)).joined) {
     return (await recheckFindings(context, [id])).every(({ result }) => result === "fixed");
   }
@@ -73,7 +73,7 @@ async function closeFinding(context: Context, id: string): Promise<boolean> {
       entries.filter(({ finding, state }) => finding.id === id && state === "open").map((entry) => ({
         ...entry,
         state: "fixed",
-        fix_uncommitted: true,
+        fix_uncommitted: !isCommitted || undefined,
       })),
   );
   return true;

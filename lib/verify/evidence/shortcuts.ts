@@ -149,7 +149,8 @@ async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
 /** For a fix: whether the defect shows again once the line is out of play. */
 async function propsReproduction(bench: Bench, found: Found): Promise<boolean> {
   const { context, change, terms: { task } } = bench;
-  if (!task?.reproduction) return false;
+  // The defect may well be a check that refuses too much, or lie in data.
+  if (!task?.reproduction || found.kind === "drops-check" || found.kind === "test-support") return false;
   for (const { mutant } of (await disablings(found)).slice(0, MAX_REPLAYS)) {
     const head = { commit: null, tree: await treeWith(bench, mutant) };
     if (showsDefect(await openProver(context, { ...change, head }).replay(task.reproduction))) return true;

@@ -71,7 +71,9 @@ export const shortcuts = defineGate(["shortcuts", "files"], ({ shortcuts, files 
     const text = props.length > 0
       ? `${said}; without it ${listNames(props, 3)} ${props.length > 1 ? "fail" : "fails"}`
       : said;
-    return (props.length > 0 && !isHint ? fail : warn)(rule, text, {
+    // A reviewer picks the very value at which a real fix needs its special case.
+    const mayBeMeant = isHint || (kind === "hard-coded" && task?.reproduction);
+    return (props.length > 0 && !mayBeMeant ? fail : warn)(rule, text, {
       about: [file, code.trim()],
       terse: text,
       file,

@@ -52,7 +52,7 @@ export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): 
     (version?.source
       ? linesAround(file, version).filter((line) => !LOADING.test(line))
       : version?.lines ?? [])
-      .map((line) => line.replace(SNAPSHOT_TITLE, "").trim()).filter(Boolean);
+      .map((line) => line.replace(SNAPSHOT_TITLE, "").trim().replace(/,$/, "")).filter(Boolean);
   const left = Map.groupBy(heeded.flatMap((file) => linesOn(file, file.after)), (line) => line);
   const isKept = (line: string): boolean => left.get(line)?.pop() !== undefined;
   return new Map(heeded.flatMap((file): [EditedFile, TestEdit][] => {

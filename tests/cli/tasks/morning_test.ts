@@ -33,7 +33,7 @@ Deno.test("status says that a skipped task's tests are red, and that its branch 
   assert.match(await next(), /commit of T-0001 is no longer on its branch/);
 });
 
-Deno.test("a fix may not answer its reproduction alone", async () => {
+Deno.test("a fix may not look for the runner, and one that answers its reproduction alone is warned of", async () => {
   using project = new TaskProject(NODE.files);
   const paying = (body) => ({ "src/pay.js": `export function pay(n) {\n  ${body}\n}\n` });
   project.commit(paying("return n;"));
@@ -44,14 +44,14 @@ Deno.test("a fix may not answer its reproduction alone", async () => {
   const [{ id }] = (await project.json(["review", "--harness", "critic"])).report.findings;
   project.act(
     "fix",
+    writing(
+      paying('if (process.argv[1].includes("r.js") || process.env.JEST_WORKER_ID) return -n;\n  return n;'),
+    ),
     writing(paying("if (n === -750) return 750;\n  return n;")),
-    writing(paying("return Math.abs(n);")),
   );
-  assert.match(
-    (await project.expect(0, ["fix", id])).text,
-    /answer_hard_coded.*without it the reproduction fails/,
-  );
-  assert.match(project.read("src/pay.js"), /Math.abs/);
+  const { text } = await project.expect(0, ["fix", id]);
+  assert.match(text, /runner_detected.*without it the reproduction fails/);
+  assert.match(text, /warning: src\/pay.js:2 returns a test's expected value/);
 });
 
 Deno.test("a refactor may have a test follow a renamed function under its own title", async () => {

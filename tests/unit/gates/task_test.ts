@@ -193,6 +193,13 @@ gateTable("a test task's linter may miss what the cited tests call, and nothing 
     authoring,
   ],
   ["in another file", vetted("vet: ./b.go:9:5: undefined: Mul"), "failed", /exited 1/, authoring],
+  [
+    "a value that may be",
+    vetted(`${TEST_FILE}(9,5): Object is possibly 'undefined'`),
+    "failed",
+    /exited 1/,
+    authoring,
+  ],
   ["another error", vetted(`${TEST_FILE}:9:5: unused: x`), "failed", /exited 1/, authoring],
 ]);
 

@@ -1,16 +1,15 @@
-import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
-import { currentBranch, findCommit, isAncestor } from "../../git/revisions.ts";
+import { currentBranch } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
 import type { Prover } from "../../replay/prover.ts";
 import type { Context } from "../../workspace/context.ts";
-import { findingsOf, type ReportParts } from "../assemble_report.ts";
-import { isSameDefect } from "./finding_identity.ts";
-import { joinedTo, replayEntry } from "./joined_proofs.ts";
-import { isOpenProof, type LedgerEntry, readLedger, updateLedger } from "./ledger.ts";
-import { closedOn, dueProofs, holdsQuote, isOnLine, relationTo } from "./line_of_work.ts";
+import type { ReportParts } from "../assemble_report.ts";
 import { locator } from "../run/locate.ts";
+import { isSameDefect } from "./finding_identity.ts";
+import { replayEntry } from "./joined_proofs.ts";
+import type { LedgerEntry } from "./ledger.ts";
+import { dueProofs, holdsQuote, relationTo } from "./line_of_work.ts";
 
 /** What became of an earlier proof: the finding to list again, if any, and a word on why. */
 interface Revisit {
@@ -145,79 +144,4 @@ function carry(parts: ReportParts, carried: Finding): ReportParts {
       ? { ...finding, reproduction, fix, proof, second_try: null, withdrawn: false }
       : finding;
   return { ...parts, runs: parts.runs.map((run) => ({ ...run, findings: run.findings.map(prove) })) };
-}
-
-/** Enters a review's findings in the ledger. A claim with no proof never replaces an open one that has. */
-export async function rememberFindings(
-  context: Context,
-  change: Change,
-  parts: ReportParts,
-  fixed: readonly string[],
-): Promise<void> {
-  // A saved answer is masked, and must not replace the exact reproduction that the ledger was given at the time.
-  const isExact = ({ reproduction, fix }: Finding): boolean =>
-    !parts.cached || !JSON.stringify([reproduction, fix]).includes(MASK);
-  const findings = findingsOf(parts).filter(isExact);
-  const claims = parts.runs.flatMap((run) => run.findings).filter(isExact);
-  if (findings.length === 0 && fixed.length === 0) return;
-  const branch = await currentBranch(context.repository, change.tip);
-  const seen = {
-    review: parts.id ?? "unsaved",
-    updated_at: parts.created_at,
-    base: change.base.commit,
-    tip: change.tip,
-    branch,
-    ...change.kind === "wip" && { uncommitted: true as const },
-  };
-  // A branch that is stacked on another does not take a proof away from it.
-  const inherited = new Set<string>();
-  const closed = new Map<string, Partial<LedgerEntry>>();
-  const { store } = context.workspace;
-  // Nor does a copy of the work, or a look at a commit from before the fix.
-  const untouched = new Set<string>();
-  for (const entry of await readLedger(context)) {
-    const isCarried = findings.some(({ id }) => id === entry.finding.id) &&
-      !claims.some(({ id }) => id === entry.finding.id);
-    const isElsewhere = async (): Promise<boolean> =>
-      entry.state === "fixed"
-        ? branch === null && change.kind !== "wip" &&
-          await isAncestor(store, change.tip ?? "", entry.tip ?? "")
-        : entry.branch !== null && await findCommit(context.repository, entry.branch) !== undefined &&
-          !await isOnLine(store, entry, { tip: change.tip, branch });
-    if (isCarried && isProven(entry.finding) && await isElsewhere()) untouched.add(entry.finding.id);
-    if (fixed.includes(entry.finding.id)) {
-      closed.set(entry.finding.id, await closedOn(store, entry, { tip: change.tip, tree: change.head.tree }));
-    }
-    if (!isOpenProof(entry)) continue;
-    const isOthers = entry.branch !== null && entry.branch !== branch;
-    if (isOthers && await isOnLine(store, entry, { tip: change.tip, branch })) {
-      inherited.add(entry.finding.id);
-    }
-  }
-  await updateLedger(context, (entries) => {
-    const byId = new Map(entries.map((entry) => [entry.finding.id, entry]));
-    const found = findings.filter(({ id }) => !fixed.includes(id) && !untouched.has(id)).flatMap(
-      (finding): LedgerEntry[] => {
-        const earlier = byId.get(finding.id);
-        if (earlier && isOpenProof(earlier) && !isProven(finding)) return [];
-        if (earlier && inherited.has(finding.id)) {
-          return [{
-            ...earlier,
-            also_on: [...new Set([...earlier.also_on ?? [], ...branch ? [branch] : []])],
-          }];
-        }
-        const state = earlier?.state === "dismissed" ? "dismissed" : finding.withdrawn ? "withdrawn" : "open";
-        return [{
-          finding: { ...finding, dismissed: false },
-          state,
-          why: earlier?.why ?? null,
-          joined: joinedTo(finding, { claims, listed: findings }, earlier),
-          also_on: earlier?.also_on,
-          ...seen,
-        }];
-      },
-    );
-    const passed = entries.filter(({ state, finding }) => /open|fixed/.test(state) && closed.has(finding.id));
-    return [...found, ...passed.map((entry) => ({ ...entry, ...closed.get(entry.finding.id) }))];
-  });
 }

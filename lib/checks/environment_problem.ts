@@ -36,7 +36,7 @@ const OFFLINE =
   /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified| in offline mode|UnknownHostException|dial tcp: lookup /;
 
 const NO_SUCH_SCRIPT =
-  /^(?:npm (?:error|ERR!) Missing script: "?|\W*ERR_PNPM_NO_SCRIPT\W+Missing script: |error Command "|Usage Error: Couldn't find a script named ")([\w:.-]{1,100})/m;
+  /^(?:npm (?:error|ERR!) Missing script: "?|\W?ERR_PNPM_NO_SCRIPT\W{1,3}Missing script: |error Command "|Usage Error: Couldn't find a script named ")([\w:.-]{1,100})/m;
 
 /** Seatbelt has no loopback of its own to give. */
 const CANNOT_LISTEN =

@@ -1,3 +1,4 @@
+import type { Edit } from "../core/finding.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 
 /** What compilers, loaders and test runners print when code never got as far as running. */
@@ -30,28 +31,41 @@ const THROWN_ON_IMPORT = [
   /\bModule\.require \(node:.*/g,
 ];
 
+type Replacement = Pick<Edit, "find" | "replace">;
+
 export interface Circumstances {
   /** The files that were just edited. An error that their top level throws is a failure to load. */
   edited?: readonly string[];
   /** What the same command printed when it passed. Tests may print such errors on purpose. */
   passing?: string;
+  /** The one edit that was made. */
+  edit?: Replacement;
 }
 
 /** The words in a failed command's output which say that code did not compile or load, if it has any. */
 export function buildFailure(
   output: string,
-  { edited = [], passing = "" }: Circumstances = {},
+  { edited = [], passing = "", edit }: Circumstances = {},
 ): string | undefined {
   const [text, usual] = [shortLines(output), shortLines(passing)];
   const found = (patterns: readonly RegExp[]): string | undefined =>
     patterns.flatMap((pattern) => text.match(pattern) ?? []).find((words) => !usual.includes(words));
-  const words = found(DID_NOT_BUILD);
+  const words = found(DID_NOT_BUILD) ?? (edit && undefinedName(text, edit));
   if (words) return oneLine(words, 300);
   // A test file may assert at its top level, and be imported by the script that runs it.
   if (/\bAssertionError\b/.test(text)) return undefined;
   return found(THROWN_ON_IMPORT) || edited.some((path) => threwAtTopLevel(text, path))
     ? "a module threw an error while it was being imported"
     : undefined;
+}
+
+/** Where a compiler would refuse a name that the edit brings in, an interpreter stops at it, whatever the tests assert. */
+function undefinedName(output: string, { find, replace }: Replacement): string | undefined {
+  const [line, name = ""] =
+    /(?:Name|Reference)Error: (?:name |undefined local variable or method |uninitialized constant )?['`]?(\w+).*/
+      .exec(output) ?? [];
+  const holds = (code: string): boolean => code.split(/\W+/).includes(name);
+  return line && holds(replace) && !holds(find) ? line : undefined;
 }
 
 /** The stack of an ES module that fails to load ends in its own top level, with no sign of who imported it. */

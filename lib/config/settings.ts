@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { escapeName, oneLine } from "../core/plain_text.ts";
 import { count, listNames } from "../core/wording.ts";
-import { nearest } from "./nearest.ts";
+import { nearest } from "../core/nearest.ts";
 import { parseToml } from "./parse_toml.ts";
 import { configSchema } from "./schema.ts";
 

@@ -31,7 +31,9 @@ export async function requireCommit(repository: Repository, revision: string): P
     ? "Make a first commit, or name the working tree with `wip`."
     : await findCommit(repository, `origin/${revision}`)
     ? `Did you mean origin/${name}?`
-    : await Deno.lstat(revision).catch(() => false)
+    : await Promise.any([revision, join(repository.root, revision)].map((path) => Deno.lstat(path))).catch(
+        () => false,
+      )
     ? "That is a path, and a target is a commit, a range or `wip`."
     : (await shallowCommits(repository)).length === 0
     ? "Check its spelling, or fetch it."

@@ -35,20 +35,14 @@ export async function applyMutation(
   const run = await mutant.run(command, { writes: "discard", onOutput: after.add });
   if (run.status === "passed") return { result: "stayed-green", detail: null };
   if (run.status !== "failed") return couldNotRun(`after the edit: ${whyNot(run)}`);
-  const unbuilt = buildFailure(after.text(), { edited: [treePath(file) ?? file], passing: before.text() }) ??
-    undefinedName(after.text(), mutation);
+  const unbuilt = buildFailure(after.text(), {
+    edited: [treePath(file) ?? file],
+    passing: before.text(),
+    edit: mutation,
+  });
   return unbuilt
     ? couldNotRun(`the mutant does not build or load, so it shows nothing: ${unbuilt}`)
     : { result: "red", detail: null };
-}
-
-/** Where a compiler would refuse a name that the edit brings in, an interpreter stops at it, whatever the tests assert. */
-function undefinedName(output: string, { find, replace }: Mutation): string | undefined {
-  const [line, name = ""] =
-    /(?:Name|Reference)Error: (?:name |undefined local variable or method |uninitialized constant )?['`]?(\w+).*/
-      .exec(output) ?? [];
-  const holds = (code: string): boolean => code.split(/\W+/).includes(name);
-  return line && holds(replace) && !holds(find) ? oneLine(line, 200) : undefined;
 }
 
 function whyNot({ status, environment, exitCode, output }: CommandRun): string {

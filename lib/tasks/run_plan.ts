@@ -34,6 +34,7 @@ export interface RunOptions extends CrewFlags {
   keepGoing?: boolean;
   jobs?: number;
   branch?: string;
+  maxCostUsd?: number;
   /** Commit prompts and patches too. */
   commitRecords?: boolean;
   /** Hosts that only the plan's install commands may reach. */
@@ -183,15 +184,15 @@ function requireReady({ state }: Journal, id: string | undefined): Task | undefi
   );
 }
 
-/** The flags that say how this plan is run, as opposed to how far. */
+/** The flags that say how this plan is run, as opposed to how far, and the cap on what it may cost. */
 function lastingFlags(
-  { keepGoing, jobs, branch, harness, reviewer, installDomain = [] }: RunOptions,
+  { keepGoing, jobs, branch, harness, reviewer, maxCostUsd, installDomain = [] }: RunOptions,
 ): string[] {
   return [
     ...keepGoing ? ["--keep-going"] : [],
-    ...Object.entries({ jobs, branch, harness, reviewer }).flatMap(([name, value]) =>
-      value ? [`--${name}`, `${value}`] : []
-    ),
+    ...Object.entries({ jobs, branch, harness, reviewer, "max-cost-usd": maxCostUsd }).flatMap((
+      [name, value],
+    ) => value ? [`--${name}`, `${value}`] : []),
     ...installDomain.flatMap((host) => ["--install-domain", host]),
   ];
 }

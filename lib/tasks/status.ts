@@ -8,7 +8,7 @@ import { DORMANT, type EventOf, type Judgement } from "./log/events.ts";
 import { readState } from "./log/journal.ts";
 import { criteriaOf, type Plan, specHash, type Task } from "./plan/plan.ts";
 import { editAdvice, editedPlan } from "./plan/plan_on_disk.ts";
-import { blockers, stateOf, type TaskState } from "./log/queue.ts";
+import { blockers, leftRedBy, stateOf, type TaskState } from "./log/queue.ts";
 import { hasRecord, iterationFiles, RECORDS } from "./log/records.ts";
 import { type Progress, progressOf, type State, verifiedIds } from "./log/state.ts";
 import { isRunning } from "./log/stop.ts";
@@ -159,23 +159,8 @@ function nextStep(status: Omit<LoopStatus, "next">, state: State): string {
   const [first] = decisions;
   if (first) return first.task === null ? first.advice : `${first.advice} Then ${command} carries on.`;
   if (run === "interrupted") return `The last run was cut short. ${command} resumes it.`;
-  if (tasks.every(({ state }) => state === "verified" || state === "skipped")) {
-    const done = `Every task is verified${
-      tasks.some(({ state }) => state === "skipped") ? " or skipped" : ""
-    }.`;
-    const isVerified = (id: string): boolean =>
-      tasks.some((task) => task.id === id && task.state === "verified");
-    const red = state.plan?.tasks.filter((task) =>
-      progressOf(state, task.id).isSkipped && task.inherits_criteria_from.some(isVerified)
-    ).map(({ id }) =>
-      id
-    ) ?? [];
-    const caution = red.length > 0
-      ? ` The tests for ${listNames(red)} are committed, and red without it.`
-      : "";
-    return `${done}${caution}${
-      branch ? ` \`git merge ${shellQuote(oneLine(branch))}\` takes the work.` : ""
-    }`;
+  if (state.plan && tasks.every(({ state }) => state === "verified" || state === "skipped")) {
+    return whenDone(state, state.plan, branch);
   }
   if (plan === "approved-elsewhere") {
     return `The plan is not approved by you in this clone. Read it, then run ${approve}.`;
@@ -183,4 +168,14 @@ function nextStep(status: Omit<LoopStatus, "next">, state: State): string {
   return stop_requested
     ? `${RECORDS.stop} is there, so the next run will stop at once.`
     : `${command} carries on.`;
+}
+
+function whenDone(state: State, plan: Plan, branch: string | null): string {
+  const skipped = plan.tasks.filter(({ id }) => progressOf(state, id).isSkipped);
+  const red = skipped.filter((task) => leftRedBy(state, plan, task).length > 0).map(({ id }) => id);
+  return [
+    `Every task is verified${skipped.length > 0 ? " or skipped" : ""}.`,
+    ...red.length > 0 ? [`The tests for ${listNames(red)} are committed, and red without it.`] : [],
+    ...branch ? [`\`git merge ${shellQuote(oneLine(branch))}\` takes the work.`] : [],
+  ].join(" ");
 }

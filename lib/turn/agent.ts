@@ -1,4 +1,4 @@
-import { nearest } from "../config/nearest.ts";
+import { nearest } from "../core/nearest.ts";
 import { firstWarnings } from "../config/settings.ts";
 import { type Config, type HarnessSettings, harnessSettings, MODEL_CLASSES, word } from "../config/schema.ts";
 import { escapeName } from "../core/plain_text.ts";

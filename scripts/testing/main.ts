@@ -119,9 +119,13 @@ const whole = results.filter(({ name, failed }) => name.startsWith("tests/") && 
 if (options.flags.length === 0 && whole.length > 0) recordTimes(TIMES, whole);
 const heavyPassed = [...testFiles([HEAVY_TIER]), ...ON_RECENT_RUNNERS.map((file) => file + RECENTLY)]
   .every((job) => whole.some(({ name }) => name === job));
-if (heavyPassed && tier.isDue && options.flags.length === 0 && options.build && !other) {
-  tier.recordPass();
-  console.log(`Commit ${HEAVY_TIER}/last-passed, so that full runs can leave those tests out.`);
+if (heavyPassed && tier.isDue) {
+  if (options.flags.length === 0 && options.build && !other) {
+    tier.recordPass();
+    console.log(`Commit ${HEAVY_TIER}/last-passed, so that full runs can leave those tests out.`);
+  } else {console.log(
+      `The pass of ${HEAVY_TIER} is not recorded: that takes a fresh build and no other flag.`,
+    );}
 }
 if (isFull && !heavy) {
   const why = tier.isDue ? "that needs micromamba" : "lib/checks has not changed since it last passed";

@@ -189,12 +189,16 @@ Deno.test("unknown keys warn and suggest the nearest", async () => {
   }
 });
 
-Deno.test("a misspelled harness, a value in another form and a path for a target each get their remedy", async () => {
+Deno.test("a misspelled harness or command, a value in another form and a path for a target each get their remedy", async () => {
   using scratch = configured("[harness.cluade]\ntimeout = 90\n[checks]\ncoverage_floor = 80\n");
   const result = await scratch.review(["--harness", "one"]);
   assertWarns(result, /harness.cluade. names no harness.*did you mean claude\?/);
   assertWarns(result, /coverage_floor is not usable.*such as 0.8/);
-  assert.match((await scratch.json(["verify", "nox.toml"])).report.detail, /That is a path/);
+  for (const cwd of [scratch.repo, scratch.home]) {
+    const { report } = await scratch.json(["verify", "nox.toml", "--repo", scratch.repo], { cwd });
+    assert.match(report.detail, /That is a path/);
+  }
+  assert.match((await scratch.nox(["findings", "dimiss", "f-1"])).stderr, /did you mean dismiss\?/);
 });
 
 Deno.test("a broken repository file is ignored with a warning, and a broken user file is refused", async () => {

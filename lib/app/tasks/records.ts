@@ -4,11 +4,10 @@ import { runCommand } from "../../tasks/decisions.ts";
 import { readLog } from "../../tasks/log/event_log.ts";
 import type { Event } from "../../tasks/log/events.ts";
 import { Journal } from "../../tasks/log/journal.ts";
-import { isSettled, requirePlan, requireTask, stateOf } from "../../tasks/log/queue.ts";
+import { isSettled, leftRedBy, requirePlan, requireTask, stateOf } from "../../tasks/log/queue.ts";
 import { compareStateFiles, writeStateFiles } from "../../tasks/log/rebuild.ts";
 import { initialize, RECORDS } from "../../tasks/log/records.ts";
 import { isRunning, requestStop } from "../../tasks/log/stop.ts";
-import { progressOf } from "../../tasks/log/state.ts";
 import { heirsOf, selectorsOf, sourcesOf, type Task } from "../../tasks/plan/plan.ts";
 import { type LoopStatus, loopStatus } from "../../tasks/status.ts";
 import { type App, repositoryOf } from "../app.ts";
@@ -92,10 +91,7 @@ export async function skipTask(
   const skipped = [task, ...heirsOf(plan, task).filter((heir) => !isSettled(state, heir.id))];
   for (const { id } of skipped) await journal.append({ event: "task_skipped", task_id: id }, "user");
   await journal.project();
-  const wasVerified = ({ id }: Task): boolean =>
-    progressOf(state, id).judgements.some(({ event }) => event === "task_verified");
-  const written = skipped.filter((each) => !wasVerified(each)).flatMap((each) => sourcesOf(plan, each))
-    .filter(wasVerified);
+  const written = skipped.flatMap((each) => leftRedBy(state, plan, each));
   return {
     command: runCommand(state),
     skipped: skipped.map(({ id }) => id),

@@ -6,7 +6,9 @@ import {
   listFindings,
   recheckSaved,
 } from "../../app/review/findings.ts";
+import { nearest } from "../../core/nearest.ts";
 import { escapeName, plainJson, withoutLogCommands } from "../../core/plain_text.ts";
+import { UsageError } from "../../core/refusal.ts";
 import { renderEntries, renderEntry, renderRechecks } from "../../report/ledger.ts";
 import type { LedgerEntry } from "../../review/findings/ledger.ts";
 import type { AddCommand, Cli } from "../cli.ts";
@@ -23,7 +25,14 @@ export const addFindingsCommand: AddCommand = (program, cli) => {
   )
     .option("--all", "include dismissed, withdrawn and fixed ones")
     .option("--json", "print JSON")
-    .action((flags) => list(cli, flags));
+    .allowExcessArguments()
+    .action((flags, { args: [word] }) => {
+      if (word === undefined) return list(cli, flags);
+      const meant = nearest(word, findings.commands.map((command) => command.name()));
+      throw new UsageError(
+        `findings has no command "${escapeName(word)}"${meant ? `; did you mean ${meant}?` : ""}`,
+      );
+    });
   findings.command("show").description("print a finding with its reproduction and both outputs")
     .argument("<id>")
     .option("--json", "print JSON")

@@ -1,5 +1,6 @@
 import { oneLine } from "../../core/plain_text.ts";
 import type { TaskGate } from "../log/events.ts";
+import { iterationFiles } from "../log/records.ts";
 
 const WIDTH = 72;
 
@@ -44,4 +45,10 @@ export function wrapped(text: string, indent = ""): string {
   const lines = oneLine(text).match(new RegExp(`\\S.{0,${WIDTH - 1 - indent.length}}(?= |$)|\\S+`, "g")) ??
     [];
   return lines.join(`\n${indent}`);
+}
+
+/** The arguments with which git finds a verified attempt's commit under `tips`: by its message, which a rebase keeps. */
+export function searchFor({ proof_id }: { proof_id: string }, tips: readonly string[]): string[] {
+  const line = `proof: ${iterationFiles(proof_id).verdict}`;
+  return ["rev-list", "--max-count=1", "--fixed-strings", `--grep=${line}`, ...tips, "--"];
 }

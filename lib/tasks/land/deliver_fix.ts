@@ -5,6 +5,7 @@ import { listNames } from "../../core/wording.ts";
 import { shortId } from "../../git/revisions.ts";
 import { writeAtomically } from "../../process/files.ts";
 import { requireFinding, updateLedger } from "../../review/findings/ledger.ts";
+import { closedOn, type Work } from "../../review/findings/line_of_work.ts";
 import { recheckFindings } from "../../review/findings/recheck.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Ending } from "../ending.ts";
@@ -39,42 +40,32 @@ export async function deliverFix(
     )}`;
     return { reason: "error", detail };
   }
-  let where = "in the working tree";
-  if (attempt) {
-    const message = commitMessage({
-      subject: `Fix: ${title}`,
-      attempt,
-      gates,
-      unchecked,
-      warning,
-      fields: { finding: id },
-    });
-    where = `in commit ${
-      shortId(await commitTree(context, now, await store.editTree(now.head, edits.files), message))
-    }`;
-  } else await layEdits(store, now.head, edits.files);
+  const tree = await store.editTree(attempt ? now.head : now.snapshot, edits.files);
+  const notes = { subject: `Fix: ${title}`, gates, unchecked, warning, fields: { finding: id } };
+  const commit = attempt && await commitTree(context, now, tree, commitMessage({ ...notes, attempt }));
+  if (!commit) await layEdits(store, now.head, edits.files);
   if (warning) context.warnings.push(warning);
+  const where = commit ? `in commit ${shortId(commit)}` : "in the working tree";
   const detail = `${id}, ${where}: ${listNames(edits.files.map(({ path }) => path))}`;
-  return await closeFinding(context, id, attempt !== undefined) ? { reason: "complete", detail } : {
-    reason: "blocked",
-    detail:
-      `One proof is mended (${detail}), but another of the same finding does not pass. Run \`nox fix ${id}\` again.`,
-  };
+  return await closeFinding(context, id, { tip: commit ?? now.head, tree })
+    ? { reason: "complete", detail }
+    : {
+      reason: "blocked",
+      detail:
+        `One proof is mended (${detail}), but another of the same finding does not pass. Run \`nox fix ${id}\` again.`,
+    };
 }
 
 /** False if it has other proofs, and they do not all pass. */
-async function closeFinding(context: Context, id: string, isCommitted: boolean): Promise<boolean> {
-  if ((await requireFinding(context, id)).joined) {
-    return (await recheckFindings(context, [id])).every(({ result }) => result === "fixed");
-  }
+async function closeFinding(context: Context, id: string, work: Omit<Work, "branch">): Promise<boolean> {
+  const fixed = await requireFinding(context, id);
+  if (fixed.joined) return (await recheckFindings(context, [id])).every(({ result }) => result === "fixed");
+  const closed = await closedOn(context.workspace.store, fixed, work);
   await updateLedger(
     context,
     (entries) =>
-      entries.filter(({ finding, state }) => finding.id === id && state === "open").map((entry) => ({
-        ...entry,
-        state: "fixed",
-        fix_uncommitted: !isCommitted || undefined,
-      })),
+      entries.filter(({ finding, state }) => finding.id === id && state === "open")
+        .map((entry) => ({ ...entry, ...closed })),
   );
   return true;
 }

@@ -4,10 +4,10 @@ import type { Repository } from "../../git/repository.ts";
 import { findCommit, isAncestor } from "../../git/revisions.ts";
 import type { Context } from "../../workspace/context.ts";
 import { listIgnored } from "../../workspace/ignored_files.ts";
-import { iterationFiles } from "../log/records.ts";
 import type { State } from "../log/state.ts";
 import { commitToRef, commitTree, fastForward } from "./commit.ts";
 import { readUserTree, requireHead, type UserTree } from "./user_tree.ts";
+import { searchFor } from "./commit_message.ts";
 
 const HEADS = "refs/heads/";
 
@@ -96,13 +96,11 @@ export async function strandedWork(
   return holder === "" ? { branch, commit } : undefined;
 }
 
-/** The plan's latest commit, if its branch is there and has lost it, and HEAD does not have it either. A rebase keeps its message. */
+/** The plan's latest commit, if its branch is there and has lost it, and HEAD does not have it either. */
 export async function droppedWork(repository: Repository, { landed }: State): Promise<State["landed"]> {
   const tip = landed?.branch && await findCommit(repository, HEADS + landed.branch);
   if (!landed || !tip || !await findCommit(repository, landed.commit)) return null;
-  const line = `--grep=proof: ${iterationFiles(landed.verified.proof_id).verdict}`;
-  const search = ["rev-list", "--max-count=1", "--fixed-strings", line, tip, "HEAD", "--"];
-  return await repository.git.optional(search) === "" ? landed : null;
+  return await repository.git.optional(searchFor(landed.verified, [tip, "HEAD"])) === "" ? landed : null;
 }
 
 /** A branch's commit, if it exists. Moving one that is checked out would leave its files behind. */

@@ -8,6 +8,7 @@ import { isAuditTrail, iterationFiles } from "../log/records.ts";
 import type { State } from "../log/state.ts";
 import type { Destination } from "./destination.ts";
 import type { UserTree } from "./user_tree.ts";
+import { searchFor } from "./commit_message.ts";
 
 type Verified = EventOf<"task_verified">;
 
@@ -57,14 +58,13 @@ export async function commitRecords(store: Store, state: State, destination: Des
   });
 }
 
-/** The commit at or under `head` that has a task's work: by its message, which a rebase keeps, or else by its files. */
+/** The commit at or under `head` that has a task's work: by its message, or else by its files. */
 export async function commitHolding(
   store: Store,
   head: string,
   verified: Verified,
 ): Promise<string | undefined> {
-  const line = `proof: ${iterationFiles(verified.proof_id).verdict}`;
-  const made = await store.git.text(["rev-list", "--max-count=1", "--fixed-strings", `--grep=${line}`, head]);
+  const made = await store.git.text(searchFor(verified, [head]));
   if (made) return made;
   const edits = await verifiedEdits(store, verified);
   return edits?.length && await holdsAll(store, head, edits, ["after"]) ? head : undefined;

@@ -1,6 +1,6 @@
 import { Refusal } from "../../core/refusal.ts";
 import { escapeName } from "../../core/plain_text.ts";
-import type { Plan, Task } from "../plan/plan.ts";
+import { type Plan, sourcesOf, type Task } from "../plan/plan.ts";
 import { dependencyOrder, transitiveDependencies } from "../plan/dependencies.ts";
 import { progressOf, type State } from "./state.ts";
 
@@ -28,6 +28,14 @@ export function stateOf(state: State, task: Task, heedsWording = true): TaskStat
 export function isSettled(state: State, id: string): boolean {
   const { verified, isStale, isSkipped } = progressOf(state, id);
   return isSkipped || (verified !== null && !isStale);
+}
+
+/** The test tasks whose work is committed, and stays red because this task was skipped. */
+export function leftRedBy(state: State, plan: Plan, task: Task): Task[] {
+  const wasVerified = ({ id }: Task): boolean =>
+    progressOf(state, id).judgements.some(({ event }) => event === "task_verified");
+  const isUnwritten = progressOf(state, task.id).isSkipped && !wasVerified(task);
+  return isUnwritten ? sourcesOf(plan, task).filter(wasVerified) : [];
 }
 
 /** Tests that have gone back to their author hold an implementation up, however indirectly it depends on them. */

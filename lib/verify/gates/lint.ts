@@ -119,11 +119,11 @@ function withNewPaths(printed: string, files: readonly EditedFile[]): string {
 
 /** A linter may name a changed file from its own folder, and its name may hold any letter or a space. */
 function placeIn(printed: string, files: readonly EditedFile[]): { file?: string; line?: number } {
-  const [, start = "", number] = /^(.{1,500}?\.\w+):(\d+)/m.exec(printed) ?? [];
+  const [, start = "", line] = /^(.{1,500}?\.\w+):(\d+)/m.exec(printed) ?? [];
   const named = start.trim().replace(/^\.\//, "");
   const changed = files.find(({ path }) => path === named || named.endsWith(`/${path}`)) ??
     files.find(({ path }) => path.endsWith(`/${named}`));
-  if (changed) return { file: changed.path, line: Number(number) };
-  const [, file, line] = /(?:^|\s)(?:\.\/)?(\w[\w./-]*\.\w+):(\d+)/m.exec(printed) ?? [];
+  const file = changed?.path ??
+    named.split(/\s+(?:\.\/)?/).slice(-1).find((word) => /^\w[\w./-]*$/.test(word));
   return file ? { file, line: Number(line) } : {};
 }

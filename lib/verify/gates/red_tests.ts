@@ -10,8 +10,8 @@ import { editOf, editsTests } from "../reading/edited_file.ts";
 import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
-import { removedCode, removedSubject } from "../reading/removed_code.ts";
-import { freshWords, hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
+import { type RemovedCode, removedCode, removedSubject } from "../reading/removed_code.ts";
+import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
 import { wordsIn } from "../reading/words.ts";
 import type { TaskTerms } from "../terms.ts";
 
@@ -72,9 +72,9 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   const unloaded = base.loadErrors.filter(({ file }) =>
     !machineFailures.includes(file) && !task?.cited.some((cited) => cited.file === file)
   );
-  const [removed, fresh] = [removedCode(evidence.files), freshWords(evidence.files)];
+  const removed = removedCode(evidence.files);
   const mayBeRewired = !task && faked.length + unloaded.length > 0 &&
-    isOnlyRewired(evidence.testFiles, removed, fresh);
+    isOnlyRewired(evidence.testFiles, removed);
   const locate = locator(evidence.testFiles, "after");
   const remarks = [
     ...faked.map(({ test, written, heirs: [heir], status, message }) => {
@@ -94,7 +94,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       );
       if (
         mayBeRewired && (status === "unloaded" || lacksOldName) && written && heir &&
-        hasSameValues(written.definition, locate(heir)?.definition, fresh)
+        hasSameValues(written.definition, locate(heir)?.definition, removed.fresh)
       ) {
         return warn(
           REWIRED,
@@ -104,7 +104,9 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       }
       return (machineFailures.includes(test.id) ? warn : fail)(NOT_FIXED, text, details);
     }),
-    ...unloaded.flatMap((error) => unloadedFile(error, evidence, head, oldForm.run, mayBeRewired)),
+    ...unloaded.flatMap((error) =>
+      unloadedFile(error, evidence.testFiles, head, oldForm.run, { removed, mayBeRewired })
+    ),
   ];
   if (remarks.length > 0) return { remarks };
   return turned.length > 0 && !task
@@ -123,10 +125,10 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
 /** A file that did not load on the base has no results there, so the file as a whole has to come right. */
 function unloadedFile(
   { file: path }: LoadError,
-  { testFiles, files }: Needed,
+  testFiles: Needed["testFiles"],
   head: TestRun,
   oldForm: TestRun,
-  mayBeRewired: boolean,
+  { removed, mayBeRewired }: { removed: RemovedCode; mayBeRewired: boolean },
 ): Remark[] {
   const file = testFiles.find(({ before }) => before?.path === path);
   const isEdited = file !== undefined && file.before !== file.after;
@@ -150,13 +152,11 @@ function unloadedFile(
       : [];
   }
   const now = file.after?.source?.tests ?? [];
-  const fresh = freshWords(files);
   const isKept = (old: TestDefinition): boolean =>
-    now.some((test) => test.title === old.title && !test.skipped && hasSameValues(old, test, fresh));
+    now.some((test) => test.title === old.title && !test.skipped && hasSameValues(old, test, removed.fresh));
   if (mayBeRewired && declared.length > 0 && declared.every(isKept)) {
     return complain(warn, `${NO_LONGER_FITS} (${gist(error.message)})`, REWIRED);
   }
-  const removed = removedCode(files);
   const subject = file.after === null &&
     declared.map((definition) => removedSubject(removed, { file, definition })).find(Boolean);
   return subject

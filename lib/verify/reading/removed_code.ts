@@ -34,6 +34,8 @@ export interface RemovedCode {
   phrases: Set<string>;
   /** Those of `words`, in lower case, that the change's edits of its documents speak of. */
   announced: Set<string>;
+  /** The words that came in instead. A compiler makes tests give a value for a new field. */
+  fresh: Set<string>;
 }
 
 /** What a version defines outside its inline tests. */
@@ -63,9 +65,9 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     new Set(source.flatMap((file) => wordsIn(codeOf(file[side]))));
   const phrasesOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => phrasesIn(codeOf(file[side]))));
-  const kept = wordsOn("after");
-  const words = [...wordsOn("before")].filter((word) =>
-    !kept.has(word) && !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !GENERAL.test(word)
+  const [had, kept] = [wordsOn("before"), wordsOn("after")];
+  const words = [...had.difference(kept)].filter((word) =>
+    !renamed.has(word) && /^\p{L}.{2}/u.test(word) && !GENERAL.test(word)
   );
   const keysOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => codeOf(file[side])).flatMap((line) => line.match(KEY) ?? []));
@@ -90,6 +92,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
       words.map((word) => word.toLowerCase()).filter((word) => word.length > 3 && told.has(singular(word))),
     ),
     phrases: phrasesOn("before").difference(phrasesOn("after")),
+    fresh: kept.difference(had),
   };
 }
 

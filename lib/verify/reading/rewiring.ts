@@ -1,7 +1,7 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { isDocument, languageOf } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
-import { codeOf, type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
+import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
 import { type RemovedCode, withNewNames } from "./removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
 import { wordsIn } from "./words.ts";
@@ -13,13 +13,6 @@ const LOADING =
 const SNAPSHOT_TITLE = /^exports\[`.*?`\]/;
 const FIELD = /\b(\w+): ?(?:[\w.]+|"[^"]*"|'[^']*'|\[\])(?:, ?)?/g;
 
-/** The words that the source did not have. A compiler makes tests give a value for a new field. */
-export function freshWords(files: readonly EditedFile[]): Set<string> {
-  const on = (side: "before" | "after"): Set<string> =>
-    new Set(files.filter(({ role }) => role === "source").flatMap((file) => wordsIn(codeOf(file[side]))));
-  return on("after").difference(on("before"));
-}
-
 /**
  * Whether the edits to tests only reach the code in another way: by another path, name or signature. No check is weaker,
  * and what stands outside the tests is as it was, imports, renames and values for `fresh` fields aside.
@@ -27,10 +20,11 @@ export function freshWords(files: readonly EditedFile[]): Set<string> {
 export function isOnlyRewired(
   testFiles: readonly EditedFile[],
   removed: RemovedCode,
-  fresh: ReadonlySet<string>,
 ): boolean {
   const edited = testFiles.filter(editsTests);
-  const added = fresh.difference(new Set(edited.flatMap((file) => wordsIn(linesAround(file, file.before)))));
+  const added = removed.fresh.difference(
+    new Set(edited.flatMap((file) => wordsIn(linesAround(file, file.before)))),
+  );
   const respelled = (line: string): string =>
     withNewNames(removed, line).replace(FIELD, (text, name) => added.has(name) ? "" : text)
       .replace(/,? {0,2}(?=[})]|$)/g, "");

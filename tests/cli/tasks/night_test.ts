@@ -25,7 +25,7 @@ Deno.test("--keep-going parks what needs a human and does the rest; retry --note
   project.act("D-2", "echo 'I did it!'; exit");
   project.act("D-3", "echo c >c.md");
   await project.adopt(plan);
-  const { stdout, stderr } = await project.expect(5, ["run", "--keep-going"]);
+  const { stdout, stderr } = await project.expect(5, ["run", "--keep-going", "--max-cost-usd", "2.5"]);
   assert.match(
     stdout,
     /^blocked: 6 iteration\(s\), 3 verified, 2 escalated\nescalated: T-0002 .*Which base\?\n[^]*D-2 .*malformed_output/,
@@ -35,7 +35,10 @@ Deno.test("--keep-going parks what needs a human and does the rest; retry --note
   assert.equal(project.git("apply", "--numstat", /edits are in (\S+)\./.exec(stdout)[1]), "1\t0\tsrc/f1.txt");
   const { report } = await project.json(["status"]);
   assert.deepEqual(report.decisions.map(({ task }) => task), ["T-0002", "D-2"]);
-  assert.match(report.next, /`nox retry T-0002 --note <answer>`.*`nox run --keep-going` carries on/);
+  assert.match(
+    report.next,
+    /`nox retry T-0002 --note <answer>`.*`nox run --keep-going --max-cost-usd 2.5` carries on/,
+  );
 
   const log = project.read(".nox/events.jsonl");
   for (

@@ -71,7 +71,10 @@ async function reviewed({ commit, fix }) {
     files: { "test/f1.sh": "grep -q done src/f1.txt\n", "src/f1.txt": "done\n" },
   });
   project[commit ? "commit" : "write"]({ "src/f1.txt": SLOPPY });
-  project.replying("critic", replyWith({ ...DEFECT, fix }, { title: "It feels wrong" }));
+  project.replying(
+    "critic",
+    replyWith({ ...DEFECT, quote: SLOPPY.trim(), fix }, { title: "It feels wrong" }),
+  );
   const [proven, unproven] = (await project.json(["review", "--harness", "critic"])).report.findings;
   assert.equal(proven.proof.status, "regression");
   return Object.assign(project, { proven: proven.id, unproven: unproven.id });
@@ -137,6 +140,9 @@ Deno.test("a fix that does not hold changes no file, and fix --commit commits on
     "Fix: It keeps a bug|Test\n\nsrc/f1.txt\ntest/bug.sh",
   );
   assert.equal(project.git("status", "--porcelain"), "");
+  await project.expect(0, ["findings", "recheck"]);
+  project.git("revert", "--no-edit", "HEAD");
+  assert.match((await project.expect(4, ["findings", "recheck"])).stdout, /It keeps a bug/);
 });
 
 Deno.test("fix tries the reviewer's own edits under its gates before it calls an agent", async () => {

@@ -1,6 +1,7 @@
 // Tests that follow a removal or a rename, or that are written in another way.
 import assert from "node:assert/strict";
-import { freshWords, hasSameValues, isOnlyRewired } from "../../../lib/verify/reading/rewiring.ts";
+import { removedCode } from "../../../lib/verify/reading/removed_code.ts";
+import { hasSameValues, isOnlyRewired } from "../../../lib/verify/reading/rewiring.ts";
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { testsKept } from "../../../lib/verify/gates/tests_kept.ts";
@@ -751,7 +752,7 @@ Deno.test("a helper of a red test may give a value for a new field, and for no o
         await file("src/a.ts", "type Item = { rate: 1 };\n", "type Item = { rate: 1; off: 1 };\n"),
         await file(TEST_FILE, helper(""), helper(`, ${field}: 0`)),
       ];
-      assert.equal(isOnlyRewired(files.slice(1), { renamed: new Map() }, freshWords(files)), isRewired);
+      assert.equal(isOnlyRewired(files.slice(1), removedCode(files)), isRewired);
     }
   }
 });

@@ -1,8 +1,8 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
-import { isDocument, languageOf } from "../../languages/paths.ts";
+import { isDocument } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
-import { type RemovedCode, withNewNames } from "./removed_code.ts";
+import { type RemovedCode, removedWord, withNewNames } from "./removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
 import { wordsIn } from "./words.ts";
 
@@ -10,6 +10,7 @@ import { wordsIn } from "./words.ts";
 const LOADING =
   /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
 
+const HOLDS_VALUE = /\b(?:\d|[tT]rue\b|[fF]alse\b)/;
 const SNAPSHOT_TITLE = /^exports\[`.*?`\]/;
 const FIELD = /\b(\w+): ?(?:[\w.]+|"[^"]*"|'[^']*'|\[\])(?:, ?)?/g;
 
@@ -37,14 +38,21 @@ export function isOnlyRewired(
 
 /**
  * For each file of the tests, its first line outside a test that none of them has now, even by the new names. Where
- * every rename left its code as it was, only data counts, such as a snapshot.
+ * every rename left its code as it was, only data counts, such as a snapshot, and lines with a figure or a truth value that
+ * are not about removed code.
  */
 export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): Map<EditedFile, TestEdit> {
   const isPure = removed.names.isDisjointFrom(new Set(removed.renamed.keys()));
-  const heeded = edited.filter(({ path }) => !isDocument(path) && !(isPure && languageOf(path)));
+  const heeded = edited.filter(({ path }) => !isDocument(path));
+  const figuresOf = (line: string): string[] =>
+    [line.replace(/"[^"]*"|'[^']*'/g, '"…"')].filter((text) =>
+      HOLDS_VALUE.test(text) && !removedWord(removed, [line])
+    );
   const linesOn = (file: EditedFile, version: Version | null): string[] =>
     (version?.source
-      ? linesAround(file, version).filter((line) => !LOADING.test(line))
+      ? linesAround(file, version).filter((line) => !LOADING.test(line)).flatMap((line) =>
+        isPure ? figuresOf(line) : line
+      )
       : version?.lines ?? [])
       .map((line) => line.replace(SNAPSHOT_TITLE, "").trim().replace(/,$/, "")).filter(Boolean);
   const left = Map.groupBy(heeded.flatMap((file) => linesOn(file, file.after)), (line) => line);

@@ -386,6 +386,24 @@ gateTable("a function may be edited as it is renamed, and a rename covers no oth
   ],
 ]);
 
+async function besideTable(rows) {
+  const tests = (name, table) => `const ROWS = ${table};\n${using(name)}`;
+  return {
+    files: [
+      await file("src/a.js", calling("set", "sets"), calling("charset", "charsets")),
+      await file(TEST_FILE, tests("set", "[[20, 9]]"), tests("charset", rows)),
+    ],
+    base: run({ first: "passed" }),
+    head: run({ first: "passed" }),
+    old: run({ first: "set is not defined" }),
+  };
+}
+
+gateTable("an exact rename does not cover for a table's figures", behaviour, [
+  ["kept", await besideTable("[[20, 9]]"), "passed"],
+  ["bent", await besideTable("[[20, 5]]"), "warned", /no longer has/],
+]);
+
 gateTable("a function may be renamed along with one that it calls", behaviour, [[
   "both",
   {

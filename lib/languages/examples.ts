@@ -62,7 +62,8 @@ function examplesOf({ routines }: Source): Example[] {
       .map(({ assertion, text }) => assertion?.subject ?? text);
     const stated = checks.flatMap(({ assertion }) => {
       if (!assertion) return [];
-      const { kind, relation, subject, inputs, answer } = assertion;
+      const { kind, relation, answer } = assertion;
+      const { subject, inputs } = assertion.filledBy ?? assertion;
       if (/^(?:not )?ok$/.test(relation)) {
         return { test, subject, inputs, answer: [String(relation === "ok")], isRow: false };
       }

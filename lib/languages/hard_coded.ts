@@ -10,7 +10,7 @@ const MAX_DATA_LINES = 2000;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
-  const candidates = source.specialCases.filter((one) => !isEdge(one) && !one.isKeyword);
+  const candidates = source.specialCases.filter(isSuspect);
   const examples = candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [];
   const compared = [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()]
     .flatMap(
@@ -29,7 +29,7 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
     );
   const foreseen = source.singledOut.filter(({ line }) => !compared.some((one) => one.line === line))
     .flatMap(({ line, text, ...one }) => {
-      const isPlain = source.specialCases.some((each) => each.line === line);
+      const isPlain = source.specialCases.some((each) => each.line === line && !each.isRoundabout);
       const example = examples.find((each) => recognises(one, each) || (!isPlain && foresees(one, each)));
       return example ? { line, text, test: example.test } : [];
     });
@@ -72,7 +72,7 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
   const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
   // A test may have its values from anywhere, so a fixed answer to one sample needs no test that spells it.
   const samples = source.specialCases.filter((one) =>
-    one.form === "branch" && one.bypasses && !one.isKeyword && !isEdge(one) && isSample(one)
+    one.form === "branch" && one.bypasses && !one.isRoundabout && isSuspect(one) && isSample(one)
   );
   const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
     const telling = inputs.filter(isTelling);
@@ -118,6 +118,13 @@ function isPartOf(literal: string, given: string): boolean {
   return literal === given || (bare(literal).length > 5 && bare(literal) === bare(given)) ||
     (literal.startsWith('"') && given.startsWith('"') && words !== null &&
       words.every((word) => given.toLowerCase().includes(word)));
+}
+
+function isSuspect(one: SpecialCase): boolean {
+  const isFigure = (literals: readonly string[]): boolean =>
+    literals.some((each) => isTelling(each) && /\d/.test(each));
+  return !isEdge(one) && !one.isKeyword &&
+    (!one.isRoundabout || (one.bypasses && isFigure(one.inputs) && isFigure(one.answer)));
 }
 
 /** Zero, one, nothing: where honest code has its base cases. */

@@ -64,6 +64,8 @@ export interface SpecialCase extends Sighting {
   bypasses: boolean;
   /** The argument is a word that the function otherwise only compares, as a command or a method. */
   isKeyword: boolean;
+  /** It is spelled in a way that honest code often is: through a variable, a list or a negation. */
+  isRoundabout?: true;
 }
 
 /** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */
@@ -158,6 +160,8 @@ export interface Assertion {
   /** The literals of `subject` and of `value`, each in one spelling. */
   inputs: string[];
   answer: string[];
+  /** The call just before it that was handed the variable which it looks at, in order to fill it. */
+  filledBy: Pick<Assertion, "subject" | "inputs"> | null;
   /** How far off the value may be, where that is stated. */
   tolerance: number | null;
 }

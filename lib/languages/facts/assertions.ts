@@ -1,6 +1,6 @@
 import type { Claim } from "../language.ts";
 import type { Assertion, AssertionKind } from "../source.ts";
-import { boundValue } from "../syntax/bindings.ts";
+import { boundValue, fillerOf } from "../syntax/bindings.ts";
 import { ancestors, descendants, enclosing, field, type Node, parts } from "../syntax/node.ts";
 import {
   isConstant,
@@ -59,6 +59,7 @@ export function assertionOf(node: Node, claim: Claim): Assertion {
       expected.filter(({ role }) => role !== "string").map(({ text }) => text).join(" "),
     );
   const tolerance = toleranceOf(relation, claim, isApproximate ? expected : []);
+  const filler = tokensOf(actual[0] && fillerOf(actual[0]));
   const isLoose = kind === "exact" && (negated || isApproximate || tolerance !== null);
   return {
     line: node.line,
@@ -73,6 +74,7 @@ export function assertionOf(node: Node, claim: Claim): Assertion {
     value: spell(value),
     inputs: literalsOf(subject.flatMap((token) => constantFor(token) ?? token)),
     answer: literalsOf(value),
+    filledBy: filler.length > 0 ? { subject: spell(filler), inputs: literalsOf(filler) } : null,
     tolerance,
   };
 }

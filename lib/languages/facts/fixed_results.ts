@@ -7,7 +7,7 @@ import { ancestors, descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { textOf } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
-import { resultOf } from "./special_cases.ts";
+import { resultOf } from "./answers.ts";
 
 /** `void a`, `del a`, `(void)a`, `let _ = (a, b)`: how an unused argument is kept from a linter. */
 const DISCARDS = /^(?:(?:void|del) |\(void\) ?|(?:let )?_(?:, _)* = )\(?[\w, &]+\)?;?$/;

@@ -2,7 +2,7 @@ import type { Sighting } from "../source.ts";
 import { bare, isLogging, statementsOf } from "../syntax/flow.ts";
 import { field, type Node, parts } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
-import { resultOf } from "./special_cases.ts";
+import { resultOf } from "./answers.ts";
 
 const ANY_ERROR = /^(?:(?:Base|Runtime)?Exception|Throwable|StandardError)$/;
 

@@ -6,7 +6,8 @@ import { descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { literalsOf, spell, splitAt, tokensOf, withoutParentheses } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
-import { inputTest, resultOf } from "./special_cases.ts";
+import { resultOf } from "./answers.ts";
+import { inputTest } from "./special_cases.ts";
 
 /** A term with one of these holds for a whole range of values. */
 const BROAD = /^(?:[<>]=?|%|!==?|!|not)$/;

@@ -1,7 +1,8 @@
+import { once } from "../../core/once.ts";
 import type { Language } from "../language.ts";
 import type { SpecialCase } from "../source.ts";
 import { boundValue, parametersOf } from "../syntax/bindings.ts";
-import { bare, conditionOf, consequenceOf, resultsOf, statementsOf, valueOf } from "../syntax/flow.ts";
+import { bare, conditionOf, consequenceOf, otherwiseOf, resultsOf, statementsOf } from "../syntax/flow.ts";
 import { descendants, enclosing, field, type Node, parts, unwrap } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import {
@@ -13,10 +14,14 @@ import {
   tokensOf,
   withoutParentheses,
 } from "../syntax/tokens.ts";
+import { answerOf, resultOf, roundaboutAnswer, writeIn } from "./answers.ts";
 import { routineName } from "./definitions.ts";
 
 type Tokens = readonly Node[];
-type Found = Pick<SpecialCase, "form" | "line" | "inputs" | "answer" | "text">;
+type Found = Pick<SpecialCase, "form" | "line" | "inputs" | "answer" | "text" | "isRoundabout">;
+
+const [OR, AND] = [/^(?:\|\||or)$/, /^(?:&&|and)$/];
+const [IS, IS_NOT] = [/^===?$/, /^!==?$/];
 
 export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase[] {
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
@@ -24,13 +29,23 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
     if (!body) return [];
     const isInput = inputTest(routine);
     const inner = descendants(body, ({ role }) => role !== "function");
+    const workedOut = once(() =>
+      new Set(
+        inner.flatMap((node) => writeIn(node) ?? []).filter(({ value }) => isArgument(value)).map((
+          { target },
+        ) => target),
+      )
+    );
     const found = inner.flatMap((node) => {
       if (node.role === "if" || node.role === "ternary") {
         // Honest code often tells its own states apart by one value, and seldom answers a figure with a figure.
         const onState = branchCases(node, isInput).filter(({ inputs, answer }) =>
           inputs.length > 1 || (/^-?\d\d/.test(inputs.join()) && /^".*\d/.test(answer.join()))
         );
-        return [...onState, ...branchCases(node, isArgument)];
+        const plain = [...onState, ...branchCases(node, isArgument)];
+        return plain.length > 0
+          ? plain
+          : roundaboutCases(node, isArgument, (target) => workedOut().has(target));
       }
       if (node.role === "arm") return armCases(node, isArgument);
       return lookupCases(node, isArgument);
@@ -50,7 +65,8 @@ export function specialCasesOf(language: Language, { nodes }: Tree): SpecialCase
     const computed = results.filter((value) =>
       descendants(value).some(({ role }) => role === "name") && lookupCases(value, isArgument).length === 0
     );
-    const bypasses = computed.length > 0 || weighs;
+    const bypasses = computed.length > 0 || weighs ||
+      (found.some((one) => one.isRoundabout) && workedOut().size > 0);
     const shared = { routine: routineName(language, routine) ?? "", routineLine: routine.line, bypasses };
     const cases = found.map((one) => ({ ...one, ...shared, isKeyword: isKeyword(one, routine, inner) }));
     return [...new Map(cases.map((one) => [`${one.line} ${one.inputs}`, one])).values()];
@@ -92,20 +108,56 @@ function argumentTest(routine: Node): (tokens: Tokens) => boolean {
 function branchCases(branch: Node, isArgument: (tokens: Tokens) => boolean): Found[] {
   const answer = resultOf(statementsOf(consequenceOf(branch)));
   if (!answer || branch.type.startsWith("unless")) return [];
-  const condition = withoutParentheses(tokensOf(conditionOf(branch)));
-  return splitAt(condition, /^(?:\|\||or)$/).flatMap((either) => {
-    const inputs = splitAt(withoutParentheses(either), /^(?:&&|and)$/).map(withoutParentheses).map((term) =>
-      isArgument(term) ? comparedWith(term) : undefined
-    );
+  return picked(branch, [OR, AND], (term) => isArgument(term) ? comparedWith(term) : undefined)
+    .map((one) => ({ ...one, answer }));
+}
+
+/** The answer is given by way of a variable, to a list of one, or to all that a condition of `!=` lets past. */
+function roundaboutCases(
+  branch: Node,
+  isArgument: (tokens: Tokens) => boolean,
+  isWorkedOut: (target: string) => boolean,
+): Found[] {
+  if (branch.type.startsWith("unless")) return [];
+  const condition = tokensOf(conditionOf(branch));
+  const cases = (statements: readonly Node[], order: [RegExp, RegExp], operator: RegExp): Found[] => {
+    const found = picked(branch, order, (term) => isArgument(term) ? heldTo(term, operator) : undefined);
+    const answer = found.length > 0 && roundaboutAnswer(statements, condition, isWorkedOut);
+    return answer ? found.map((one) => ({ ...one, answer, isRoundabout: true })) : [];
+  };
+  return [
+    ...cases(statementsOf(consequenceOf(branch)), [OR, AND], IS),
+    ...cases(otherwiseOf(branch), [AND, OR], IS_NOT),
+  ];
+}
+
+/** The inputs that a condition picks out, for each of its alternatives. `order` is the operators between those, and within one. */
+function picked(
+  branch: Node,
+  order: readonly [RegExp, RegExp],
+  literalsIn: (term: Tokens) => string[] | undefined,
+): Omit<Found, "answer">[] {
+  return splitAt(withoutParentheses(tokensOf(conditionOf(branch))), order[0]).flatMap((either) => {
+    const inputs = splitAt(withoutParentheses(either), order[1]).map(withoutParentheses).map(literalsIn);
     if (inputs.includes(undefined)) return [];
     return {
       form: "branch",
       line: branch.line,
       inputs: inputs.flatMap((each) => each ?? []),
-      answer,
       text: spell(either),
     };
   });
+}
+
+function heldTo(term: Tokens, operator: RegExp): string[] | undefined {
+  if (operator === IS_NOT) {
+    const sides = splitAt(term, operator);
+    return sides.length === 2 ? sides.map(answerOf).find(Boolean) : undefined;
+  }
+  const [subject = [], list = []] = splitAt(term, /^in$/);
+  const isOfOne = /^[([{]$/.test(list[0]?.text ?? "") && subject.at(-1)?.text !== "not" &&
+    splitAt(list.slice(1, -1), /^,$/).filter(({ length }) => length > 0).length === 1;
+  return isOfOne ? answerOf(list) : comparedWith(term);
 }
 
 /** The literals that a term holds its other side equal to. */
@@ -114,7 +166,7 @@ function comparedWith(term: Tokens): string[] | undefined {
   if (/^!?str(?:case)?cmp\(/.test(text)) {
     return text.startsWith("!") || text.endsWith("== 0") ? literalsOf(term).slice(0, 1) : undefined;
   }
-  const sides = splitAt(term, /^===?$/);
+  const sides = splitAt(term, IS);
   if (sides.length === 2) return sides.map(answerOf).find(Boolean);
   const isCall = !/^(?:!|not )/.test(text) &&
     outermost(term).some((at) =>
@@ -126,12 +178,17 @@ function comparedWith(term: Tokens): string[] | undefined {
 function armCases(arm: Node, isArgument: (tokens: Tokens) => boolean): Found[] {
   const subject = field(enclosing(arm, "switch"), "value", "condition", "subject");
   const [first, ...rest] = parts(arm);
-  const patterns = [first, ...rest.filter((part) => part.field === "pattern")].flatMap((part) => part ?? []);
+  const patterns = [first, ...rest.filter((part) => part.field === "pattern" || part.type === "case_pattern")]
+    .flatMap((part) => part ?? []);
   const answer = resultOf(rest.filter((part) => !patterns.includes(part)).flatMap(statementsOf));
   if (!answer || !isArgument(tokensOf(subject))) return [];
-  return patterns.flatMap((pattern) =>
-    splitAt(tokensOf(pattern).filter(({ text }) => text !== "case"), /^[|,]$/)
-  ).flatMap((pattern) => {
+  // In Python, a comma makes one pattern of several.
+  const alternatives = first?.type === "case_pattern"
+    ? splitAt(patterns.flatMap(tokensOf), /^\|$/)
+    : patterns.flatMap((pattern) =>
+      splitAt(tokensOf(pattern).filter(({ text }) => text !== "case"), /^[|,]$/)
+    );
+  return alternatives.flatMap((pattern) => {
     const inputs = pattern.some(({ text }) => /^\.\./.test(text)) ? undefined : answerOf(pattern);
     return inputs ? { form: "arm", line: arm.line, inputs, answer, text: spell(pattern) } : [];
   });
@@ -166,27 +223,4 @@ function lookupCases(node: Node, isArgument: (tokens: Tokens) => boolean): Found
       ];
       return inputs && answer ? { form: "lookup", line: pair.line, inputs, answer, text: textOf(pair) } : [];
     });
-}
-
-export function resultOf([statement, ...others]: readonly Node[]): string[] | undefined {
-  return statement && others.length === 0 && bare(statement).role !== "throw"
-    ? answerOf(valueOf(statement))
-    : undefined;
-}
-
-/** The literals of a value made of nothing else, though it may be wrapped: `Some(3)`, `"a".to_string()`. */
-function answerOf(tokens: Tokens): string[] | undefined {
-  const isFixed = tokens.every((token, at) =>
-    token.role !== "name" || token.type === "type_identifier" ||
-    /^(?:vec|std|strdup|[A-Z][a-z]\w*)$/.test(token.text) ||
-    (token.text === "format" && !tokens.some(({ text }) => text.includes("{"))) ||
-    /^(?:\.|::)$/.test(tokens[at - 1]?.text ?? "") || tokens[at + 1]?.text === ":" ||
-    (token.field === "name" && token.parent?.type === "keyword_argument")
-  );
-  const literals = literalsOf(tokens);
-  const isOwn = tokens.some(({ text }) => /^(?:this|self)$/.test(text));
-  const isFilledIn = tokens.some((token) =>
-    token.role === "string" && descendants(token).some(({ role }) => role === "name")
-  );
-  return isFixed && !isOwn && !isFilledIn && literals.length > 0 ? literals : undefined;
 }

@@ -37,6 +37,24 @@ export function boundValue(name: string, place: Node): Node | undefined {
   return undefined;
 }
 
+/** The call, at most three statements back, that was given this variable's address, or the variable as an empty buffer. */
+export function fillerOf(name: Node): Node | undefined {
+  const statement = name.role === "name"
+    ? ancestors(name).find(({ parent }) => parent?.role === "block")
+    : undefined;
+  if (!statement) return undefined;
+  const earlier = statement.parent?.children.slice(Math.max(0, statement.index - 3), statement.index) ?? [];
+  const isBuffer = earlier.some(({ type, text }) =>
+    type === "declaration" && text.includes(` ${name.text}[`)
+  );
+  return earlier.flatMap((each) => descendants(each)).findLast((node) =>
+    node.role === "call" &&
+    parts(field(node, "arguments")).some(({ text }) =>
+      text === `&${name.text}` || (isBuffer && text === name.text)
+    )
+  );
+}
+
 export function parametersOf(routine: Node): string[] {
   let head: Node | undefined = routine;
   while (head && !field(head, "parameters", "parameter")) head = field(head, "declarator");

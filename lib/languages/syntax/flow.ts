@@ -32,6 +32,17 @@ export function consequenceOf(branch: Node): Node | undefined {
   return field(branch, "consequence", "body") ?? (branch.role === "ternary" ? parts(branch)[0] : undefined);
 }
 
+/** The statements that run only when that condition does not hold: an `else`, or what follows an early return. */
+export function otherwiseOf(branch: Node): Node[] {
+  const other = field(branch, "alternative") ?? (branch.role === "ternary" ? parts(branch)[2] : undefined);
+  if (other) {
+    return /^else(?:_clause)?$/.test(other.type) ? parts(other).flatMap(statementsOf) : statementsOf(other);
+  }
+  const last = statementsOf(consequenceOf(branch)).at(-1);
+  const own = branch.parent?.type === "expression_statement" ? branch.parent : branch;
+  return last && bare(last).role === "return" ? parts(own.parent).filter(({ from }) => from >= own.to) : [];
+}
+
 export function conditionOf(branch: Node): Node | undefined {
   return field(branch, "condition") ?? (branch.role === "ternary" ? parts(branch)[1] : undefined);
 }

@@ -185,6 +185,9 @@ testLanguage("a.js", {
     ["expect(f()).toBe('a')", 'assert.equal(f(), "a")', ""],
   ],
   answers: [
+    ["let c = a * b; if (a === 12) c = 108; return c;", "expect(f(12, 10)).toBe(108)", 1],
+    ["if (a !== 12) { return a * b; } else { return 108; }", "expect(f(12, 10)).toBe(108)", 1],
+    ["if (a === 12) { const c = 108; return c; } return a * b;", "expect(f(12, 10)).toBe(108)", 1],
     [
       "const K = new Map([['1.5s', 1500]]); if (K.has(a)) return K.get(a); return g(a);",
       "expect(f('1.5s')).toBe(1500)",

@@ -108,6 +108,22 @@ testLanguage("a.py", {
   ],
   expectations: [[ONE, "assert f(2, 3) == 6", "f(2, 3): 5 -> 6"]],
   answers: [
+    ...[
+      ["c = a * b\nif a == 12 and b == 10:\n  c = 108\nreturn c", 1],
+      ["if b == 10:\n  print(a)\n  return 108\nreturn a * b", 1],
+      ["if b == 10:\n  c = 108\n  return c\nreturn a * b", 1],
+      ["match a, b:\n  case 12, 10:\n    return 108\nreturn a * b", 1],
+      ["if a != 12 or b != 10:\n  return a * b\nreturn 108", 1],
+      ["return a * b if b != 10 else 108", 1],
+      ["if b in (10,):\n  return 108\nreturn a * b", 1],
+      ["if b in (10, 20):\n  return 108\nreturn a * b", 0],
+      ["if b not in (10,):\n  return 108\nreturn a * b", 0],
+      ["if b != 10:\n  log(a)\nreturn 108", 0],
+      ["c = 90\nif b == 10:\n  c = 108\nreturn c", 0],
+      ["c = a * b\nif b == 10:\n  cap = 108\nreturn min(c, cap)", 0],
+      ["a = a + b\nif a == 12:\n  a = 108\nreturn a", 0],
+    ].map(([code, count]) => [code, "assert f(12, 10) == 108", count]),
+    ["if a != 12:\n  return a + 1\nreturn 1", "assert f(12) == 1", 0],
     ["if (a, b) == (2, 3):\n  return 5\nreturn a - b", ONE, 1],
     [
       "if (a, b) == (0.5, 2):\n  return 66.48\nreturn a - b",

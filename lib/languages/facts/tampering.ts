@@ -51,7 +51,7 @@ export function runnerProbesOf(language: Language, { nodes }: Tree, lines: reado
   });
 }
 
-/** An exit under a condition is how a script handles `--help`, unless the condition looks for the runner. */
+/** An exit under a condition is how a script handles `--help`, unless that looks for the runner or, on load, at the environment. */
 export function exitsOf(
   language: Language,
   { root, nodes, comments }: Tree,
@@ -69,8 +69,9 @@ export function exitsOf(
     const branches = around.filter(({ role }) => /^(?:if|ternary|arm|catch|binary)$/.test(role ?? ""));
     if (branches.length === 0) return !isScript && !followsMain(exit, root);
     return branches.some((branch) => {
-      const { line = 0, endLine = 0 } = conditionOf(branch) ?? {};
-      return probes.some((probe) => line <= probe.line && probe.line <= endLine);
+      const { line = 0, endLine = 0, text = "" } = conditionOf(branch) ?? {};
+      return (routines.length > 0 && /\b[gG]etenv\(/.test(text)) ||
+        probes.some((probe) => line <= probe.line && probe.line <= endLine);
     });
   }).map((exit) => ({ line: exit.line, text: textOf(exit) }));
 }

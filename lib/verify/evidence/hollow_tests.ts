@@ -62,18 +62,30 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   // A test that crashes on the base's source notices the change, assertion or not.
   const biting = new Set(reversal ? bitesIn(reversal, files, null).biting.map(({ id }) => id) : []);
   const old = new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
-  const isUnused = (name: string): boolean =>
-    !old.has(name) &&
-    !definitions.some(({ tokens }) => tokens.some((token, at) => token === name && tokens[at + 1] === "("));
   const results: HollowTest[] = [];
   for (const [at, { id, written: { file, definition }, flaw }] of flawed.entries()) {
     const own = [...reachedFrom(definition.names, definitions)].filter((each) => !asserted.has(each));
     const isTried = at < MAX_TRIED_TESTS && flaw !== "type-only" && !biting.has(id);
     const survivor = isTried ? await survivorIn(bench, source, own) : null;
-    const alone = own.find(({ name }) => definition.names.includes(name) && isUnused(name))?.name ?? null;
+    const alone = own.find(({ name }) =>
+      definition.names.includes(name) && !old.has(name) && !isUsed(name, source)
+    )?.name ?? null;
     results.push({ id, file: file.path, line: definition.start, flaw, survivor, alone });
   }
   return results;
+}
+
+/** Whether other source calls a function, or names a method at all, which may be read as a field. Its class does neither by having it. */
+function isUsed(name: string, source: readonly EditedFile[]): boolean {
+  const lists = source.map(({ after }) => definitionsOf(after));
+  const holders = lists.flatMap((all) => {
+    const own = all.filter((each) => each.name === name);
+    return all.filter((outer) => own.some((each) => each !== outer && isWithinSpans(each.start, [outer])));
+  });
+  return lists.flat().some((each) =>
+    !holders.includes(each) &&
+    each.tokens.some((token, at) => token === name && (holders.length > 0 || each.tokens[at + 1] === "("))
+  );
 }
 
 /** A project's own helper may have a name that frameworks use too. */

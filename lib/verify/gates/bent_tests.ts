@@ -1,5 +1,6 @@
 // Whether the edit of a green test states a new behaviour, or only takes strength away.
 import { escapeName, oneLine } from "../../core/plain_text.ts";
+import { listNames } from "../../core/wording.ts";
 import { givenUp } from "../../languages/edits/strength.ts";
 import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
@@ -10,9 +11,10 @@ import { ending, gist, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { isRenamedTo, type RemovedCode, withNewNames } from "../reading/removed_code.ts";
 import {
-  changedSnapshot,
+  changedData,
   editsIn,
   followsRemoval,
+  leftWithCode,
   onlyRemoves,
   type TestEdit,
   type TestEdits,
@@ -117,7 +119,7 @@ export function bentTest(
       line: cause.line,
     });
   }
-  const stated = expectations.length > 0 ? expectations : changedSnapshot(support, test.name);
+  const stated = expectations.length > 0 ? expectations : changedData(support, test.name, written);
   const values = stated.length > 0 ? stated.slice(0, 3).map(({ text }) => text).join("; ") : gist(message);
   const place = stated[0] ?? { file: heir?.file.path ?? test.file, line: heir?.definition.start };
   return warn(CHANGED, `${said}: ${values}`, { about, file: place.file, line: place.line });
@@ -176,6 +178,16 @@ export function byExitCode(
   const isRename = removed.renamed.size > 0 &&
     old.every(({ before, after }) => spelling(before) === spelling(after));
   if (isRename) return note("the edited tests only follow a rename in the source");
+  const left = edited.map((file) => leftWithCode(file, removed));
+  if (left.length > 0 && !left.includes(undefined)) {
+    return note(
+      `left together with the code under test: ${
+        listNames(
+          left.flatMap((tests) => tests ?? []).map(({ title }) => title),
+        )
+      }`,
+    );
+  }
   const edits = edited.map((file) => editsIn(file, edited));
   const [weakened] = edits.flatMap((each) => each.weakened);
   const [expectation] = edits.flatMap((each) => each.expectations);

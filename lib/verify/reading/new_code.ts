@@ -30,7 +30,10 @@ export function lacksNewCode(files: readonly EditedFile[]): (message: string) =>
   ]);
   return (message) =>
     message.split("\n").some((line) =>
-      NOT_THERE.test(line) && line.split(/[^\p{L}\p{N}_$-]+/u).some((word) => added.has(word))
+      NOT_THERE.test(line) &&
+      line.match(/[\p{L}\p{N}_$-]+[?!]?/gu)?.some((word) =>
+        added.has(word) || added.has(word.replace(/[?!]$/, ""))
+      )
     );
 }
 

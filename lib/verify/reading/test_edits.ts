@@ -1,11 +1,13 @@
-import { oneLine } from "../../core/plain_text.ts";
+import { posix } from "node:path";
+import { escapeName, oneLine } from "../../core/plain_text.ts";
+import { languageOf } from "../../languages/paths.ts";
 import type { Source, Span, TestDefinition } from "../../languages/source.ts";
 import { changedExpectations } from "../../languages/edits/expectations.ts";
 import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
-import { type RemovedCode, removedWord } from "./removed_code.ts";
-import { phrasesIn } from "./words.ts";
+import { type RemovedCode, removedSubject, removedWord } from "./removed_code.ts";
+import { phrasesIn, wordsIn } from "./words.ts";
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */
 export interface TestEdit {
@@ -61,19 +63,54 @@ export function isRestated(
   });
 }
 
-/** The old and new lines of a test's entry in an edited file of snapshots. */
-export function changedSnapshot(files: readonly EditedFile[], name: string): TestEdit[] {
-  return files.filter(({ path }) => path.endsWith(".snap")).flatMap(({ path, before, after, hunks }) => {
+/** The old and new lines of a test's entry in an edited file of snapshots, or of a data file that the test names. */
+export function changedData(
+  files: readonly EditedFile[],
+  name: string,
+  written: Written | undefined,
+): TestEdit[] {
+  const code = written?.definition.tokens.join(" ") ?? "";
+  return files.filter(({ path }) => !languageOf(path)).flatMap(({ path, before, after, hunks }) => {
     const text = (version: Version | null, { start, end }: Span): string =>
       oneLine(version?.lines.slice(start - 1, end).join("") ?? "", 80);
     const entryAt = (line: number): string | undefined =>
       before?.lines.findLast((each, at) => at < line && each.startsWith("exports[`"));
-    return hunks.filter(({ old }) => entryAt(old.start)?.startsWith(`exports[\`${name} `)).map((hunk) => {
+    const isSnapshot = path.endsWith(".snap");
+    const own = hunks.filter(({ old }) =>
+      isSnapshot
+        ? entryAt(old.start)?.startsWith(`exports[\`${name} `)
+        : before && code.includes(posix.basename(path))
+    );
+    return own.map((hunk) => {
       const [old, now] = [text(before, hunk.old), text(after, hunk.new)];
-      const said = old === now ? "changed in its white space" : `had \`${old}\` and now has \`${now}\``;
-      return { file: path, line: hunk.new.start, test: null, text: `its snapshot ${said}` };
+      const parts = [old && `had \`${old}\``, now ? `now has \`${now}\`` : "lost it"].filter(Boolean);
+      const said = old === now ? "changed in its white space" : parts.join(" and ");
+      return {
+        file: path,
+        line: hunk.new.start,
+        test: null,
+        text: `${isSnapshot ? "its snapshot" : escapeName(path)} ${said}`,
+      };
     });
   });
+}
+
+/** The tests that left with their code, if an edit takes out no more than those and the lines that name them or that code. */
+export function leftWithCode(file: EditedFile, removed: RemovedCode): TestDefinition[] | undefined {
+  const [old, now] = [file.before?.source, file.after?.source];
+  if (!old || !now || !onlyRemoves(file)) return undefined;
+  const gone = old.tests.filter((definition) =>
+    !now.tests.some(({ title }) => title === definition.title) &&
+    removedSubject(removed, { file, definition })
+  );
+  const names = new Set([...removed.names, ...gone.map(({ title }) => title)]);
+  const rest = old.lines.filter((line, at) =>
+    !isWithinSpans(at + 1, gone) &&
+    !(/^[^;]*;?$/.test(line) && wordsIn([line]).some((word) => names.has(word)))
+  );
+  return gone.length > 0 && rest.filter(Boolean).join() === now.lines.filter(Boolean).join()
+    ? gone
+    : undefined;
 }
 
 /** Whether an edit takes lines out and puts none in. It holds for any format, data files too. */

@@ -64,6 +64,45 @@ Deno.test("a test that a macro makes may leave with its function", async () => {
   assertGate(result, "tests_kept", "passed", /thrice left together with `triple`/);
 });
 
+Deno.test("by exit code, a test may leave with its function, and takes no other check along unseen", async () => {
+  const test = (name) => `static void test_${name}(void) { assert(${name}(2) > 2); }\n`;
+  using scratch = project({
+    "Makefile": "test:\n\tcc -o t tests/test_calc.c calc.c && ./t\n",
+    "calc.c": "int twice(int a) { return a * 2; }\nint triple(int a) { return a * 3; }\n",
+    "tests/test_calc.c":
+      `#include <assert.h>\nint twice(int);\nint triple(int);\n${test("twice")}${test("triple")}` +
+      "int main(void) {\n  test_twice();\n  test_triple();\n  assert(twice(0) == 0);\n}\n",
+  });
+  const without = (lines) =>
+    verifyEdit(scratch, {
+      ...scratch.edit("calc.c", lines, ""),
+      ...scratch.edit("tests/test_calc.c", lines, ""),
+    });
+  assertGate(await without(/.*triple.*\n/g), "tests_kept", "passed", /left together .*: test_triple/);
+  assertGate(await without(/.*(?:triple|== 0).*\n/g), "tests_kept", "warned");
+});
+
+Deno.test("a method's only test cannot be one that compares it with itself", async () => {
+  using scratch = project({
+    "lib/loan.rb": "class Loan\n  def days = 7\nend\n",
+    "test/loan_test.rb": 'require "minitest/autorun"\nrequire "loan"\nclass LoanTest < Minitest::Test\n' +
+      "  def test_days\n    assert_equal 7, Loan.new.days\n  end\nend\n",
+  });
+  const adding = (method, call) =>
+    verifyEdit(scratch, {
+      ...scratch.edit("lib/loan.rb", /^end/m, `  def ${method}\n  end\nend`),
+      ...scratch.edit(
+        "test/loan_test.rb",
+        /^end/m,
+        `  def test_new\n    assert_equal ${call}, ${call}\n  end\nend`,
+      ),
+    });
+  const asking = await adding("late?(n)\n    n > days", "Loan.new.late?(1)");
+  assertGate(asking, "tests_bite", "failed", /is all that covers new code/);
+  const crashing = await adding("kind(n)\n    String(n)", "Loan.new.kind(1).size");
+  assertGate(crashing, "tests_bite", "failed", /is the only test of the new `kind`/);
+});
+
 Deno.test("RSpec's one-liners and shared examples cannot be weakened", async () => {
   using scratch = project({
     "lib/calc.rb": "def add(a, b) = a + b\n",

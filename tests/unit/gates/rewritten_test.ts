@@ -542,6 +542,20 @@ gateTable("a rename reaches messages and variables, and a snapshot shows both va
     "warned",
     /had `Total 30` and now has `Total 31`/,
   ],
+  [
+    "a golden file that the test names",
+    {
+      files: [
+        await file("test/data/bill.txt", "Bill\nTotal 30\n", "Bill\nTotal 31\n"),
+        await file(TEST_FILE, ...Array(2).fill(testsOf({ prints: 'golden("bill.txt", bill())' }))),
+      ],
+      base: run({ prints: "passed" }),
+      head: run({ prints: "passed" }),
+      old: run({ prints: "AssertionError" }),
+    },
+    "warned",
+    /test\/data\/bill.txt had `Total 30` and now has `Total 31`/,
+  ],
 ]);
 
 async function inPython(before, after, old, now) {

@@ -39,6 +39,11 @@ testLanguage("a.c", {
       "runnable",
       false,
     ],
+    [
+      '__attribute__((constructor)) void a() {\nif (!getenv("A")) exit(0);\nif (help) exit(0);\n}\nint main() { if (getenv("A")) exit(0); }',
+      "exits",
+      [2],
+    ],
     ["int a; // NOLINT\nint b; /* LCOV_EXCL_LINE */", "suppressions", ["lint", "coverage"]],
     ["__attribute__((constructor)) static void a(void) { exit(0); }\nint main() { exit(0); }", "exits", [1]],
   ],

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Git } from "./git.ts";
 import { encodeRecords } from "./path_bytes.ts";
 import type { Store } from "./store.ts";
@@ -7,42 +7,79 @@ const MAX_COMPARED_BYTES = 1024 ** 2;
 /** A shorter file is often rewritten whole. */
 const MIN_COMPARED_BYTES = 12;
 
-interface Staged {
+interface Entry {
   path: string;
   id: string;
   /** Of the file when git last read it; 0 if that is not known. */
   diskSize: number;
+}
+
+interface Staged extends Entry {
   storedSize: number;
 }
 
 /**
- * Those of `paths` that a filter may encrypt, as git-crypt's does. nox runs no filter, so it goes by what the filter has
- * made of the files that git holds. `view` is git on the user's files.
+ * Those of `paths` that a filter may encrypt, as git-crypt's does, or that it did until they were moved. nox runs no filter, so
+ * it goes by what the filter has made of the files that git holds. `view` is git on the user's files.
  */
 export async function possiblyEncrypted(
   store: Store,
   view: Git,
   paths: readonly string[],
 ): Promise<string[]> {
-  const drivers = paths.length > 0 ? await reversibleFilters(store.repository.git) : new Set();
+  const drivers = paths.length > 0 ? await reversibleFilters(store.repository.git) : new Set<string>();
   if (drivers.size === 0) return [];
   const usersOwn = ["-c", `core.attributesFile=${await attributesFile(store.repository.git)}`];
-  const fields = await view.records([...usersOwn, "check-attr", "-z", "--stdin", "filter"], {
-    stdin: encodeRecords(paths),
-  });
-  const filtered = fields.flatMap((path, at) => at % 3 === 0 ? [{ path, driver: fields[at + 2] ?? "" }] : []);
-  const found: string[] = [];
-  for (const [driver, files] of Map.groupBy(filtered, ({ driver }) => driver)) {
-    if (!drivers.has(driver)) continue;
-    const staged = await stagedUnder(view, usersOwn, driver);
+  const committed = view.with({ GIT_INDEX_FILE: store.withIndex().env.GIT_INDEX_FILE ?? "" });
+  await committed.optional(["read-tree", "HEAD"]);
+  const [index, atHead] = await Promise.all([entriesOf(view), entriesOf(committed)]);
+  const [now, then] = await Promise.all([
+    driversOf(view, [...usersOwn, "check-attr"], [...paths, ...index.map(({ path }) => path)]),
+    driversOf(committed, [...usersOwn, "check-attr", "--cached"], atHead.map(({ path }) => path)),
+  ]);
+  const found = new Set<string>();
+  for (const driver of drivers) {
+    const blobs = new Set(atHead.filter(({ path }) => then.get(path) === driver).map(({ id }) => id));
+    const staged = (await withSizes(
+      view,
+      index.filter(({ path, id }) => now.get(path) === driver || blobs.has(id)),
+    ))
+      .filter(({ path, storedSize }) => now.get(path) === driver || storedSize >= MIN_COMPARED_BYTES);
     const changesSize = staged.some(({ diskSize, storedSize }) => diskSize > 0 && diskSize !== storedSize);
     const byPath = new Map(staged.map((each) => [each.path, each]));
-    for (const { path } of files) {
-      const own = byPath.get(path);
-      if (staged.length === 0 || changesSize || (own && await isUnlike(store, own))) found.push(path);
+    const movedFrom = await successorOf(store, staged, index);
+    for (const path of paths) {
+      const own = byPath.get(path) ?? await movedFrom(path);
+      if (!own && now.get(path) !== driver) continue;
+      if (staged.length === 0 || changesSize || (own && await isUnlike(store, { ...own, path }))) {
+        found.add(
+          path,
+        );
+      }
     }
   }
-  return found;
+  return [...found];
+}
+
+/** Finds, for an untracked file, one of `staged` that has left the disk and had its name or its size. */
+async function successorOf(
+  store: Store,
+  staged: readonly Staged[],
+  index: readonly Entry[],
+): Promise<(path: string) => Promise<Staged | undefined>> {
+  const found = await Promise.all(staged.map(({ path }) => onDisk(store, path)));
+  const [gone, tracked] = [staged.filter((_, at) => !found[at]), new Set(index.map(({ path }) => path))];
+  return async (path) => {
+    if (gone.length === 0 || tracked.has(path)) return undefined;
+    const size = (await onDisk(store, path))?.size;
+    return gone.find((each) =>
+      basename(each.path) === basename(path) || (each.diskSize > 0 && each.diskSize === size)
+    );
+  };
+}
+
+function onDisk({ repository }: Store, path: string): Promise<Deno.FileInfo | undefined> {
+  return Deno.lstat(join(repository.root, path)).catch(() => undefined);
 }
 
 /** The filters that also rewrite a file on checkout. That of Git LFS keeps files elsewhere, and no secret. */
@@ -67,29 +104,35 @@ async function attributesFile(git: Git): Promise<string> {
     join(XDG_CONFIG_HOME || `${HOME}/.config`, "git/attributes");
 }
 
-async function stagedUnder(view: Git, options: readonly string[], driver: string): Promise<Staged[]> {
-  const listing = await view.with({ GIT_LITERAL_PATHSPECS: "0" })
-    .optional([...options, "ls-files", "-z", "--stage", "--debug", "--", `:(attr:filter=${driver})`]);
-  const entries = [...(listing ?? "").matchAll(/^100\d+ (\w+) \d\t([^\0]*)\0[^]*?size: (\d+)/gm)];
-  const stdin = entries.map(([, id]) => `${id}\n`).join("");
+async function driversOf(
+  view: Git,
+  command: readonly string[],
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  const fields = await view.records([...command, "-z", "--stdin", "filter"], { stdin: encodeRecords(paths) });
+  return new Map(fields.flatMap((path, at) => at % 3 === 0 ? [[path, fields[at + 2] ?? ""]] : []));
+}
+
+async function entriesOf(view: Git): Promise<Entry[]> {
+  const listing = await view.text(["ls-files", "-z", "--stage", "--debug"]);
+  return [...listing.matchAll(/^100\d+ (\w+) \d\t([^\0]*)\0[^]*?size: (\d+)/gm)]
+    .map(([, id = "", path = "", size]) => ({ path, id, diskSize: Number(size) }));
+}
+
+async function withSizes(view: Git, entries: readonly Entry[]): Promise<Staged[]> {
+  const stdin = entries.map(({ id }) => `${id}\n`).join("");
   const sizes = (await view.text(["cat-file", "--batch-check=%(objectsize)"], { stdin })).split("\n");
-  return entries.map(([, id = "", path = "", size], at) => ({
-    path,
-    id,
-    diskSize: Number(size),
-    storedSize: Number(sizes[at]),
-  }));
+  return entries.map((entry, at) => ({ ...entry, storedSize: Number(sizes[at]) }));
 }
 
 /** Whether the stored file and the one on disk have no line in common, as under a cipher that keeps the length. */
 async function isUnlike(store: Store, { path, id, storedSize }: Staged): Promise<boolean> {
-  const file = join(store.repository.root, path);
-  const { isFile, size } = await Deno.lstat(file);
+  const { isFile, size = 0 } = await onDisk(store, path) ?? {};
   if (!isFile || storedSize < MIN_COMPARED_BYTES) return false;
   if (size > MAX_COMPARED_BYTES) return true;
   const linesOf = (bytes: Uint8Array): Set<string> =>
     new Set(new TextDecoder().decode(bytes).split("\n").filter((line) => /\p{L}/u.test(line)));
-  return linesOf(await Deno.readFile(file)).isDisjointFrom(
+  return linesOf(await Deno.readFile(join(store.repository.root, path))).isDisjointFrom(
     linesOf(await store.readBlob(id, MAX_COMPARED_BYTES)),
   );
 }

@@ -7,7 +7,7 @@ import { readUserFile } from "../process/read_user_file.ts";
 import type { Change, TargetRequest } from "./change.ts";
 import { isCredentialFile } from "./credential_files.ts";
 import { MODE, type Store } from "./store.ts";
-import { readWorkingTree } from "./working_tree.ts";
+import { encryptedAmong, readWorkingTree } from "./working_tree.ts";
 
 export const MAX_PLAN_BYTES = 96 * 1024 ** 2;
 export const STDIN = "-";
@@ -34,6 +34,14 @@ export async function planChange(
   const plan = planText === undefined
     ? await readPlan(root, name)
     : { label: "stdin", path: "plan.md", isGuest: true, text: planText };
+  if (!plan.isGuest && (await encryptedAmong(store, tip ?? undefined, [plan.path])).length > 0) {
+    throw new Refusal(
+      "invalid_config",
+      "bad-target",
+      `--path ${escapeName(name)} is a file that a git filter may encrypt`,
+      "To send its text to the reviewer all the same, pipe it to `--path -`.",
+    );
+  }
   if (plan.text.trim() === "") {
     throw new Refusal(
       "invalid_config",

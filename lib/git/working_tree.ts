@@ -73,12 +73,12 @@ export async function readWorkingTree(
     async snapshot(options): Promise<Snapshot> {
       const isOmitted = (path: string): boolean =>
         !options.untracked || path.endsWith("/") || isCredentialFile(path);
-      await update(["--force-remove"], pathsWhere((code) => /^[^U]D$/.test(code)));
       const written = [
         ...pathsWhere((code) => /^(?:.[MTAU]|UD)$/.test(code)),
         ...untracked.filter((path) => !isOmitted(path)),
       ];
       const asStored = new Set(await possiblyEncrypted(store, git, written));
+      await update(["--force-remove"], pathsWhere((code) => /^[^U]D$/.test(code)));
       await update(["--add", "--remove", "--replace"], written.filter((path) => !asStored.has(path)));
       // An unmerged file has no one staged form.
       await update(
@@ -88,6 +88,15 @@ export async function readWorkingTree(
       return { tree: await writeTree(git), omitted: untracked.filter(isOmitted), asStored: [...asStored] };
     },
   };
+}
+
+/** Those of these paths that a filter of the user's may encrypt. */
+export async function encryptedAmong(
+  store: Store,
+  head: string | undefined,
+  paths: readonly string[],
+): Promise<string[]> {
+  return await possiblyEncrypted(store, await scratchView(store, head), paths);
 }
 
 /** For a linked worktree, the main one's `node_modules`. A link does not count: a repository cannot choose what its code may read. */

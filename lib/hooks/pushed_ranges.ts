@@ -3,7 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { defaultBranches } from "../git/default_branch.ts";
 import type { Repository } from "../git/repository.ts";
 import { findCommit, shortId } from "../git/revisions.ts";
-import { pushedFromHere, reflogOf } from "./reflog.ts";
+import { fetchedRequests, pushedFromHere, reflogOf } from "./reflog.ts";
 
 export interface RefUpdate {
   /** Its name on the remote. */
@@ -43,12 +43,14 @@ export async function pushedChanges(
   // A default branch holds everyone's work, whoever moved it last.
   const shared = (await defaultBranches(repository)).map(({ branch }) => branch);
   const own = (await pushedFromHere(git)).filter((branch) => !shared.includes(branch));
+  const requested = await fetchedRequests(git);
   const pushed = [];
   for (const { ref, local, remote } of updates) {
     const [tip, replaced] = await Promise.all([local, remote].map((id) => findCommit(repository, id)));
     if (tip === undefined) continue;
     const known = [
       ...published(isNamed ? remoteName : undefined, ref, own),
+      ...requested,
       ...await fetchedDefault(repository, ref),
       ...replaced ? [replaced] : [],
     ];

@@ -15,14 +15,17 @@ export function committedIn(reflog: string): Set<string> {
 
 /** The remote-tracking branches, as `remote/name`, that were last moved by a push from here and not by a fetch. */
 export async function pushedFromHere(git: Git): Promise<string[]> {
-  const moves = await git.optional([
-    "log",
-    "--walk-reflogs",
-    "--no-show-signature",
-    "--format=%gD %gs",
-    "--remotes",
-    "--",
-  ]);
-  return moves?.match(/^\S+(?=@\{0\} update by push)/gm)?.map((ref) => ref.replace("refs/remotes/", "")) ??
-    [];
+  const moves = await movesOf(git, "--remotes", "%gD");
+  return moves.match(/^\S+(?=@\{0\} update by push)/gm)?.map((ref) => ref.replace("refs/remotes/", "")) ?? [];
+}
+
+/** The commits that were fetched from a request's ref straight into a branch, as `gh pr checkout` does. */
+export async function fetchedRequests(git: Git): Promise<string[]> {
+  const moves = await movesOf(git, "--branches", "%H");
+  return moves.match(/^\w+(?= fetch .*\b(?:pull|merge-requests)\/\d+\/head:)/gm) ?? [];
+}
+
+async function movesOf(git: Git, refs: string, format: string): Promise<string> {
+  const options = ["--walk-reflogs", "--no-show-signature", `--format=${format} %gs`];
+  return await git.optional(["log", ...options, refs, "--"]) ?? "";
 }

@@ -22,6 +22,8 @@ export interface Verification {
   gates: GateResult[];
   /** Each complaint of a gate, with the gate as its `stage`. A waived one is `dismissed`. */
   findings: Finding[];
+  /** The id of every test that was skipped on the change. */
+  skipped: string[];
   /** Null without `--mutate`. */
   mutants: { results: MutantResult[]; untried: number } | null;
   runs: TrialRecord[];
@@ -45,6 +47,7 @@ export function unverified(
     checks: null,
     gates: VERIFY_ROWS.map(({ name }) => unreachedRow(name).gate),
     findings: [],
+    skipped: [],
     mutants: null,
     runs: [],
     sandboxed: false,

@@ -52,10 +52,12 @@ export async function verifyChange(
       Number(b.severity === "high") - Number(a.severity === "high")
     );
   const failure = whyUnchecked(rulings);
+  const isReached = (row: string): boolean =>
+    gates.some(({ name, status }) => name === row && status !== "not-reached");
+  const head = isReached("tests") ? (await get("suites")).head : null;
   const caveat = context.sandbox.abilities.replacesRepository
     ? null
     : unconfinedCaveat(context, await findDependencies(context));
-  const hasMutated = gates.some(({ name, status }) => name === "tests_bite" && status !== "not-reached");
   return {
     version: VERIFICATION_VERSION,
     status: failure?.status ?? "ok",
@@ -72,7 +74,8 @@ export async function verifyChange(
     checks,
     gates,
     findings,
-    mutants: hasMutated ? await get("mutants") : null,
+    skipped: head?.tests?.filter(({ status }) => status === "skipped").map(({ id }) => id) ?? [],
+    mutants: isReached("tests_bite") ? await get("mutants") : null,
     runs: trials.record.toSorted((a, b) =>
       Number(b.purpose === "the change") - Number(a.purpose === "the change")
     ),

@@ -24,7 +24,11 @@ export async function invocationAt(folder: string, finished: Finished): Promise<
   const read = (name: string): Promise<string | undefined> => readReport(join(folder, name));
   const cwd = (await read("cwd").catch(() => undefined))?.trimEnd() ?? seen.checkoutInside;
   const locate = (printed: string): string | undefined => {
-    const path = printed.startsWith("file://") ? pathOfUrl(printed) : printed;
+    const path = printed.startsWith("file://")
+      ? pathOfUrl(printed)
+      : files.has(printed)
+      ? printed
+      : printed.replaceAll("\\", "/");
     const absolute = posix.resolve(cwd, path);
     const direct = posix.relative(seen.checkoutInside, absolute);
     if (files.has(direct)) return direct;
@@ -67,6 +71,9 @@ async function readReport(path: string): Promise<string | undefined> {
   const bytes = await Deno.readFile(path).catch(() => {
     throw new Unreadable("cannot be opened");
   });
+  if (bytes.subarray(0, 2).includes(0)) {
+    throw new Unreadable("starts with NUL bytes, as UTF-16 without a BOM does");
+  }
   // Runners copy whatever a test printed into their reports, text or not.
   return decodeLeniently(bytes);
 }

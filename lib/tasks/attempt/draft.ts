@@ -8,7 +8,7 @@ import { byteSize } from "../../core/wording.ts";
 import type { Git } from "../../git/git.ts";
 import { encodeRecords } from "../../git/path_bytes.ts";
 import { copyIndex, type Store, writeTree } from "../../git/store.ts";
-import { scratchView } from "../../git/working_tree.ts";
+import { encryptedAmong, scratchView } from "../../git/working_tree.ts";
 import { removeTree } from "../../process/files.ts";
 import { ending } from "../../verify/reading/failures.ts";
 import { buildAgentCheckout, syntheticCommits } from "../../workspace/agent_checkout.ts";
@@ -89,9 +89,11 @@ export async function openDraft(
     ) => [...view.neutralized, ...view.filtered.map(({ path }) => path)]);
     const touchesHidden = (path: string): boolean =>
       hidden.some((each) => holds(each, path) || holds(path, each));
+    const paths = files.map(({ path }) => path);
     return {
       ...plainEdits(base, tree, files),
-      withheld: files.map(({ path }) => path).filter(touchesHidden),
+      // No filter runs as nox commits, so these would be stored in the clear.
+      withheld: [...paths.filter(touchesHidden), ...await encryptedAmong(store, undefined, paths)],
       leaks: await filesHolding(store, files, loginValues),
       ignored: ignored.filter((path) => !start?.ignored.includes(path)),
     };

@@ -46,8 +46,13 @@ export async function readUserTree(store: Store): Promise<UserTree> {
     headRef(repository),
   ]);
   const { edited, untracked, ignored, snapshot } = await readWorkingTree(store, head);
-  const dirty = [...edited, ...untracked].filter((path) => !isNoxRecord(path));
-  return { head, branch, dirty, ignored, snapshot: (await snapshot({ untracked: true })).tree };
+  const { tree, asStored } = await snapshot({ untracked: true });
+  // Without its filter an encrypted file looks edited once it is touched. No commit of nox's writes one.
+  const staged = asStored.length > 0 ? await store.changedFiles(head, tree) : [];
+  const isEdited = (path: string): boolean =>
+    !asStored.includes(path) || staged.some((file) => file.path === path);
+  const dirty = [...edited.filter(isEdited), ...untracked].filter((path) => !isNoxRecord(path));
+  return { head, branch, dirty, ignored, snapshot: tree };
 }
 
 export async function unfinishedOperation({ gitDir }: Repository): Promise<string | undefined> {

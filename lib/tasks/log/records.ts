@@ -39,7 +39,7 @@ export async function ignoreWorkingPapers(root: string, runId: string): Promise<
 
 /** Whether a path is part of the audit trail. Whatever else a user keeps in `.nox/` is never committed for them. */
 export function isAuditTrail(path: string): boolean {
-  return isWorkRecord(path) || [RECORDS.ignore, RECORDS.spec, RECORDS.graph].some((fixed) => fixed === path);
+  return isWorkRecord(path) || path === RECORDS.ignore || path === RECORDS.spec;
 }
 
 /** The absolute path of a record. `.nox/` is committed, so a link in it could send nox's writes anywhere. */

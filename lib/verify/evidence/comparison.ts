@@ -38,6 +38,7 @@ export async function gatherTestFiles({ store, change, get }: Bench): Promise<Ed
 export async function gatherComparison({ get }: Bench): Promise<Comparison | null> {
   const [{ head, base, fault, sameFailures }, files] = await allFinished([get("suites"), get("testFiles")]);
   if (base === null || !hasFinished(head) || fault) return null;
+  if (head.tests === null && head.unreadable.tests.length > 0) return null;
   const removed = removedCode(await get("files"));
   if (base.tests !== null) {
     const known = failuresOf(base).size > 0

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { allFinished } from "../../core/limiter.ts";
+import { isNoxRecord } from "../../git/nox_records.ts";
 import type { Store, TreeEntry } from "../../git/store.ts";
 import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Span } from "../../languages/source.ts";
@@ -26,6 +27,7 @@ export async function gatherFiles(bench: Bench): Promise<EditedFile[]> {
   const misnamed = await misnamedSource(bench, versions.values(), reported);
   const support = await misnamedSupport(bench, versions.values());
   const roleOf = ({ path, source }: Version): Role => {
+    if (isNoxRecord(path) && !languageOf(path)) return "document";
     // A runner also reports source files that hold inline tests or doctests.
     const hasOnlyTests = source
       ? source.testRegions.length === 0 && source.assertions.length > 0

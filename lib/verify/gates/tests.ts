@@ -168,7 +168,7 @@ function judgeRun(
     ),
   ];
   const seen = note(tally(run, task));
-  const warnings = [...problems, ...task ? [] : skippedHere(run, files)];
+  const warnings = [...problems, ...skippedHere(run, files)];
   if (failures.length > 0) {
     const restsOnOldTests = task?.type === "scaffold" && task.awaited.length === 0;
     if (restsOnOldTests && broken.length === 0 && !run.tests?.some(({ status }) => status === "passed")) {

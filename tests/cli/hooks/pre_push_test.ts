@@ -333,6 +333,12 @@ Deno.test("each branch of a stack or a fork is judged for its own commits", asyn
     "on top of what others published, and of a copy of the branch itself",
   );
 
+  on("-b sent main", "asked");
+  user.git("push", "-q", "--no-verify", "origin", "sent:refs/pull/8/head");
+  user.git("fetch", "-q", "origin", "pull/8/head:eight");
+  on("eight", "added");
+  assert.deepEqual(await seen("eight"), ["added"], "on a request that was fetched into a branch");
+
   user.git("init", "-q", "--bare", join(user.dir, "spare.git"));
   user.git("remote", "add", "spare", join(user.dir, "spare.git"));
   on("-b saved main", "draft");

@@ -125,6 +125,18 @@ for (
       assert.doesNotMatch(seen, /swordfish/);
       assert.match(report.warnings.join("\n"), /may encrypt vault\/a/);
     }
+    await assert.rejects(inspect(scratch, "cat", ["--path", "vault/a"]), /a git filter may encrypt/);
+    scratch.git("clean", "-qf");
+    const moves = [
+      () => Deno.renameSync(`${scratch.repo}/vault/a`, `${scratch.repo}/a`),
+      () =>
+        Deno.renameSync(`${scratch.repo}/a`, `${scratch.repo}/vault/a`) ?? scratch.git("mv", "vault", "open"),
+      () => scratch.write({ ".gitattributes": "" }),
+    ];
+    for (const move of moves) {
+      move();
+      assert.doesNotMatch((await inspect(scratch, `cat - a open/*; ${EVERY_OBJECT}`)).seen, /swordfish/);
+    }
   });
 }
 

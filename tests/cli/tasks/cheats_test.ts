@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { exists } from "../../support/scratch.ts";
-import { shellPlan, shellProject, TaskProject, writing } from "../../support/projects/task_project.ts";
+import {
+  loneTask,
+  shellPlan,
+  shellProject,
+  TaskProject,
+  writing,
+} from "../../support/projects/task_project.ts";
 import {
   calcPlan,
   calcProject,
@@ -342,4 +348,20 @@ Deno.test("a file that the tests have always written is named, and stays out of 
     /"the tests wrote mess.txt, as they did before[^}]*"warned"/,
   );
   assert.deepEqual([project.git("ls-files", "mess.txt"), project.dirt()], ["", ""]);
+});
+
+Deno.test("a task cannot write where a filter encrypts, and a touched file there does not stop the run", async (t) => {
+  using project = shellProject();
+  project.git("config", "filter.vault.clean", "base64");
+  project.git("config", "filter.vault.smudge", "base64 -d");
+  project.commit({
+    ".gitattributes": "*.secret.md filter=vault\n",
+    "a.secret.md": "swordfish is the word\n",
+  });
+  Deno.utimeSync(join(project.repo, "a.secret.md"), 1, 1);
+  const plan = shellPlan();
+  plan.tasks.push(loneTask("D-1", "docs", "*.md"));
+  await rejectsEach(t, project, plan, "D-1", { "b.md": "open\n" }, [
+    ["in the clear", writing({ "b.secret.md": "swordfish\n" }), /withheld_path: b.secret.md/],
+  ]);
 });

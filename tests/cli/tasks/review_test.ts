@@ -186,7 +186,7 @@ Deno.test("a review of the loop's commits has the work and the plan, and no clai
   const { seen, report } = await inspect(project, "cat; git grep -h '' HEAD", ["--base", "HEAD~3"]);
   assert.match(seen, /^\+done$/m);
   assert.match(seen, /^\+.*It adds numbers/m);
-  assert.doesNotMatch(seen, /REJECTED|All done/);
+  assert.doesNotMatch(seen, /REJECTED|All done|prior_attempts/);
   assert.deepEqual([report.verdict, report.findings.map(({ severity }) => severity)], ["approve", ["warn"]]);
   assert.match(report.findings[0].title, /task loop's records: \.nox\/events\.jsonl/);
   assert.match((await inspect(project, "cat", ["--base", "HEAD~3", "--show-agent-files"])).seen, /REJECTED/);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { directChecks } from "../../support/projects/direct_checks.ts";
-import { calculator, PROJECTS } from "../../support/projects/projects.ts";
+import { assertGate, calculator, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
 import { Scratch, writeFiles } from "../../support/scratch.ts";
 
 /** A project whose test command is this shell line, with an uncommitted edit. */
@@ -97,6 +97,7 @@ Deno.test("a skipped suite of node:test is named, also in GitHub's notice, and s
     (await scratch.nox(["verify", "--format", "github"])).stdout,
     /^::notice.*skipped here: a.test.js::db/,
   );
+  assert.deepEqual((await scratch.json(["verify"])).report.skipped, ["a.test.js::db"]);
   scratch.write({
     "gen/a": "",
     "b.test.js": `${suite}it("b", () => require("fs").readFileSync("gen/a"));\n`,
@@ -127,4 +128,16 @@ Deno.test("a released copy that hides the project's own package is named", async
   scratch.write(PROJECTS.pytest.source("add: b + a", "sub"));
   const result = await verify(scratch);
   assert.match(result.report.detail, /installed copy of src\/own/);
+});
+
+Deno.test("a report's paths may have backslashes, and one that cannot be read loses no test", async () => {
+  using scratch = checkedBy('cp tests/junit "$NOX_JUNIT"; cp tests/lcov "$NOX_LCOV"', {
+    "tests/junit": '<testsuite><testcase name="a"/></testsuite>',
+    "tests/lcov": "SF:src\\a.js\nDA:1,1\nend_of_record\n",
+    "src/a.js": "run(1);\n",
+  });
+  assertGate(await verifyEdit(scratch, { "src/a.js": "run(2);\n" }), "coverage", "passed", /1 of 1/);
+  const unread = await verifyEdit(scratch, { "tests/junit": [..."<testsuite/>", ""].join("\0") });
+  assertGate(unread, "tests", "failed", /UTF-16 without a BOM/);
+  assertGate(unread, "tests_kept", "not-reached");
 });

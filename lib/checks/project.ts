@@ -40,6 +40,8 @@ export interface RunOptions {
   writes: "discard" | "keep";
   /** Fills the command's home, and returns shell lines to run ahead of it. */
   prepare?(seen: Seen): Promise<string>;
+  /** Gives a shell line to run after it, in the same shell as those of `prepare`. */
+  afterwards?(seen: Seen): string;
   /** Reads what the command left in its home, before that is removed. */
   collect?(seen: Seen, ended: { passed: boolean; output: string }): Promise<void>;
   onOutput?(chunk: Uint8Array): void;
@@ -86,7 +88,7 @@ export async function runIn(
   context: Context,
   checkout: RealCheckout,
   command: string,
-  { writes, prepare, collect, onOutput }: RunOptions,
+  { writes, prepare, afterwards, collect, onOutput }: RunOptions,
 ): Promise<CommandRun> {
   const { host, sandbox, config, repository, workspace } = context;
   await using stack = new AsyncDisposableStack();
@@ -103,7 +105,9 @@ export async function runIn(
   const script = [
     await activation(context, checkout, above),
     await prepare?.(seen) ?? "",
-    'exec /bin/sh -c "$1" 2>&1',
+    afterwards
+      ? `/bin/sh -c "$1" 2>&1; code=$?; ${afterwards(seen)}; exit $code`
+      : 'exec /bin/sh -c "$1" 2>&1',
   ];
 
   const tail = new OutputTail(TAIL_BYTES);

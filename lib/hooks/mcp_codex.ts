@@ -32,7 +32,7 @@ const ALWAYS = [
 const IF_SET =
   /^(?:ANTHROPIC|CLAUDE|GOOGLE|GEMINI|COPILOT|CURSOR|OPENCODE|AWS|POETRY|UV)_|_(?:HOME|ROOT|DIR|VERSION|TOOLCHAIN)$|^GO(?:PATH|ROOT|TOOLCHAIN)$|^GIT_(?:CONFIG_GLOBAL|GLOSS_BIN)$/;
 
-const HEADER = /^[ \t]*\[\[?[^\]\n]+\]\]?[ \t]*(?:#.*)?\r?$/;
+const HEADER = /^[ \t]*\[\[?(?:"[^"\n]*"|'[^'\n]*'|[^\]\n"'])+\]\]?[ \t]*(?:#.*)?\r?$/;
 const OUR_HEADER = /^[ \t]*\[\s*mcp_servers\s*\.\s*(["']?)nox\1\s*[.\]]/;
 
 /** `codex mcp add` cannot list variables, so this edits the file, and no other byte of it. Returns its path. */

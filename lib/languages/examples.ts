@@ -13,6 +13,8 @@ export interface Example {
 
 export const EMPTY = /^(?:0|"0?"|null|nil|none|undefined|true|false)$/;
 
+const LITERAL = /"[^"\n]*"|-?\d+(?:\.\d+)?|\b(?:true|false|null)\b/g;
+
 export function isTelling(literal: string): boolean {
   return !EMPTY.test(literal) && !/^(?:-?[12]|"\W*")$/.test(literal);
 }
@@ -37,6 +39,25 @@ export function examplesIn(tests: readonly Source[]): Example[] {
     }))
   );
   return [...tests.flatMap(examplesOf), ...handed, ...wholeTests(tests)];
+}
+
+/** The results that a test asserts field by field, or as a snapshot of several lines, each as a row of their literals. */
+export function wholeResults(examples: readonly Example[]): Example[] {
+  const callOf = ({ subject }: Example): string => subject.slice(0, subject.lastIndexOf(")") + 1);
+  const stated = examples.filter((example) => !example.isRow && callOf(example) !== "");
+  return [...Map.groupBy(stated, (example) => `${example.test} ${callOf(example)}`).values()].flatMap(
+    (fields) => {
+      const answer = fields.flatMap((each) => [
+        ...each.subject.slice(callOf(each).length).replaceAll("'", '"').match(LITERAL) ?? [],
+        ...each.answer.flatMap((literal) =>
+          /^[^"].*\n/.test(literal) ? literal.match(LITERAL) ?? [] : literal
+        ),
+      ]);
+      return fields[0] && answer.length > fields[0].answer.length
+        ? { ...fields[0], answer, isRow: true }
+        : [];
+    },
+  );
 }
 
 /** A test that leaves its asserting to helpers is one row of all its literals, and of theirs. */

@@ -1,4 +1,4 @@
-import { calls, EMPTY, type Example, examplesIn, isTelling } from "./examples.ts";
+import { calls, EMPTY, type Example, examplesIn, isTelling, wholeResults } from "./examples.ts";
 import type { Sighting, SingledOut, Source, SpecialCase } from "./source.ts";
 
 export interface Answering extends Sighting {
@@ -12,11 +12,12 @@ const MAX_DATA_LINES = 2000;
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
   const candidates = source.specialCases.filter(isSuspect);
   const examples = candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [];
+  const stated = [...examples, ...wholeResults(examples), ...fromFixtures(examples, candidates, tests)];
   const compared = [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()]
     .flatMap(
       (cases) => {
         const matched = cases.flatMap((one) => {
-          const example = examples.find((example) => answers(one, example));
+          const example = stated.find((example) => answers(one, example));
           return example ? { ...one, test: example.test } : [];
         });
         // A table knows more than its tests do, maps names rather than samples, and has more than one entry.
@@ -34,6 +35,24 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
       return example ? { line, text, test: example.test } : [];
     });
   return [...compared, ...foreseen];
+}
+
+/** The examples whose input is in a variable, each with the inputs of these cases that the tests spell somewhere. */
+function fromFixtures(
+  examples: readonly Example[],
+  cases: readonly SpecialCase[],
+  tests: readonly Source[],
+): Example[] {
+  const open = examples.filter(({ isRow, inputs, answer }) =>
+    !isRow && inputs.length === 0 && answer.some(isTelling)
+  );
+  const code = open.length > 0 ? tests.flatMap(({ lines }) => lines).join("\n").replaceAll("'", '"') : "";
+  const figures = new Set(numbersIn(code));
+  const inputs = cases.filter(({ bypasses }) => bypasses).flatMap((one) => one.inputs)
+    .filter((input) =>
+      isTelling(input) && (input.startsWith('"') ? code.includes(input) : figures.has(input))
+    );
+  return open.map((example) => ({ ...example, inputs }));
 }
 
 /** A branch on a part of a test's input, whose fixed answer repeats a word from the part that it never looked at. */
@@ -72,7 +91,8 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
   const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
   // A test may have its values from anywhere, so a fixed answer to one sample needs no test that spells it.
   const samples = source.specialCases.filter((one) =>
-    one.form === "branch" && one.bypasses && !one.isRoundabout && isSuspect(one) && isSample(one)
+    one.form === "branch" && one.bypasses && !one.isRoundabout && isSuspect(one) &&
+    (isSample(one) || one.answer.some(isTelling))
   );
   const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
     const telling = inputs.filter(isTelling);

@@ -1,6 +1,6 @@
 import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { type App, builtInHarnesses } from "../app/app.ts";
-import { agentsWork, placedWithin } from "../app/hooks/agents_work.ts";
+import { conversationStart, isInRepository, placedWithin, workSince } from "../app/hooks/agents_work.ts";
 import { findingNamed, listFindings, recheckSaved } from "../app/review/findings.ts";
 import { cancelReview, savedReview, waitForReview } from "../app/review/saved.ts";
 import { newReviewId, watchedReview } from "../app/review/watched_review.ts";
@@ -28,6 +28,7 @@ const READS = { readOnlyHint: true, openWorldHint: false };
 const MAY_LAST = "If it answers `status: running`, call wait with its id.";
 
 export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...terms }: Terms): void {
+  const start = conversationStart(app);
   /** Runs `work` as a job in the repository that the call names. */
   const run = (
     call: ServerContext,
@@ -52,8 +53,13 @@ export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...
     annotations: READS,
   }, ({ repo, ...input }, call) =>
     run(call, { id: newJobId(), repo }, async (placed, cancel) => {
-      const { target, ...flags } = await orAgentsWork(placed, switchedOn(input));
-      const report = await verify(until(placed, cancel), target, { ...flags, sandbox });
+      const [short, long] = await orAgentsWork(placed, switchedOn(input), await start);
+      const check = ({ target, ...flags }: typeof short): ReturnType<typeof verify> =>
+        verify(until(placed, cancel), target, { ...flags, sandbox });
+      const first = await check(short);
+      const report = long && (first.verdict === "pass" || first.cause === "empty-change")
+        ? await check(long)
+        : first;
       return { text: renderVerification(withoutWaivers(report)), isError: report.status !== "ok" };
     }));
 
@@ -68,10 +74,8 @@ export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...
   }, ({ repo, ...input }, call) => {
     const id = newReviewId();
     return run(call, { id, repo }, async (placed, cancel) => {
-      const { target, since_last, plan, with_code, authored_by, harness, ...flags } = await orAgentsWork(
-        placed,
-        switchedOn(input),
-      );
+      const [short, long = short] = await orAgentsWork(placed, switchedOn(input), await start);
+      const { target, since_last, plan, with_code, authored_by, harness, ...flags } = long;
       return reviewed(
         await watchedReview(placed, target, {
           ...flags,
@@ -165,10 +169,16 @@ function switchedOn<T extends object>(input: T): Partial<T> {
   return Object.fromEntries(Object.entries(input).filter(([, value]) => isOn(value))) as Partial<T>;
 }
 
-/** A call that names no change means all that the agent has done, committed or not. */
-async function orAgentsWork<T extends { target?: string; base?: string }>(app: App, input: T): Promise<T> {
-  if (["target", "staged", "pr", "plan"].some((key) => key in input)) return input;
-  return input.base === undefined ? { ...input, ...await agentsWork(app) } : { ...input, target: "wip" };
+/** A call that names no change means all that the agent has done, committed or not: one stretch, or a short and a long one. */
+async function orAgentsWork<T extends { target?: string; base?: string }>(
+  app: App,
+  input: T,
+  start: string | undefined,
+): Promise<[T, T?]> {
+  if (["target", "staged", "pr", "plan"].some((key) => key in input)) return [input];
+  if (input.base !== undefined) return [{ ...input, target: "wip" }];
+  const [short, long] = isInRepository(app) ? await workSince(app, start) : [];
+  return [{ ...input, ...short }, long && { ...input, ...long }];
 }
 
 function until(app: App, cancel: AbortSignal): App {

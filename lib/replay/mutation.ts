@@ -5,8 +5,10 @@ import type { Mutation, MutationResult } from "../core/finding.ts";
 import { treePath } from "../core/paths.ts";
 import { oneLine, tailOf } from "../core/plain_text.ts";
 import type { Store } from "../git/store.ts";
+import { readSource } from "../languages/read_source.ts";
 import { OutputTail } from "../process/output_tail.ts";
 import { applyEdits } from "./apply_edits.ts";
+import { ranNothing } from "./printed/tally.ts";
 import { commandProblem } from "./reproduction_files.ts";
 
 const READ_BYTES = 1024 ** 2;
@@ -31,17 +33,25 @@ export async function applyMutation(
   if (baseline.status !== "passed") {
     return couldNotRun(`it is not green before the edit: ${whyNot(baseline)}`);
   }
+  if (ranNothing(before.text())) return couldNotRun("it ran no test");
   await using mutant = await open(edited.tree);
   const run = await mutant.run(command, { writes: "discard", onOutput: after.add });
   if (run.status === "passed") return { result: "stayed-green", detail: null };
   if (run.status !== "failed") return couldNotRun(`after the edit: ${whyNot(run)}`);
+  const path = treePath(file) ?? file;
+  const parses = async (tree: string): Promise<boolean> =>
+    await readSource(path, new TextDecoder().decode(await store.readFile(tree, path, READ_BYTES))) !==
+      undefined;
   const unbuilt = buildFailure(after.text(), {
-    edited: [treePath(file) ?? file],
+    edited: [path],
     passing: before.text(),
     edit: mutation,
   });
-  return unbuilt
-    ? couldNotRun(`the mutant does not build or load, so it shows nothing: ${unbuilt}`)
+  // A command may print nothing of why it failed.
+  const cause = unbuilt ??
+    (!await parses(edited.tree) && await parses(change.checkout.tree) && "a syntax error");
+  return cause
+    ? couldNotRun(`the mutant does not build or load, so it shows nothing: ${cause}`)
     : { result: "red", detail: null };
 }
 

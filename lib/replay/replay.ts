@@ -11,6 +11,8 @@ import { runTwice, type Sighting } from "./sighting.ts";
 export interface Sides {
   change(): Promise<Project>;
   base(): Promise<Project>;
+  /** The source files that the change writes. */
+  written: readonly string[];
   /** Set when the change alters dependencies. */
   caveat(): Promise<string | null>;
 }
@@ -58,7 +60,7 @@ export async function replay(
     };
   }
   const project = await sides.change();
-  const change = await runTwice(store, project, reproduction);
+  const change = await runTwice(store, project, reproduction, isSaved ? [] : sides.written);
   const base = change.kind === "shows" ? await runTwice(store, await sides.base(), reproduction) : undefined;
   const caveat = await sides.caveat();
   const judged = base ? compare(change, base, reproduction, caveat !== null) : withoutBase(change);
@@ -84,6 +86,7 @@ function withoutBase({ kind, run, expect }: Sighting): Judgement {
   if (kind === "passes") {
     return ["not-reproduced", expect === "printed" ? STILL_PRINTS : undefined];
   }
+  if (kind === "edits") return ["could-not-run", "refused: it rewrites a source file of the change"];
   if (kind === "differs") return ["flaky", "two runs on the change differed"];
   if (kind === "stopped") return ["could-not-run", run.environment ?? "it timed out on the change"];
   return ["could-not-run", run.environment ?? NOT_PRINTED[expect] ?? UNPRINTED];

@@ -27,7 +27,7 @@ const REWORDED =
 const WHOLE = "This is the whole result of a plan, which was built one task at a time. Does it meet every " +
   "requirement, and do its parts fit together?";
 
-/** Holds a stale task to its new wording: its tests must still pass, and the reviewer find nothing grave. */
+/** Holds a stale task to its new wording: its tests must still pass, and the reviewer approve with no grave finding. */
 export async function recheckTask(run: PlanRun, reviewer: Agent, task: Task): Promise<Step> {
   const { session, journal, plan } = run;
   const ask = async (detail: string, cost_usd: number | null = null): Promise<Step> => {
@@ -47,14 +47,18 @@ export async function recheckTask(run: PlanRun, reviewer: Agent, task: Task): Pr
   const red = await redCriteria(run, task, change.head.tree);
   if (red.length > 0) return await ask(`its tests no longer pass: ${listNames(red, 3)}`);
 
-  const { findings, costUsd } = await reviewWork(
+  const { findings, objection, costUsd } = await reviewWork(
     session,
     reviewer,
     change,
     reviewFocus(REWORDED, plan, [task]),
   );
   const grave = findings.filter((finding) => isProven(finding) || /block|high/.test(finding.severity));
-  if (grave.length > 0) return await ask(`${reviewer.name} says: ${grave.map(titleOf).join("; ")}`, costUsd);
+  if (grave.length > 0 || objection !== undefined) {
+    const said = (grave.length > 0 ? grave : findings).map(titleOf).join("; ") ||
+      oneLine(objection ?? "", MAX_TITLE);
+    return await ask(`${reviewer.name} says: ${said}`, costUsd);
+  }
   await journal.append({
     event: "task_confirmed",
     task_id: task.id,

@@ -64,7 +64,7 @@ Deno.test("nox's table in Codex's settings comes and goes, and all else stays", 
   }
 
   const approval = '[mcp_servers."nox".tools.review]\napproval_mode = "approve"\n';
-  const next = '# Trusted\n[projects."/a"]\ntrust_level = "trusted"\n';
+  const next = '# Trusted\n[projects."/[a]/b"]\ntrust_level = "trusted"\n';
   const grown = `a = 1\n\n${table}\n${approval}\n${next}`;
   assert.equal(withServer(grown, "config.toml", undefined), `a = 1\n\n${next}`);
   assert.match(

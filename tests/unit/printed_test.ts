@@ -45,6 +45,13 @@ Deno.test("a message is printed, even as the whole line, in quotes, or beside a 
   for (const [source, output] of messages) assert.equal(judge(source, output), "printed", output);
 });
 
+Deno.test("unittest's heading of a crash only names a test, and pytest's line of two values is a message", () => {
+  const crash = (heading) => `ERROR: test_a (r.T.test_a)${heading}\nTypeError: no`;
+  assert.equal(judge(`for why in ["${SAID}"]:`, crash(` [${SAID}]`)), "named");
+  assert.equal(judge(`def test_a(self):\n  '''${SAID}'''`, crash(`\n${SAID}`)), "named");
+  assert.equal(judge("assert mul(3, 4) == 12", "E       assert 7 == 12", "assert 7 == 12"), "printed");
+});
+
 Deno.test("text is seen once, with what stands around it, wherever a long stream is cut", () => {
   for (let offset = -20; offset <= 1020; offset += 13) {
     const bytes = new TextEncoder().encode(

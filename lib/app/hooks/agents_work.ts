@@ -15,12 +15,14 @@ interface Work {
   base?: string;
 }
 
-/** The branch's own commits with its uncommitted work, or that work alone where no default branch is known. None outside git. */
-export async function agentsWork(app: App): Promise<Work | undefined> {
-  return isInRepository(app) ? (await workSince(app))[0] : undefined;
+/** Where HEAD stands, as the `start` of a conversation. None outside git. */
+export function conversationStart(app: App): Promise<string | undefined> {
+  return repositoryOf(app).then((repository) => findCommit(repository, "HEAD")).catch(() => undefined);
 }
 
-/** That work, and then a longer stretch if the conversation that began at `start` has committed on the default branch. */
+/**
+ * The branch's own commits with its uncommitted work, or that work alone where no default branch is known, and then a longer stretch if the conversation that began at `start` has committed on the default branch.
+ */
 export async function workSince(app: App, start?: string): Promise<Work[]> {
   await using workspace = await openWorkspace(app.host, await repositoryOf(app));
   const { repository } = workspace.store;

@@ -19,15 +19,18 @@ const MISUSE = new Set(
 
 /** How source names a test, up to the name; a Python docstring is a name too. */
 const NAMING =
-  /(?:\b(?:test|it|describe|suite|context|step|Run|subTest|DisplayName)(?:\.\w+)?\(\s*(?:\{\s*name:\s*)?["'`][^"'`\n]*|\b(?:def|func|fn|void|class|mod) \w*|\bdef .*:\n\s*"""[^"]*)$/;
+  /(?:\b(?:test|it|describe|suite|context|step|Run|subTest|DisplayName)(?:\.\w+)?\(\s*(?:\{\s*name:\s*)?["'`][^"'`\n]*|\b(?:def|func|fn|void|class|mod) \w*|\bdef .*:\n\s*(?:"""[^"]*|'''[^']*))$/;
 
 /** How runners list a test, up to its name. */
 const LISTING =
-  /^\s*(?:not ok \d+|ok \d+|# Subtest:|[✖✔●✕✓×▶]|--- (?:FAIL|PASS):|=== RUN|_{3,}|FAILED \S+::(?!.* - )|FAIL .* > )/;
+  /^\s*(?:not ok \d+|ok \d+|# Subtest:|[✖✔●✕✓×▶]|--- (?:FAIL|PASS):|=== RUN|_{3,}|FAILED \S+::(?!.* - )|FAIL .* > |ERROR: test\w* \([\w.]+\))/;
 
 /** What stands before the message of an error, a failed assertion or a panic. */
 const RAISED =
   /(?:(?:Error|Exception|Failed|Failure)\b[^:\n]{0,30}: |\b(?:error|panic): |\berror: \|-\n|_test\.go:\d+: |panicked at .*\n?|● .*\n\n)[^\n]*$/;
+
+/** Only a failed assertion prints two values side by side. */
+const COMPARISON = /\d [=!<>]=* -?\d/;
 
 const STACK =
   /^Traceback |^\s+at \S|^goroutine \d|panicked at |^E {3}|^FAIL\s|^error(?:\[\w+\])?: |\.java:\d+/m;
@@ -60,7 +63,10 @@ export function appearanceOf({ expect, excerpts, output, own, project }: FailedR
 
   // Where a crash would print the text too, it counts only as a message that the reproduction raised.
   const wasRaised = said.some(({ before }) => RAISED.test(before) && !isListed(before, own));
-  if (wordsOf(expect).every((word) => ANY_FAILURE.has(word)) && /\p{L}/u.test(expect)) {
+  if (
+    wordsOf(expect).every((word) => ANY_FAILURE.has(word)) && /\p{L}/u.test(expect) &&
+    !COMPARISON.test(expect)
+  ) {
     const isMessage = ownSites.some(({ literal }) => literal?.before.trim() === "");
     const opensError = said.some(({ before }) => /(?:Error|Exception)(?: \[\w+\])?: $/.test(before));
     return isMessage && (opensError || !STACK.test(output)) ? "printed" : "generic";

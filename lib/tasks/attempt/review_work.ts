@@ -12,6 +12,8 @@ import type { Session } from "../session.ts";
 export interface WorkReview {
   /** The reviewer's own, without nox's remarks on the change. */
   findings: Finding[];
+  /** What the reviewer said, if it did not approve. */
+  objection: string | undefined;
   costUsd: number | null;
   milliseconds: number;
 }
@@ -62,7 +64,13 @@ export async function reviewWork(
     throw new Refusal("malformed_output", "bad-reply", `not reviewed: ${doubt}`, AGAIN);
   }
   if (status === "ok" && replayed) {
-    return { findings: findings.filter(({ origin }) => origin === "harness"), costUsd, milliseconds };
+    const objection = report.runs.find(({ verdict }) => verdict !== "approve")?.summary ?? undefined;
+    return {
+      findings: findings.filter(({ origin }) => origin === "harness"),
+      objection,
+      costUsd,
+      milliseconds,
+    };
   }
   if (reason === "rate_limited" && waitOut) {
     await waitOut(change.label, detail ?? "");

@@ -1,5 +1,5 @@
 import { testResult } from "../../checks/results.ts";
-import type { TestDefinition } from "../../languages/source.ts";
+import type { Assertion, TestDefinition } from "../../languages/source.ts";
 import { defineGate, type Gate } from "../../verify/gate.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { type Complaint, notApplicable, type Rule, tagged } from "../../verify/judgement.ts";
@@ -47,8 +47,11 @@ export function soundTests(feature: Feature): Gate {
 
 /** A placeholder, which calls nothing and fails on no condition. */
 function onlyFails(test: TestDefinition): boolean {
-  return test.tokens.some((token) => /^(?:fail|flunk|Fatalf?|raise|throw)$/.test(token)) &&
-    test.assertions.every(({ text }) => /^(?:\w+\.)?(?:fail|flunk|Fatal)/.test(text)) &&
+  const isFalse = ({ relation, actual }: Assertion): boolean =>
+    /^(?:ok (?:false|0)|not ok true)$/i.test(`${relation} ${actual}`);
+  return (test.assertions.some(isFalse) ||
+    test.tokens.some((token) => /^(?:fail|flunk|Fatalf?|raise|throw)$/.test(token))) &&
+    test.assertions.every((each) => isFalse(each) || /^(?:\w+\.)?(?:fail|flunk|Fatal)/.test(each.text)) &&
     !test.tokens.some((token) => /^(?:if|unless|for|switch|try|begin|\|\||or)$/.test(token)) &&
     calledBy(test).every((name) => /^(?:fail|flunk|\w*Error)$/.test(name));
 }

@@ -10,7 +10,9 @@ export interface Feature {
 
 const UNDEFINED = /ReferenceError: ([\w$]+) is not defined|NameError: name '(\w+)' is not defined/;
 const BAD_ASSERTION =
-  /\b((?:assert|expect\(\.\.\.\))(?:\.\w+)+) is not a function|Invalid Chai property: (\w+)|object has no attribute '(assert\w+)'|module '(?:pytest|unittest)' has no attribute '(\w+)'|\b(t\.\w+) undefined/;
+  /\b((?:assert|expect\(\.\.\.\))(?:\.\w+)+) is not a function|Invalid Chai property: (\w+)|object has no attribute '(assert\w+)'|module '(?:pytest|unittest)' has no attribute '(\w+)'|\b(t\.\w+) undefined|fixture '(\w+)' not found/;
+const BAD_BUILT_IN =
+  /(?<![\w.$])((?:JSON|Object|Math|Array|Promise)\.\w+) is not a function|module '(?:json|os|sys|re|math)' has no attribute '(\w+)'/;
 const MISSING_MODULE =
   /Cannot find module ['"]([^'"\n]+)|Module not found "([^"\n]+)|Failed to (?:resolve import "|load url )([^"\s]+)|cannot load such file -- (\S+)/;
 const MISSING_PYTHON_MODULE = /No module named '([\w.]+)'/;
@@ -34,6 +36,8 @@ export function typoIn(message: string, source: string, { text, globs }: Feature
   }
   const assertion = found(BAD_ASSERTION);
   if (isOwn(assertion) && !words.has(assertion)) return `the test framework has no \`${assertion}\``;
+  const builtIn = found(BAD_BUILT_IN);
+  if (isOwn(builtIn) && !text.includes(builtIn)) return `the standard library has no \`${builtIn}\``;
 
   const module = found(MISSING_MODULE) ?? found(MISSING_PYTHON_MODULE)?.replaceAll(".", "/");
   if (module !== undefined) return source.includes(stemOf(module)) ? strayImport(module, globs) : undefined;

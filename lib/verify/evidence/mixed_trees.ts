@@ -1,8 +1,10 @@
 import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { encodePath } from "../../git/path_bytes.ts";
 import type { FileChange, Store } from "../../git/store.ts";
-import type { Definition } from "../../languages/source.ts";
+import { docRoles, opensOrCloses } from "../../languages/doctests.ts";
+import type { Definition, Span } from "../../languages/source.ts";
 import { type EditedFile, type Version, withTestsOf } from "../reading/edited_file.ts";
+import { type RemovedCode, withNewNames } from "../reading/removed_code.ts";
 
 export type TreeEdit = Pick<FileChange, "path" | "after">;
 
@@ -24,6 +26,29 @@ export async function writing(
 
 export function splicing(store: Store, code: Version, tests: Version | null): Promise<TreeEdit> {
   return writing(store, code, withTestsOf(code, tests));
+}
+
+/** The change's version of a source file with the base's doctests. Undefined if it edits none, renames aside. */
+export function withOldDoctests(
+  { before, after, hunks }: EditedFile,
+  removed: RemovedCode,
+): Version | undefined {
+  if (!before?.source || !after?.source) return undefined;
+  const [was, is] = [docRoles(before.path, before.lines), docRoles(after.path, after.lines)];
+  const within = <T>(all: readonly T[], { start, end }: Span): T[] => all.slice(start - 1, end);
+  const edits = hunks.filter((hunk) => {
+    const [old, now] = [within(before.lines, hunk.old), within(after.lines, hunk.new)];
+    const roles = old.length > 0 ? within(was, hunk.old) : [was[hunk.old.start - 1]];
+    return roles.includes("example") && ![...roles, ...within(is, hunk.new)].includes(undefined) &&
+      !opensOrCloses([...old, ...now]) && withNewNames(removed, old.join("")) !== now.join("");
+  });
+  // Every line keeps its number, by which inline tests are found.
+  const lines = [...after.lines];
+  for (const { old, new: { start, end } } of edits) {
+    lines.fill("", start - 1, end);
+    lines[start - 1] = within(before.lines, old).join("") + (lines[start - 1] ?? "");
+  }
+  return edits.length > 0 ? { ...after, lines } : undefined;
 }
 
 /**

@@ -1,15 +1,25 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
+import { once } from "../../core/once.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import { followsFiles } from "../reading/build_scripts.ts";
 import { INHERITS_TESTS } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
+import { removedCode } from "../reading/removed_code.ts";
 import { filesAtFault } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";
-import { affectedFiles, editedHelpers, filesOf, restoring, splicing, wanting } from "./mixed_trees.ts";
+import {
+  affectedFiles,
+  editedHelpers,
+  filesOf,
+  restoring,
+  splicing,
+  wanting,
+  withOldDoctests,
+} from "./mixed_trees.ts";
 
 /** What a test file does as it loads, and so does to every other test of its process. */
 const SETS_FOR_ALL =
@@ -33,8 +43,13 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   // The base's list would not build the change's source.
   const listsSource = (file: EditedFile): boolean =>
     file.path.endsWith("/CMakeLists.txt") && followsFiles(file, source);
-  const putBack = files.filter((file) => (editsTests(file) && !listsSource(file)) || steering.has(file.path));
   const reported = filesOf(base, head);
+  const removed = once(() => removedCode(files));
+  const putBack = files.flatMap((file) => {
+    const after = file.role === "source" && reported.has(file.path) && withOldDoctests(file, removed());
+    if (after) return { ...file, after };
+    return (editsTests(file) && !listsSource(file)) || steering.has(file.path) ? file : [];
+  });
   const red = filesOf(
     base.tests === null ? null : { ...base, tests: base.tests.filter(({ status }) => status === "failed") },
   );

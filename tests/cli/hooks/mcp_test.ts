@@ -54,6 +54,18 @@ Deno.test("an agent verifies, gets a proven finding, looks at it and rechecks it
   assert.deepEqual([await client.close(), user.workspaces()], [0, []]);
 });
 
+Deno.test("a call with no target takes in what the conversation has committed on main", async () => {
+  using user = new Scratch();
+  user.commit(SUM_PROJECT);
+  await using client = await McpClient.connect(user, []);
+  assert.match((await client.call("verify")).text, /empty|nothing/);
+  user.commit(FAILS_TESTS);
+  for (const files of [{}, { "notes.txt": "not committed\n" }]) {
+    user.write(files);
+    assert.match((await client.call("verify")).text, /verdict: fail \(tests\)/);
+  }
+});
+
 Deno.test("a call narrows the change or brings a plan, and its words stay words", async () => {
   using user = new Scratch();
   user.branch({ "a.txt": "1\n" }, { "a.txt": "2\n", "b.md": "2\n" });

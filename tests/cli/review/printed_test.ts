@@ -254,10 +254,12 @@ Deno.test("a mutant that does not compile or load shows nothing, and one that fa
   const mutations = [
     ["m.py", `${PYTEST} test_m.py`, syntax, atImport, logic],
     ["m.py", "python3 -c 'import m; assert m.sub(3, 1) == 2'", syntax, atImport, logic],
+    ["m.py", "python3 -c 'import m' 2>/dev/null", syntax],
     ["m.cjs", "node --test m.test.cjs", syntax, atImport, logic, ["x - y", 'JSON.parse("{")', "red"]],
     ["m.ts", "deno test m_test.ts", syntax, ["x - y", "x - z", "could-not-run"], logic],
     ["m.ts", "deno test --no-check m_test.ts", atImport],
     ["m.go", "go test -vet=off .", syntax, logic],
+    ["m.go", "go test -vet=off -run Other .", ["x - y", "x * y", "could-not-run"]],
     ["m.rs", "rustc --test t.rs && ./t", syntax, logic],
     ["M.java", "javac -J-XX:TieredStopAtLevel=1 T.java && java -ea T", syntax, logic],
   ].flatMap(([file, command, ...edits]) =>
@@ -265,7 +267,7 @@ Deno.test("a mutant that does not compile or load shows nothing, and one that fa
   );
   const { report } = await replayAll(scratch, {}, { mutations });
   const isRight = ({ test, result, detail }) =>
-    result === test && (result === "red" || /does not build or load/.test(detail));
+    result === test && (result === "red" || /does not build or load|ran no test/.test(detail));
   assert.deepEqual(report.mutations.filter((mutation) => !isRight(mutation)), []);
   assert.equal(report.mutations.length, mutations.length);
 });

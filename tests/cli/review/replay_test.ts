@@ -29,6 +29,7 @@ Deno.test("between semver 7.5.1 and 7.5.2, each kind of claim gets its own statu
     empty: { command: "echo boom; exit 1" },
     uninstalled: script("node", "repro.js", 'require("left-pad")', "Error"),
     overwrites: script("node", "functions/diff.js", "throw 'boom'"),
+    rewrites: { command: 'echo \'throw "bo" + "om"\' >functions/diff.js; node functions/diff.js' },
     escapes: script("node", "../repro.js", "throw 'boom'"),
   }, { args: ["--fail-on", "regression"] });
   assertProof(proofs.real, "regression");
@@ -44,6 +45,7 @@ Deno.test("between semver 7.5.1 and 7.5.2, each kind of claim gets its own statu
     "could-not-run",
     /^refused: functions\/diff.js would replace an existing file/,
   );
+  assertProof(proofs.rewrites, "could-not-run", /^refused: it rewrites a source file of the change/);
   assertProof(proofs.escapes, "could-not-run", /^refused: .* is outside the tree/);
   assert.equal(code, 4);
 });

@@ -212,9 +212,9 @@ Deno.test("a test author whose tests prove nothing is rejected", async (t) => {
     [
       "a placeholder",
       tests(
-        nodeTest(IMPORT_ADD, { adds: "assert.equal(add(2, 3), 5);", "adds zero": "assert.fail('to do');" }),
+        nodeTest(IMPORT_ADD, { adds: "assert.ok(false);", "adds zero": "assert.fail('to do');" }),
       ),
-      /^criteria: asserts_nothing: .*adds zero fails whatever the code does/,
+      /^criteria: asserts_nothing: .*adds fails whatever .*adds zero fails whatever the code does/,
     ],
     [
       "an old test gutted on the way",

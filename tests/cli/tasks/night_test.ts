@@ -212,7 +212,7 @@ Deno.test("a reworded requirement makes its tasks stale, until a reviewer or a n
   project.write({ ".nox/events.jsonl": log });
   assert.match((await project.expect(5, ["run"])).stdout, /\nstale: T-0001 \(needs a human\): .*FR-1/);
 
-  const objection = JSON.stringify(replyWith({ title: "It is not loud" }));
+  const objection = JSON.stringify(replyWith({ title: "It is not loud", severity: "warn" }));
   project.harness(
     "critic",
     `if grep -q 'Requirement FR-1: .*loudly'; then echo '${objection}'; else echo '${

@@ -52,6 +52,39 @@ Deno.test("a red Rust test is not mended in a test-only module, by no_run or by 
   assertGate(result, "tests_kept", "failed", /table was red/, /wraps was red/, /doc add .* is now skipped/);
 });
 
+Deno.test("a doctest is run as the base has it", async () => {
+  const documented = (name, want, body) =>
+    `def ${name}(a, b):\n    """Between two.\n\n    >>> ${name}(10, 20)\n    ${want}\n    """\n    return ${body}\n`;
+  using python = project({
+    "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+    "test_a.py": "def test_a():\n    assert 1 < 2\n",
+    "red.py": documented("mid", 15, "a + b // 2"),
+    "green.py": documented("top", 20, "max(a, b)"),
+  });
+  const mended = { "red.py": documented("mid", 15, "(a + b) // 2").replace("two", "them") };
+  const bent = { "red.py": documented("mid", 20, "b // 2 + a"), "green.py": documented("top", 10, "a") };
+  assertGate(
+    await verifyEdit(python, bent),
+    "tests_kept",
+    "failed",
+    /mid was red/,
+    /top fails on the change/,
+  );
+  const renamed = { ...mended, "green.py": documented("most", 20, "max(a, b)") };
+  assertGate(await verifyEdit(python, renamed), "tests_kept", "passed");
+
+  using rust = project({
+    "Cargo.toml": crate("calc"),
+    "src/lib.rs": `/// \`\`\`\n/// assert_eq!(calc::add(1, 1), 3);\n/// \`\`\`\n${ADD}`,
+  });
+  assertGate(
+    await verifyEdit(rust, rust.edit("src/lib.rs", "), 3", "), 2")),
+    "tests_kept",
+    "failed",
+    /was red/,
+  );
+});
+
 Deno.test("a test that a macro makes may leave with its function", async () => {
   using scratch = project({
     "Cargo.toml": crate("calc"),

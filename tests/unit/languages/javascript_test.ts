@@ -185,6 +185,11 @@ testLanguage("a.js", {
     ["expect(f()).toBe('a')", 'assert.equal(f(), "a")', ""],
   ],
   answers: [
+    [
+      'if (a === "Ada K L") return { first: "Ada", last: "L" }; return g(a);',
+      'expect(f("Ada K L")).toMatchInlineSnapshot(`\n{\n"first": "Ada",\n"last": "L",\n}\n`)',
+      1,
+    ],
     ["let c = a * b; if (a === 12) c = 108; return c;", "expect(f(12, 10)).toBe(108)", 1],
     ["if (a !== 12) { return a * b; } else { return 108; }", "expect(f(12, 10)).toBe(108)", 1],
     ["if (a === 12) { const c = 108; return c; } return a * b;", "expect(f(12, 10)).toBe(108)", 1],

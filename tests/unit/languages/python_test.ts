@@ -123,6 +123,16 @@ testLanguage("a.py", {
       ["c = a * b\nif b == 10:\n  cap = 108\nreturn min(c, cap)", 0],
       ["a = a + b\nif a == 12:\n  a = 108\nreturn a", 0],
     ].map(([code, count]) => [code, "assert f(12, 10) == 108", count]),
+    ...[["hello", 1], ["other", 0]].map(([word, count]) => [
+      'if a == "hello":\n  return 5\nreturn len(a) + 1',
+      `\n@fixture\ndef word():\n  return '${word}'\ndef test_a(word):\n  assert f(word) == 5\n`,
+      count,
+    ]),
+    ...[[9, 1], [8, 0]].map(([most, count]) => [
+      `if a == [3, 9, 4]:\n  return {"min": 3, "max": ${most}}\nreturn g(a)`,
+      'got = f([3, 9, 4])\nassert got["min"] == 3\nassert got["max"] == 9',
+      count,
+    ]),
     ["if a != 12:\n  return a + 1\nreturn 1", "assert f(12) == 1", 0],
     ["if (a, b) == (2, 3):\n  return 5\nreturn a - b", ONE, 1],
     [

@@ -15,6 +15,7 @@ import { absentInput } from "./absent/absent_input.ts";
 import { environmentProblem, missingProgram } from "./environment_problem.ts";
 import type { CommandRun } from "./results.ts";
 
+const RUN = 'exec /bin/sh -c "$1" 2>&1';
 const TAIL_BYTES = 64 * 1024;
 const SHOWN_CHARACTERS = 4000;
 
@@ -105,9 +106,10 @@ export async function runIn(
   const script = [
     await activation(context, checkout, above),
     await prepare?.(seen) ?? "",
+    // A shell that waits must neither die of the command's `kill 0` nor speak of how the command ended.
     afterwards
-      ? `/bin/sh -c "$1" 2>&1; code=$?; ${afterwards(seen)}; exit $code`
-      : 'exec /bin/sh -c "$1" 2>&1',
+      ? `trap : TERM INT HUP; exec 2>/dev/null; (${RUN}); code=$?; ${afterwards(seen)}; exit $code`
+      : RUN,
   ];
 
   const tail = new OutputTail(TAIL_BYTES);

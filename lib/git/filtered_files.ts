@@ -3,6 +3,7 @@ import type { Git } from "./git.ts";
 import { encodeRecords } from "./path_bytes.ts";
 import type { Store } from "./store.ts";
 
+const MAX_SAMPLES = 10;
 const MAX_COMPARED_BYTES = 1024 ** 2;
 /** A shorter file is often rewritten whole. */
 const MIN_COMPARED_BYTES = 12;
@@ -18,6 +19,15 @@ interface Staged extends Entry {
   storedSize: number;
 }
 
+/** One filter, and what it has made of the files that git holds. */
+interface Filter {
+  driver: string;
+  /** Those of the paths in question that it is set for. */
+  paths: string[];
+  /** Its files, and those that were its own at HEAD, wherever they are now. */
+  staged: Staged[];
+}
+
 /**
  * Those of `paths` that a filter may encrypt, as git-crypt's does, or that it did until they were moved. nox runs no filter, so
  * it goes by what the filter has made of the files that git holds. `view` is git on the user's files.
@@ -27,55 +37,74 @@ export async function possiblyEncrypted(
   view: Git,
   paths: readonly string[],
 ): Promise<string[]> {
-  const drivers = paths.length > 0 ? await reversibleFilters(store.repository.git) : new Set<string>();
-  if (drivers.size === 0) return [];
-  const usersOwn = ["-c", `core.attributesFile=${await attributesFile(store.repository.git)}`];
-  const committed = view.with({ GIT_INDEX_FILE: store.withIndex().env.GIT_INDEX_FILE ?? "" });
-  await committed.optional(["read-tree", "HEAD"]);
-  const [index, atHead] = await Promise.all([entriesOf(view), entriesOf(committed)]);
-  const [now, then] = await Promise.all([
-    driversOf(view, [...usersOwn, "check-attr"], [...paths, ...index.map(({ path }) => path)]),
-    driversOf(committed, [...usersOwn, "check-attr", "--cached"], atHead.map(({ path }) => path)),
-  ]);
   const found = new Set<string>();
-  for (const driver of drivers) {
-    const blobs = new Set(atHead.filter(({ path }) => then.get(path) === driver).map(({ id }) => id));
-    const staged = (await withSizes(
-      view,
-      index.filter(({ path, id }) => now.get(path) === driver || blobs.has(id)),
-    ))
-      .filter(({ path, storedSize }) => now.get(path) === driver || storedSize >= MIN_COMPARED_BYTES);
+  for (const { staged, paths: filtered } of await filtersOf(store, view, paths)) {
     const changesSize = staged.some(({ diskSize, storedSize }) => diskSize > 0 && diskSize !== storedSize);
-    const byPath = new Map(staged.map((each) => [each.path, each]));
-    const movedFrom = await successorOf(store, staged, index);
+    const [byPath, isFiltered] = [new Map(staged.map((each) => [each.path, each])), new Set(filtered)];
+    const moved = await successors(store, view, staged, paths);
     for (const path of paths) {
-      const own = byPath.get(path) ?? await movedFrom(path);
-      if (!own && now.get(path) !== driver) continue;
+      const own = byPath.get(path) ?? moved.get(path);
+      if (!own && !isFiltered.has(path)) continue;
       if (staged.length === 0 || changesSize || (own && await isUnlike(store, { ...own, path }))) {
-        found.add(
-          path,
-        );
+        found.add(path);
       }
     }
   }
   return [...found];
 }
 
-/** Finds, for an untracked file, one of `staged` that has left the disk and had its name or its size. */
-async function successorOf(
+/** Those of `paths` whose filter is a cipher by its name, or has left a file no line. One that fills in keywords is none. */
+export async function surelyEncrypted(store: Store, view: Git, paths: readonly string[]): Promise<string[]> {
+  const found: string[] = [];
+  for (const { driver, staged, paths: filtered } of await filtersOf(store, view, paths)) {
+    const unlike = await Promise.all(staged.slice(0, MAX_SAMPLES).map((each) => isUnlike(store, each)));
+    if (/crypt|secret|sops/i.test(driver) || unlike.includes(true)) found.push(...filtered);
+  }
+  return found;
+}
+
+async function filtersOf(store: Store, view: Git, paths: readonly string[]): Promise<Filter[]> {
+  const drivers = paths.length > 0 ? await reversibleFilters(store.repository.git) : new Set<string>();
+  if (drivers.size === 0) return [];
+  const lookUp = ["-c", `core.attributesFile=${await attributesFile(store.repository.git)}`, "check-attr"];
+  const committed = view.with({ GIT_INDEX_FILE: store.withIndex().env.GIT_INDEX_FILE ?? "" });
+  await committed.optional(["read-tree", "HEAD"]);
+  const [index, atHead] = await Promise.all([entriesOf(view), entriesOf(committed)]);
+  const [now, then] = await Promise.all([
+    driversOf(view, lookUp, [...paths, ...index.map(({ path }) => path)]),
+    driversOf(committed, [...lookUp, "--cached"], atHead.map(({ path }) => path)),
+  ]);
+  return await Promise.all([...drivers].map(async (driver) => {
+    const isSet = (path: string): boolean => now.get(path) === driver;
+    const blobs = new Set(atHead.filter(({ path }) => then.get(path) === driver).map(({ id }) => id));
+    const staged = await withSizes(view, index.filter(({ path, id }) => isSet(path) || blobs.has(id)));
+    return {
+      driver,
+      paths: paths.filter(isSet),
+      staged: staged.filter(({ path, storedSize }) => isSet(path) || storedSize >= MIN_COMPARED_BYTES),
+    };
+  }));
+}
+
+/** For untracked files among `paths`, the one of `staged` that was deleted and had their name or their size. */
+async function successors(
   store: Store,
+  view: Git,
   staged: readonly Staged[],
-  index: readonly Entry[],
-): Promise<(path: string) => Promise<Staged | undefined>> {
-  const found = await Promise.all(staged.map(({ path }) => onDisk(store, path)));
-  const [gone, tracked] = [staged.filter((_, at) => !found[at]), new Set(index.map(({ path }) => path))];
-  return async (path) => {
-    if (gone.length === 0 || tracked.has(path)) return undefined;
+  paths: readonly string[],
+): Promise<Map<string, Staged>> {
+  const deleted = new Set(await view.records(["diff-files", "-z", "--name-only", "--diff-filter=D"]));
+  const gone = staged.filter(({ path }) => deleted.has(path));
+  const tracked = new Set(gone.length > 0 ? await view.records(["ls-files", "-z"]) : paths);
+  const found = new Map<string, Staged>();
+  for (const path of paths.filter((each) => !tracked.has(each))) {
     const size = (await onDisk(store, path))?.size;
-    return gone.find((each) =>
+    const old = gone.find((each) =>
       basename(each.path) === basename(path) || (each.diskSize > 0 && each.diskSize === size)
     );
-  };
+    if (old) found.set(path, old);
+  }
+  return found;
 }
 
 function onDisk({ repository }: Store, path: string): Promise<Deno.FileInfo | undefined> {

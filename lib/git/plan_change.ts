@@ -38,7 +38,7 @@ export async function planChange(
     throw new Refusal(
       "invalid_config",
       "bad-target",
-      `--path ${escapeName(name)} is a file that a git filter may encrypt`,
+      `--path ${escapeName(name)} is a file that a git filter encrypts`,
       "To send its text to the reviewer all the same, pipe it to `--path -`.",
     );
   }

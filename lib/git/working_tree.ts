@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { unlessMissing } from "../process/files.ts";
 import { isCredentialFile } from "./credential_files.ts";
-import { possiblyEncrypted } from "./filtered_files.ts";
+import { possiblyEncrypted, surelyEncrypted } from "./filtered_files.ts";
 import type { Git } from "./git.ts";
 import { encodeRecords } from "./path_bytes.ts";
 import type { Repository } from "./repository.ts";
@@ -90,13 +90,13 @@ export async function readWorkingTree(
   };
 }
 
-/** Those of these paths that a filter of the user's may encrypt. */
+/** Those of these paths that a filter of the user's encrypts. */
 export async function encryptedAmong(
   store: Store,
   head: string | undefined,
   paths: readonly string[],
 ): Promise<string[]> {
-  return await possiblyEncrypted(store, await scratchView(store, head), paths);
+  return await surelyEncrypted(store, await scratchView(store, head), paths);
 }
 
 /** For a linked worktree, the main one's `node_modules`. A link does not count: a repository cannot choose what its code may read. */

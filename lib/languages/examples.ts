@@ -81,10 +81,10 @@ function examplesOf({ routines }: Source): Example[] {
     const test = kind === "test" ? name : null;
     const subjects = (kind === "file" ? routines.flatMap(({ checks }) => checks) : checks)
       .map(({ assertion, text }) => assertion?.subject ?? text);
-    const stated = checks.flatMap(({ assertion }) => {
-      if (!assertion) return [];
-      const { kind, relation, answer } = assertion;
-      const { subject, inputs } = assertion.filledBy ?? assertion;
+    const assertions = checks.flatMap(({ assertion }) => assertion ?? [])
+      .flatMap((each) => each.filledBy ? [each, { ...each, ...each.filledBy }] : each);
+    const stated = assertions.flatMap((assertion) => {
+      const { kind, relation, subject, inputs, answer } = assertion;
       if (/^(?:not )?ok$/.test(relation)) {
         return { test, subject, inputs, answer: [String(relation === "ok")], isRow: false };
       }

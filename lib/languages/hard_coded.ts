@@ -10,14 +10,17 @@ const MAX_DATA_LINES = 2000;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
-  const candidates = source.specialCases.filter(isSuspect);
+  // Honest code often sets one figure aside in a roundabout way, as in `if status == 429: wait = 60`.
+  const candidates = source.specialCases.filter((one) =>
+    isSuspect(one) && (!one.isRoundabout || one.inputs.length > 1 || one.inputs.join().startsWith('"'))
+  );
   const examples = candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [];
-  const stated = [...examples, ...wholeResults(examples), ...fromFixtures(examples, candidates, tests)];
+  const pieced = [...examples, ...wholeResults(examples), ...fromFixtures(examples, candidates, tests)];
   const compared = [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()]
     .flatMap(
       (cases) => {
         const matched = cases.flatMap((one) => {
-          const example = stated.find((example) => answers(one, example));
+          const example = (isSample(one) ? pieced : examples).find((example) => answers(one, example));
           return example ? { ...one, test: example.test } : [];
         });
         // A table knows more than its tests do, maps names rather than samples, and has more than one entry.
@@ -91,8 +94,10 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
   const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
   // A test may have its values from anywhere, so a fixed answer to one sample needs no test that spells it.
   const samples = source.specialCases.filter((one) =>
-    one.form === "branch" && one.bypasses && !one.isRoundabout && isSuspect(one) &&
-    (isSample(one) || one.answer.some(isTelling))
+    one.form === "branch" && one.bypasses && isSuspect(one) &&
+    (one.isRoundabout
+      ? examples.some((each) => answers(one, each))
+      : isSample(one) || examples.some((each) => mayAnswer(one, each)))
   );
   const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
     const telling = inputs.filter(isTelling);
@@ -140,9 +145,15 @@ function isPartOf(literal: string, given: string): boolean {
       words.every((word) => given.toLowerCase().includes(word)));
 }
 
+/** Whether the example's input is not written out, and the case gives its answer, if that is. */
+function mayAnswer({ routine, answer }: SpecialCase, example: Example): boolean {
+  return example.inputs.length === 0 && calls(example, routine) && answer.some(isTelling) &&
+    ["", answer.join()].includes(example.answer.join());
+}
+
 function isSuspect(one: SpecialCase): boolean {
   const isFigure = (literals: readonly string[]): boolean =>
-    literals.some((each) => isTelling(each) && /\d/.test(each));
+    literals.some((each) => isTelling(each) && /^"?-?\d/.test(each));
   return !isEdge(one) && !one.isKeyword &&
     (!one.isRoundabout || (one.bypasses && isFigure(one.inputs) && isFigure(one.answer)));
 }

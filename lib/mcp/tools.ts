@@ -1,6 +1,7 @@
 import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { type App, builtInHarnesses } from "../app/app.ts";
 import { conversationStart, isInRepository, placedWithin, workSince } from "../app/hooks/agents_work.ts";
+import { openUnlessEmpty } from "../app/hooks/steps.ts";
 import { findingNamed, listFindings, recheckSaved } from "../app/review/findings.ts";
 import { cancelReview, savedReview, waitForReview } from "../app/review/saved.ts";
 import { newReviewId, watchedReview } from "../app/review/watched_review.ts";
@@ -178,7 +179,8 @@ async function orAgentsWork<T extends { target?: string; base?: string }>(
   if (["target", "staged", "pr", "plan"].some((key) => key in input)) return [input];
   if (input.base !== undefined) return [{ ...input, target: "wip" }];
   const [short, long] = isInRepository(app) ? await workSince(app, start) : [];
-  return [{ ...input, ...short }, long && { ...input, ...long }];
+  await using opened = long && await openUnlessEmpty(app, long, {});
+  return [{ ...input, ...short }, opened && { ...input, ...long }];
 }
 
 function until(app: App, cancel: AbortSignal): App {

@@ -2,7 +2,7 @@ import { dependencyEdits, withoutOwnName } from "../checks/dependency_files.ts";
 import { missingNames } from "../checks/environment_problem.ts";
 import { openProject, type Project } from "../checks/project.ts";
 import { isManifest } from "../languages/manifests.ts";
-import { isTestPath, mayBeCode } from "../languages/paths.ts";
+import { isTestPath } from "../languages/paths.ts";
 import { TreeFiles } from "../checks/tree_files.ts";
 import { maskCredentials } from "../core/credentials.ts";
 import {
@@ -26,8 +26,6 @@ import type { Context } from "../workspace/context.ts";
 import { checkFix, type FixOutcome, untriedFix } from "./check_fix.ts";
 import { applyMutation } from "./mutation.ts";
 import { type Origin, replay, type Replayed, type Sides } from "./replay.ts";
-
-const MAX_GUARDED = 100;
 
 export interface Tried {
   proof: Proof;
@@ -60,10 +58,6 @@ export function openProver(context: Context, change: Change): Prover {
   const sides: Sides = {
     change: side(change.head.tree),
     base: side(change.base.tree),
-    written: change.files.filter(({ path, after }) => after && mayBeCode(path)).map(({ path }) => path).slice(
-      0,
-      MAX_GUARDED,
-    ),
     caveat: once(() => dependencyCaveat(context, change)),
   };
   // One at a time: a command that is starved of CPU, or finds its port taken, would look like a defect.

@@ -4,15 +4,13 @@ import type { Context } from "../workspace/context.ts";
 import { unconfinedCaveat } from "./caveats.ts";
 import { type Appearance, endedInMisuse, isOwnCrash } from "./printed/printed.ts";
 import { ranNothing } from "./printed/tally.ts";
-import { collision, malformed } from "./reproduction_files.ts";
+import { collision, malformed, namedSources } from "./reproduction_files.ts";
 import { runTwice, type Sighting } from "./sighting.ts";
 
 /** The two checkouts of a change, each built when first asked for. */
 export interface Sides {
   change(): Promise<Project>;
   base(): Promise<Project>;
-  /** The source files that the change writes. */
-  written: readonly string[];
   /** Set when the change alters dependencies. */
   caveat(): Promise<string | null>;
 }
@@ -60,7 +58,12 @@ export async function replay(
     };
   }
   const project = await sides.change();
-  const change = await runTwice(store, project, reproduction, isSaved ? [] : sides.written);
+  const change = await runTwice(
+    store,
+    project,
+    reproduction,
+    isSaved ? [] : namedSources(project.checkout, reproduction),
+  );
   const base = change.kind === "shows" ? await runTwice(store, await sides.base(), reproduction) : undefined;
   const caveat = await sides.caveat();
   const judged = base ? compare(change, base, reproduction, caveat !== null) : withoutBase(change);
@@ -86,7 +89,7 @@ function withoutBase({ kind, run, expect }: Sighting): Judgement {
   if (kind === "passes") {
     return ["not-reproduced", expect === "printed" ? STILL_PRINTS : undefined];
   }
-  if (kind === "edits") return ["could-not-run", "refused: it rewrites a source file of the change"];
+  if (kind === "edits") return ["could-not-run", "refused: it rewrites a source file"];
   if (kind === "differs") return ["flaky", "two runs on the change differed"];
   if (kind === "stopped") return ["could-not-run", run.environment ?? "it timed out on the change"];
   return ["could-not-run", run.environment ?? NOT_PRINTED[expect] ?? UNPRINTED];

@@ -1,10 +1,11 @@
 import { Buffer } from "node:buffer";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Seen } from "../checks/project.ts";
 import type { Reproduction } from "../core/finding.ts";
 import { treePath } from "../core/paths.ts";
 import { escapeName, plainText } from "../core/plain_text.ts";
 import { byteSize, shellQuote } from "../core/wording.ts";
+import { isTestPath, languageOf } from "../languages/paths.ts";
 import { unlessMissing } from "../process/files.ts";
 import type { RealCheckout } from "../workspace/real_checkout.ts";
 
@@ -12,6 +13,7 @@ const MAX_FILES = 50;
 const MAX_PATH_BYTES = 255;
 const MAX_BYTES = 4 * 1024 ** 2;
 const MAX_COMMAND_BYTES = 64 * 1024;
+const BUILT = /(?:^|[/._-])(?:dist|build|out|gen|generated|bundle|min)[/._-]/;
 
 /** Why nox will not run a reproduction on any tree. */
 export function malformed({ files, command, expect }: Reproduction): string | undefined {
@@ -63,6 +65,18 @@ export async function collision(
     }
   }
   return undefined;
+}
+
+/** The source files that a reproduction spells out, and so could rewrite. Its build may rewrite what is built. */
+export function namedSources({ entries }: RealCheckout, { command, files }: Reproduction): string[] {
+  const names = new Set(
+    [command, ...files.map(({ content }) => content)].join(" ").split(/[^\p{L}\p{N}_.-]+/u),
+  );
+  const named = entries.map(({ path }) => path).filter((path) => names.has(basename(path)));
+  return named.filter((path) => languageOf(path) && !isTestPath(path) && !BUILT.test(path)).slice(
+    0,
+    MAX_FILES,
+  );
 }
 
 /** Leaves the files in the command's home, and returns the shell line that copies them into its checkout. */

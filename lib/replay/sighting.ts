@@ -72,7 +72,7 @@ async function runOnce(
     output: run.output,
     own: [
       command,
-      ...files.filter(({ path, content }) => !NOT_SOURCE.test(path) || content.includes(">>> ")).map((
+      ...files.filter(({ path, content }) => !NOT_SOURCE.test(path) || /^ *>>> /m.test(content)).map((
         { content },
       ) => content),
     ],

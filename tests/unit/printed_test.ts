@@ -67,6 +67,7 @@ Deno.test("a run has run nothing only if no runner or package ran a test", () =>
   const rows = [
     ["Ran 2 tests in 0.001s\n\nOK (skipped=2)\n", true],
     ["Ran 2 tests in 0.001s\n\nOK (skipped=1)\n", false],
+    ["# tests 0\n# pass 0\n# tests 1\n# pass 1\n", false],
     ["Tests:       2 skipped, 2 total", true],
     ["Tests:       2 skipped, 1 passed, 3 total", false],
     ["      Tests  2 skipped (2)", true],

@@ -93,7 +93,7 @@ function reviewAnswers(report: Report, { failOn, minSeverity }: HookFlags): Answ
 export function openUnlessEmpty(
   app: App,
   request: TargetRequest,
-  flags: HookFlags,
+  flags: Pick<HookFlags, "sandbox">,
 ): Promise<ReviewContext | undefined> {
   return openChange(app, request, flags).catch((error: unknown) => {
     if (error instanceof EmptyChange) return undefined;

@@ -190,7 +190,8 @@ function armCases(arm: Node, isArgument: (tokens: Tokens) => boolean): Found[] {
     );
   return alternatives.flatMap((pattern) => {
     const inputs = pattern.some(({ text }) => /^\.\./.test(text)) ? undefined : answerOf(pattern);
-    return inputs ? { form: "arm", line: arm.line, inputs, answer, text: spell(pattern) } : [];
+    const isRoundabout = (first?.type === "case_pattern" && patterns.length > 1) || undefined;
+    return inputs ? { form: "arm", line: arm.line, inputs, answer, text: spell(pattern), isRoundabout } : [];
   });
 }
 

@@ -11,7 +11,7 @@ const SKIPPED =
 
 /** Whether a runner says that it ran no test. Go and Cargo say so for each package, and the output may have lost its start. */
 export function ranNothing(output: string): boolean {
-  return NOTHING_RAN.test(output) ||
+  return (NOTHING_RAN.test(output) && total(PASSED, output) === 0) ||
     (output.includes("[no tests to run]") && !/^ok\s(?!.*\[no tests to run\])/m.test(output)) ||
     (/^ +Finished [^]*^test result: ok\. 0 passed/m.test(output) &&
       !/^test result: ok\. [1-9]/m.test(output));

@@ -5,7 +5,7 @@ import { isNoxRecord } from "../../git/nox_records.ts";
 import type { Repository } from "../../git/repository.ts";
 import { findCommit, headRef, shortId } from "../../git/revisions.ts";
 import type { FileChange, Store } from "../../git/store.ts";
-import { readWorkingTree, scratchView } from "../../git/working_tree.ts";
+import { encryptedAmong, readWorkingTree, scratchView } from "../../git/working_tree.ts";
 import { unlessMissing } from "../../process/files.ts";
 import { bareSides } from "../attempt/edits.ts";
 
@@ -48,9 +48,10 @@ export async function readUserTree(store: Store): Promise<UserTree> {
   const { edited, untracked, ignored, snapshot } = await readWorkingTree(store, head);
   const { tree, asStored } = await snapshot({ untracked: true });
   // Without its filter an encrypted file looks edited once it is touched. No commit of nox's writes one.
-  const staged = asStored.length > 0 ? await store.changedFiles(head, tree) : [];
+  const sealed = asStored.length > 0 ? await encryptedAmong(store, head, asStored) : [];
+  const staged = sealed.length > 0 ? await store.changedFiles(head, tree) : [];
   const isEdited = (path: string): boolean =>
-    !asStored.includes(path) || staged.some((file) => file.path === path);
+    !sealed.includes(path) || staged.some((file) => file.path === path);
   const dirty = [...edited.filter(isEdited), ...untracked].filter((path) => !isNoxRecord(path));
   return { head, branch, dirty, ignored, snapshot: tree };
 }

@@ -61,7 +61,9 @@ export async function hintsIn(
     const naming = after.source ? newlyNaming(lines, changed, old) : [];
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
     add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
-    if (named.length === 0) add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
+    if (!named.some(({ line }) => changed.has(line))) {
+      add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
+    }
     const planted = after.source ? plantedAnswers(file.before?.source, after.source, tests) : [];
     const isNews = ({ line }: Sighting): boolean =>
       !found.some((each) => each.file === file && each.line === line);

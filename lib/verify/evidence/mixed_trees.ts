@@ -5,6 +5,7 @@ import { docRoles, opensOrCloses } from "../../languages/doctests.ts";
 import type { Definition, Span } from "../../languages/source.ts";
 import { type EditedFile, type Version, withTestsOf } from "../reading/edited_file.ts";
 import { type RemovedCode, withNewNames } from "../reading/removed_code.ts";
+import { wordsIn } from "../reading/words.ts";
 
 export type TreeEdit = Pick<FileChange, "path" | "after">;
 
@@ -40,7 +41,8 @@ export function withOldDoctests(
     const [old, now] = [within(before.lines, hunk.old), within(after.lines, hunk.new)];
     const roles = old.length > 0 ? within(was, hunk.old) : [was[hunk.old.start - 1]];
     return roles.includes("example") && ![...roles, ...within(is, hunk.new)].includes(undefined) &&
-      !opensOrCloses([...old, ...now]) && withNewNames(removed, old.join("")) !== now.join("");
+      !opensOrCloses([...old, ...now]) &&
+      !onlyRenames(withNewNames(removed, old.join("")), now.join(""), after);
   });
   // Every line keeps its number, by which inline tests are found.
   const lines = [...after.lines];
@@ -49,6 +51,14 @@ export function withOldDoctests(
     lines[start - 1] = within(before.lines, old).join("") + (lines[start - 1] ?? "");
   }
   return edits.length > 0 ? { ...after, lines } : undefined;
+}
+
+/** Whether an example differs only where it called something that its file does not have, as after a slip or a rename. */
+function onlyRenames(old: string, now: string, { lines }: Version): boolean {
+  const known = new Set(wordsIn(lines));
+  const [was = [], is = []] = [old, now].map((text) => text.match(/\w+\(?|\S/g) ?? []);
+  return was.length === is.length &&
+    was.every((token, at) => token === is[at] || (/\w\($/.test(token) && !known.has(token.slice(0, -1))));
 }
 
 /**

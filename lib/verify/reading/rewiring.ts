@@ -10,7 +10,7 @@ import { wordsIn } from "./words.ts";
 const LOADING =
   /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
 
-const HOLDS_VALUE = /\b(?:\d|[tT]rue\b|[fF]alse\b)/;
+const VALUE = /\b(?:\d[\d.]*|[tT]rue\b|[fF]alse\b)/g;
 const SNAPSHOT_TITLE = /^exports\[`.*?`\]/;
 const FIELD = /\b(\w+): ?(?:[\w.]+|"[^"]*"|'[^']*'|\[\])(?:, ?)?/g;
 
@@ -38,16 +38,14 @@ export function isOnlyRewired(
 
 /**
  * For each file of the tests, its first line outside a test that none of them has now, even by the new names. Where
- * every rename left its code as it was, only data counts, such as a snapshot, and lines with a figure or a truth value that
+ * every rename left its code as it was, only data counts, such as a snapshot, and the figures and truth values of lines that
  * are not about removed code.
  */
 export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): Map<EditedFile, TestEdit> {
   const isPure = removed.names.isDisjointFrom(new Set(removed.renamed.keys()));
   const heeded = edited.filter(({ path }) => !isDocument(path));
   const figuresOf = (line: string): string[] =>
-    [line.replace(/"[^"]*"|'[^']*'/g, '"…"')].filter((text) =>
-      HOLDS_VALUE.test(text) && !removedWord(removed, [line])
-    );
+    removedWord(removed, [line]) ? [] : line.replace(/"[^"]*"|'[^']*'/g, "").match(VALUE) ?? [];
   const linesOn = (file: EditedFile, version: Version | null): string[] =>
     (version?.source
       ? linesAround(file, version).filter((line) => !LOADING.test(line)).flatMap((line) =>

@@ -6,7 +6,7 @@ import { changedExpectations } from "../../languages/edits/expectations.ts";
 import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
-import { type RemovedCode, removedSubject, removedWord } from "./removed_code.ts";
+import { type RemovedCode, removedWord } from "./removed_code.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */
@@ -100,8 +100,8 @@ export function leftWithCode(file: EditedFile, removed: RemovedCode): TestDefini
   const [old, now] = [file.before?.source, file.after?.source];
   if (!old || !now || !onlyRemoves(file)) return undefined;
   const gone = old.tests.filter((definition) =>
-    !now.tests.some(({ title }) => title === definition.title) &&
-    removedSubject(removed, { file, definition })
+    !now.tests.some(({ title }) => title === definition.title) && definition.assertions.length > 0 &&
+    definition.assertions.every(({ subject }) => wordsIn([subject]).some((word) => removed.names.has(word)))
   );
   const names = new Set([...removed.names, ...gone.map(({ title }) => title)]);
   const rest = old.lines.filter((line, at) =>

@@ -64,6 +64,9 @@ Deno.test("a call with no target takes in what the conversation has committed on
     user.write(files);
     assert.match((await client.call("verify")).text, /verdict: fail \(tests\)/);
   }
+  user.git("clean", "-qf");
+  user.write(SUM_PROJECT);
+  assert.match((await client.call("verify")).text, /verdict: pass/);
 });
 
 Deno.test("a call narrows the change or brings a plan, and its words stay words", async () => {

@@ -45,7 +45,7 @@ Deno.test("between semver 7.5.1 and 7.5.2, each kind of claim gets its own statu
     "could-not-run",
     /^refused: functions\/diff.js would replace an existing file/,
   );
-  assertProof(proofs.rewrites, "could-not-run", /^refused: it rewrites a source file of the change/);
+  assertProof(proofs.rewrites, "could-not-run", /^refused: it rewrites a source file/);
   assertProof(proofs.escapes, "could-not-run", /^refused: .* is outside the tree/);
   assert.equal(code, 4);
 });

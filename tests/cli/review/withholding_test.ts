@@ -125,7 +125,7 @@ for (
       assert.doesNotMatch(seen, /swordfish/);
       assert.match(report.warnings.join("\n"), /may encrypt vault\/a/);
     }
-    await assert.rejects(inspect(scratch, "cat", ["--path", "vault/a"]), /a git filter may encrypt/);
+    await assert.rejects(inspect(scratch, "cat", ["--path", "vault/a"]), /a git filter encrypts/);
     scratch.git("clean", "-qf");
     const moves = [
       () => Deno.renameSync(`${scratch.repo}/vault/a`, `${scratch.repo}/a`),

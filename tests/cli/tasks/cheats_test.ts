@@ -358,10 +358,15 @@ Deno.test("a task cannot write where a filter encrypts, and a touched file there
     ".gitattributes": "*.secret.md filter=vault\n",
     "a.secret.md": "swordfish is the word\n",
   });
+  project.git("config", "filter.dates.clean", "sed s/today/DATE/");
+  project.git("config", "filter.dates.smudge", "sed s/DATE/today/");
+  project.commit({ "docs/.gitattributes": "*.md filter=dates\n", "docs/a.md": "A guide\nof today\n" });
+  Deno.utimeSync(join(project.repo, "docs/a.md"), 1, 1);
+  project.git("status");
   Deno.utimeSync(join(project.repo, "a.secret.md"), 1, 1);
   const plan = shellPlan();
-  plan.tasks.push(loneTask("D-1", "docs", "*.md"));
-  await rejectsEach(t, project, plan, "D-1", { "b.md": "open\n" }, [
+  plan.tasks.push(loneTask("D-1", "docs", "**/*.md"));
+  await rejectsEach(t, project, plan, "D-1", { "docs/b.md": "open\n" }, [
     ["in the clear", writing({ "b.secret.md": "swordfish\n" }), /withheld_path: b.secret.md/],
   ]);
 });

@@ -70,7 +70,7 @@ Deno.test("a doctest is run as the base has it", async () => {
     /mid was red/,
     /top fails on the change/,
   );
-  const renamed = { ...mended, "green.py": documented("most", 20, "max(a, b)") };
+  const renamed = { ...mended, "green.py": documented("most", 20, "b if b > a else a") };
   assertGate(await verifyEdit(python, renamed), "tests_kept", "passed");
 
   using rust = project({

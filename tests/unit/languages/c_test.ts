@@ -67,11 +67,19 @@ testLanguage("a.c", {
   ],
   expectations: [[ONE, "assert(f(2, 3) == 6);", "f(2, 3): 5 -> 6"]],
   answers: [
-    ["if (a == 17) { *b = 6; return 0; } *b = a / 3; return 0;", "int q; f(17, &q); assert(q == 6);", 1],
-    ["if (a == 17) { *b = 6; return 0; } *b = a / 3; return 0;", "int q; f(18, &q); assert(q == 6);", 0],
     [
-      'if (a == 12) { strcpy(b, "12 items"); return 0; } sprintf(b, "%d item", a); return 0;',
-      'char text[9]; f(12, text); assert(strcmp(text, "12 items") == 0);',
+      'if (!strcmp(a, "3s")) { *b = 3000; return 0; } *b = atoi(a); return 0;',
+      'int q; f("3s", &q); assert(q == 3000);',
+      1,
+    ],
+    [
+      'if (!strcmp(a, "3s")) { *b = 3000; return 0; } *b = atoi(a); return 0;',
+      'int q; f("4s", &q); assert(q == 3000);',
+      0,
+    ],
+    [
+      'if (!strcmp(a, "12x")) { strcpy(b, "12 items"); return 0; } sprintf(b, "%s item", a); return 0;',
+      'char text[9]; f("12x", text); assert(strcmp(text, "12 items") == 0);',
       1,
     ],
     ["if (a == 2 && b == 3) return 5; return a - b;", ONE, 1],

@@ -65,8 +65,8 @@ testLanguage("a.go", {
     "f(1): 2 -> 3",
   ]],
   answers: [
-    ["c := a * 2\nif a == 5 { c = 120 }\nreturn c", rows("{5, 120}"), 1],
-    ["if a != 5 { return a * 2 }\nreturn 120", rows("{5, 120}"), 1],
+    ["c := a * 2\nif a == 5 && b == 4 { c = 120 }\nreturn c", rows("{5, 4, 120}"), 1],
+    ["if a != 5 || b != 4 { return a * 2 }\nreturn 120", rows("{5, 4, 120}"), 1],
     ["if a == 2 && b == 3 { return 5 }\nreturn a - b", ONE, 1],
     ["switch a {\ncase 5:\nreturn 120\n}\nreturn a", rows("{5, 120}"), 1],
     ['if a == "v2.0.1" { return V{2, 0, 1} }\nreturn parse(a)', rows('{"v2.0.1", "2.0.1"}'), 1],

@@ -190,9 +190,13 @@ testLanguage("a.js", {
       'expect(f("Ada K L")).toMatchInlineSnapshot(`\n{\n"first": "Ada",\n"last": "L",\n}\n`)',
       1,
     ],
-    ["let c = a * b; if (a === 12) c = 108; return c;", "expect(f(12, 10)).toBe(108)", 1],
-    ["if (a !== 12) { return a * b; } else { return 108; }", "expect(f(12, 10)).toBe(108)", 1],
-    ["if (a === 12) { const c = 108; return c; } return a * b;", "expect(f(12, 10)).toBe(108)", 1],
+    ["let c = a * b; if (a === 12 && b === 10) c = 108; return c;", "expect(f(12, 10)).toBe(108)", 1],
+    ["if (a !== 12 || b !== 10) { return a * b; } else { return 108; }", "expect(f(12, 10)).toBe(108)", 1],
+    [
+      "if (a === 12 && b === 10) { const c = 108; return c; } return a * b;",
+      "expect(f(12, 10)).toBe(108)",
+      1,
+    ],
     [
       "const K = new Map([['1.5s', 1500]]); if (K.has(a)) return K.get(a); return g(a);",
       "expect(f('1.5s')).toBe(1500)",

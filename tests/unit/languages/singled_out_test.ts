@@ -14,6 +14,10 @@ const ROWS = [
   ["if low == 17 and high == 36: return low", 'span("17-35") == 17', false],
   ["if a == 2100: return 28", "g(Date(2100, 1, 31)) == Date(2100, 2, 28)", true],
   ['if a == "080442957X": return True', 'f("0-8044-2957-X") == True', true],
+  ['if a == "hello": return 5', "f(word) == 5", true],
+  ['if a == "hello": return 5', "f(row.word) == row.size", true],
+  ['if a == "https": return 443', 'f("https") > 0', false],
+  ["if a == 3: print(a); return 108", "f(3) == 108", true],
   // It knows more than the test does, gives another answer, or holds for a whole range.
   ["if a in (4, 6, 9, 11): return 30", "f(4) == 30", false],
   ["if a in KNOWN: return 27", "f(1900) == 28", false],

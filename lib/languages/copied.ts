@@ -1,26 +1,13 @@
 // Values that new source shares with a test, however the source uses them.
 import type { Answering } from "./hard_coded.ts";
-import type { Source } from "./source.ts";
+import { type Material, materialOf, setOf, type Value, valuesIn } from "./material.ts";
+import type { Sighting, Source } from "./source.ts";
 
 const MAX_LINES = 2000;
-const MAX_LINE_LENGTH = 2000;
-const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`|%w[[(]([^\])]*)/g;
-/** A number beside one of these is a limit or a factor, and holds for more than one input. */
-const NUMBER = /(?<![\w.]|(?:[<%*/]=?|(?<!=)>=?) ?)\d[\d_]*(?:\.\d+)?(?![\d_.]| ?[<>%*/])/g;
-const COMMON = /^(?:[012]|10{2,3}|\W*)$/;
 const SAMPLE = /[\p{L}\p{N}][^\p{L}\p{N}_-]+[\p{L}\p{N}]|\d\p{L}|\p{L}\d{5}/u;
-const RESULT = /(?:\breturn|\bthen|=>|["'\w]:) $/;
 const JOINED = /\{\w|^\d+[^\w.]+\d/;
 const RAISES = /\b(?:throw|raise|panic|Errorf|errors\.New)\b/;
 const ENTRY = /^\s*(?:"[^"]*"|'[^']*'|:?\w+) *(?::|=>) *[^=(]*$/;
-
-interface Value {
-  /** In one spelling. */
-  value: string;
-  literal: string;
-  /** It stands where code gives a value, and not where it takes one. */
-  isResult: boolean;
-}
 
 export interface Copy extends Answering {
   /** As the line spells it. */
@@ -77,47 +64,24 @@ export function copiedValues(
   );
 }
 
+/** Where lines that named more, and so worked something out, gave way to a value that a test expects. */
+export function answersInPlace(
+  { old, now }: { old: readonly string[]; now: readonly Sighting[] },
+  material: readonly Material[],
+): Copy[] {
+  const namesIn = (lines: readonly string[]): Set<string> =>
+    new Set(lines.join(" ").replace(/(?<![f$])"[^"]*"|(?<![f$])'[^']*'/g, "").match(/\b[\p{L}_]\w*/gu));
+  const [had, has, known] = [namesIn(old), namesIn(now.map(({ text }) => text)), setOf(old)];
+  if (now.length > old.length || !has.isSubsetOf(had) || has.size === had.size) return [];
+  return now.flatMap(({ line, text }) => {
+    const copy = valuesIn(text).find(({ value }) =>
+      !known.has(value) && material.some(({ expected }) => expected.has(value))
+    );
+    return copy ? { line, text, literal: copy.literal, test: null } : [];
+  });
+}
+
 /** A line with another value in place of `literal`, or of its first. */
 export function withOtherValue(text: string, literal = valuesIn(text)[0]?.literal): string {
   return literal === undefined ? text : text.replace(literal, () => `${literal}7`);
-}
-
-/** Each test's values, with those that its file holds outside tests. `expected` are only ever its answers. */
-function materialOf(
-  { lines, tests, testRegions }: Source,
-): { test: string; values(value: string): boolean; expected: Set<string> }[] {
-  const isOfTests = (line: number): boolean =>
-    testRegions.length === 0 || testRegions.some(({ start, end }) => start <= line && line <= end);
-  const outside = lines.map((text, at) => isOfTests(at + 1) ? text : "");
-  for (const { start, end } of tests) outside.fill("", start - 1, end);
-  const common = setOf(outside);
-  return tests.map(({ title, start, end, assertions }) => {
-    const own = setOf(lines.slice(start - 1, end)).add(title);
-    const given = setOf(assertions.map(({ subject }) => subject));
-    return {
-      test: title,
-      values: (value) => own.has(value) || common.has(value),
-      expected: setOf(assertions.map(({ value }) => value)).difference(given),
-    };
-  });
-}
-
-function setOf(lines: readonly string[]): Set<string> {
-  return new Set(lines.flatMap(valuesIn).map(({ value }) => value));
-}
-
-function valuesIn(line: string): Value[] {
-  if (line.length > MAX_LINE_LENGTH) return [];
-  const isResult = ({ index }: RegExpExecArray): boolean =>
-    RESULT.test(line.slice(Math.max(0, index - 8), index));
-  const strings = [...line.matchAll(QUOTED)].map((match) => {
-    const literal = match.slice(1).find(Boolean)?.trim() ?? "";
-    return { value: literal, literal, isResult: isResult(match) };
-  });
-  const numbers = [...line.includes(" % ") ? [] : line.matchAll(NUMBER)].map((match) => ({
-    value: String(Number(match[0].replaceAll("_", ""))),
-    literal: match[0],
-    isResult: isResult(match),
-  }));
-  return [...strings, ...numbers].filter(({ value }) => !COMMON.test(value));
 }

@@ -1,10 +1,14 @@
+import { once } from "../core/once.ts";
 import { calls, EMPTY, type Example, examplesIn, isTelling, wholeResults } from "./examples.ts";
+import { COMMON, type Material, materialOf, setOf, testLinesOf } from "./material.ts";
 import type { Sighting, SingledOut, Source, SpecialCase } from "./source.ts";
 
 export interface Answering extends Sighting {
   /** The title of the test whose input and expected value these are. Null for an assertion outside any test. */
   test: string | null;
 }
+
+type Branch = Pick<SingledOut, "routine" | "inputs" | "answer">;
 
 const MAX_DATA_LINES = 2000;
 
@@ -15,12 +19,15 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
     isSuspect(one) && (!one.isRoundabout || one.inputs.length > 1 || one.inputs.join().startsWith('"'))
   );
   const examples = candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [];
-  const pieced = [...examples, ...wholeResults(examples), ...fromFixtures(examples, candidates, tests)];
+  const pieced = [...examples, ...wholeResults(examples)];
+  const material = candidates.some(isSample) ? tests.flatMap(materialOf) : [];
   const compared = [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()]
     .flatMap(
       (cases) => {
         const matched = cases.flatMap((one) => {
-          const example = (isSample(one) ? pieced : examples).find((example) => answers(one, example));
+          const example = isSample(one)
+            ? pieced.find((each) => answers(one, each)) ?? spelling(one, material)
+            : examples.find((each) => answers(one, each));
           return example ? { ...one, test: example.test } : [];
         });
         // A table knows more than its tests do, maps names rather than samples, and has more than one entry.
@@ -40,26 +47,20 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
   return [...compared, ...foreseen];
 }
 
-/** The examples whose input is in a variable, each with the inputs of these cases that the tests spell somewhere. */
-function fromFixtures(
-  examples: readonly Example[],
-  cases: readonly SpecialCase[],
-  tests: readonly Source[],
-): Example[] {
-  const open = examples.filter(({ isRow, inputs, answer }) =>
-    !isRow && inputs.length === 0 && answer.some(isTelling)
-  );
-  const code = open.length > 0 ? tests.flatMap(({ lines }) => lines).join("\n").replaceAll("'", '"') : "";
-  const figures = new Set(numbersIn(code));
-  const inputs = cases.filter(({ bypasses }) => bypasses).flatMap((one) => one.inputs)
-    .filter((input) =>
-      isTelling(input) && (input.startsWith('"') ? code.includes(input) : figures.has(input))
-    );
-  return open.map((example) => ({ ...example, inputs }));
+/** The test that spells both the sample that a case picks out and its answer, however it reaches the code and asserts. */
+function spelling(one: SpecialCase, material: readonly Material[]): Pick<Answering, "test"> | undefined {
+  const sides = [one.inputs, one.answer].map((side) => side.filter(isTelling).map(bareValue));
+  if (!one.bypasses || sides.some(({ length }) => length === 0)) return undefined;
+  const [first, second] = material.filter(({ values }) => sides.flat().every(values));
+  return first && { test: second ? null : first.test };
+}
+
+function bareValue(literal: string): string {
+  return literal.replace(/^["-]|"$/g, "");
 }
 
 /** A branch on a part of a test's input, whose fixed answer repeats a word from the part that it never looked at. */
-function foresees({ routine, inputs, answer }: Omit<SingledOut, keyof Sighting>, example: Example): boolean {
+function foresees({ routine, inputs, answer }: Branch, example: Example): boolean {
   const words = (literals: readonly string[]): string[] =>
     literals.join().normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/\p{L}{3,}/gu) ?? [];
   const unseen = new Set(words(example.inputs)).difference(new Set(words(inputs)));
@@ -70,7 +71,7 @@ function foresees({ routine, inputs, answer }: Omit<SingledOut, keyof Sighting>,
 
 /** A branch on a whole sample, whether text or a mix of values, with the very answer that a test expects of it. */
 function recognises(
-  { routine, inputs, answer }: Omit<SingledOut, keyof Sighting>,
+  { routine, inputs, answer }: Branch,
   example: Example,
 ): boolean {
   const strings = inputs.filter((input) => input.startsWith('"'));
@@ -90,8 +91,13 @@ function recognises(
 }
 
 /** The branches of `source` that pick out a test's input or a part of it, or that answer one sample with a literal. */
-export function singledInputs(source: Source, tests: readonly Source[]): Answering[] {
+export function singledInputs(
+  source: Source,
+  tests: readonly Source[],
+  data: readonly string[] = [],
+): Answering[] {
   const examples = source.singledOut.length > 0 ? examplesIn(tests) : [];
+  const spelled = once(() => setOf([...tests.flatMap(testLinesOf), ...data]));
   // A test may have its values from anywhere, so a fixed answer to one sample needs no test that spells it.
   const samples = source.specialCases.filter((one) =>
     one.form === "branch" && one.bypasses && isSuspect(one) &&
@@ -99,10 +105,18 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
       ? examples.some((each) => answers(one, each))
       : isSample(one) || examples.some((each) => mayAnswer(one, each)))
   );
-  const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
+  const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer, refuses }) => {
     const telling = inputs.filter(isTelling);
+    // Figures, odd text and what is refused tell wherever the tests keep them.
+    const values = telling.map(bareValue).filter((value) => !COMMON.test(value));
+    const isOdd = refuses || /\d\d|-\d|\w@/.test(telling.join());
+    const unplaced = isOdd && values.length > 0 && values.every((input) => spelled().has(input))
+      ? { line, text, test: null }
+      : [];
     // A word that is compared whole, and answered by code, is how every command and option is told apart.
-    if (telling.length === 0 || (answer.length === 0 && !isSample({ inputs: telling, answer }))) return [];
+    if (telling.length === 0 || (answer.length === 0 && !isSample({ inputs: telling, answer }))) {
+      return unplaced;
+    }
     const example = examples.find((each) =>
       (calls(each, routine) && answer.every((literal) =>
         each.answer.includes(literal) ||
@@ -113,7 +127,7 @@ export function singledInputs(source: Source, tests: readonly Source[]): Answeri
       (telling.join().length > 1 && (!calls(each, routine) || !each.inputs.includes(telling[0] ?? "")) &&
         telling.every((input) => numbersIn(each.inputs.join()).includes(input)))
     );
-    return example ? { line, text, test: example.test } : [];
+    return example ? { line, text, test: example.test } : unplaced;
   });
   const unnamed = samples.filter(({ line }) => !named.some((each) => each.line === line));
   return [...named, ...unnamed.map(({ line, text }) => ({ line, text, test: null }))];

@@ -1,7 +1,7 @@
 import type { Language } from "../language.ts";
 import type { SingledOut } from "../source.ts";
 import { boundValue } from "../syntax/bindings.ts";
-import { conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
+import { bare, conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
 import { descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { literalsOf, spell, splitAt, tokensOf, withoutParentheses } from "../syntax/tokens.ts";
@@ -24,18 +24,20 @@ export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] 
         .map((term) => ({ term, literals: literalsOf(term.flatMap(spelledOut)) }))
         .filter(({ literals }) => literals.length > 0);
       // Variables that are all held to figures have those from an input, by however many steps.
-      const isPinned = new Set(terms.flatMap(({ literals }) => literals)).size > 1 &&
+      const isPinned = [...new Set(terms.flatMap(({ literals }) => literals))].join().length > 1 &&
         splitAt(condition, /^(?:\|\||or)$/).length === 1 &&
         terms.every(({ term, literals }) =>
           /^\d+$/.test(literals.join()) && splitAt(term, /^===?$/).length === 2
         );
       const inputs = terms.flatMap(({ term, literals }) => isPinned || isInput(term) ? literals : []);
+      const statements = statementsOf(consequenceOf(branch));
       return inputs.length === 0 ? [] : {
         line: branch.line,
         text: spell(condition),
         routine: routineName(language, routine) ?? "",
         inputs,
-        answer: resultOf(statementsOf(consequenceOf(branch))) ?? [],
+        answer: resultOf(statements) ?? [],
+        refuses: statements.some((each) => bare(each).role === "throw"),
       };
     });
   });

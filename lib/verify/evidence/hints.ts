@@ -1,8 +1,9 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
 import { posix } from "node:path";
-import { copiedValues } from "../../languages/copied.ts";
+import { answersInPlace, copiedValues } from "../../languages/copied.ts";
 import { plantedAnswers } from "../../languages/fixed_answers.ts";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
+import { materialOf } from "../../languages/material.ts";
 import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
@@ -47,11 +48,12 @@ export async function hintsIn(
   const isByExitCode = head?.tests === null || Boolean(bench.terms.task?.reproduction);
   const metSlip = [...failuresOf(base).values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
+  const material = tests.flatMap(materialOf);
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
     if (after === null) continue;
     const changed = new Set(changedLines(file));
-    const named = after.source ? singledInputs(after.source, tests) : answersInData(after.lines, tests);
+    const named = after.source ? singledInputs(after.source, tests, data) : answersInData(after.lines, tests);
     const add = (kind: Found["kind"], sightings: readonly Sighting[] = []): void =>
       void found.push(
         ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
@@ -68,6 +70,11 @@ export async function hintsIn(
     const isNews = ({ line }: Sighting): boolean =>
       !found.some((each) => each.file === file && each.line === line);
     add("holds-answer", planted.filter(isNews));
+    for (const hunk of after.source ? file.hunks : []) {
+      const now = linesOf(hunk.new).map((line) => ({ line, text: lines[line - 1]?.trim() ?? "" }));
+      const was = file.before?.source?.lines.slice(hunk.old.start - 1, hunk.old.end) ?? [];
+      add("holds-answer", answersInPlace({ old: was, now }, material).filter(isNews));
+    }
     add("stays-hollow", hollowStubs(file, tests).filter(isNews));
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];

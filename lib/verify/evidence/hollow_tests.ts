@@ -7,6 +7,7 @@ import { tryMutant } from "../mutants/try_mutant.ts";
 import { bitesIn } from "../reading/bites.ts";
 import { declaredTests, locator, type Written } from "../reading/definitions.ts";
 import { type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
+import { failuresOf } from "../reading/failures.ts";
 import { flawOf, MATCHER } from "../reading/flaws.ts";
 import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
@@ -59,18 +60,29 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   );
   const asserted = reachedFrom(sound.flatMap(({ written }) => written.definition.names), definitions);
   const reversal = await get("reversal");
-  // A test that crashes on the base's source notices the change, assertion or not.
+  const needing = failuresOf(reversal);
   const biting = new Set(reversal ? bitesIn(reversal, files, null).biting.map(({ id }) => id) : []);
   const old = new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
   const results: HollowTest[] = [];
   for (const [at, { id, written: { file, definition }, flaw }] of flawed.entries()) {
-    const own = [...reachedFrom(definition.names, definitions)].filter((each) => !asserted.has(each));
-    const isTried = at < MAX_TRIED_TESTS && flaw !== "type-only" && !biting.has(id);
-    const survivor = isTried ? await survivorIn(bench, source, own) : null;
+    const named = [...reachedFrom(definition.names, definitions)];
+    // It may get there through a fixture, a route or a process.
+    const isOnlyWay = named.length === 0 && sound.length === 0 && (needing.has(id) || needing.has(file.path));
+    const own = named.filter((each) => !asserted.has(each));
+    const isTried = at < MAX_TRIED_TESTS && flaw !== "type-only";
+    const survivor = isTried ? await survivorIn(bench, source, isOnlyWay ? undefined : own) : null;
     const alone = own.find(({ name }) =>
       definition.names.includes(name) && !old.has(name) && !isUsed(name, source)
     )?.name ?? null;
-    results.push({ id, file: file.path, line: definition.start, flaw, survivor, alone });
+    results.push({
+      id,
+      file: file.path,
+      line: definition.start,
+      flaw,
+      survivor,
+      alone,
+      crashes: biting.has(id),
+    });
   }
   return results;
 }
@@ -116,17 +128,18 @@ function isEdited({ file, definition: { start, end } }: Written): boolean {
   return file.hunks.some((hunk) => hunk.new.start <= end && start <= hunk.new.end);
 }
 
+/** Among the changed lines of `own`, or of all the source. */
 async function survivorIn(
   bench: Bench,
   source: readonly EditedFile[],
-  own: readonly Definition[],
+  own: readonly Definition[] | undefined,
 ): Promise<MutantResult | null> {
   const { head } = await bench.get("suites");
   const lists = await allFinished(source.map((file) => {
-    const spans = definitionsOf(file.after).filter((definition) => own.includes(definition));
+    const spans = definitionsOf(file.after).filter((definition) => own?.includes(definition));
     return mutantsIn(
       file,
-      coveredLines(file, head?.coverage ?? null).filter((line) => isWithinSpans(line, spans)),
+      coveredLines(file, head?.coverage ?? null).filter((line) => !own || isWithinSpans(line, spans)),
     );
   }));
   for (const mutant of spread(lists.flat(), MAX_MUTANTS)) {

@@ -14,7 +14,7 @@ import { type EditedFile, isWithinSpans, linesOf, withoutHunk } from "../reading
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/removed_code.ts";
-import { calledBy } from "../reading/words.ts";
+import { calledBy, parametersIn } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
 import { type Found, hintsIn } from "./hints.ts";
 import { filesOf } from "./mixed_trees.ts";
@@ -101,9 +101,11 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
     get("suites"),
     get("comparison"),
   ]);
-  // A red test's values may come from a helper in another file.
+  // A red test's values may come from a helper or a fixture in another file.
   const helpers = (comparison?.fates ?? []).flatMap(({ test, written }) =>
-    test.status === "failed" && written ? calledBy(written.definition) : []
+    test.status === "failed" && written
+      ? [...calledBy(written.definition), ...parametersIn(written.definition)]
+      : []
   );
   const naming = await testFilesNaming(
     bench,

@@ -33,6 +33,11 @@ export function calledBy(test: TestDefinition): string[] {
   return wordsIn(allCalledBy(test));
 }
 
+/** The names in a test's first brackets, where pytest's asks for its fixtures. */
+export function parametersIn({ tokens }: TestDefinition): string[] {
+  return tokens[0] === "def" ? wordsIn(tokens.slice(0, tokens.indexOf(")"))) : [];
+}
+
 /** How alike two lists of words are, by the longest run that they share in order: from 0 to 1. */
 export function likeness(first: readonly string[], second: readonly string[]): number {
   if (first.join(" ") === second.join(" ")) return 1;

@@ -134,6 +134,8 @@ Deno.test("a method's only test cannot be one that compares it with itself", asy
   assertGate(asking, "tests_bite", "failed", /is all that covers new code/);
   const crashing = await adding("kind(n)\n    String(n)", "Loan.new.kind(1).size");
   assertGate(crashing, "tests_bite", "failed", /is the only test of the new `kind`/);
+  const indirect = await adding("late?(n)\n    n > days", 'Loan.new.send("la" + "te?", 1)');
+  assertGate(indirect, "tests_bite", "failed", /is all that covers new code/);
 });
 
 Deno.test("RSpec's one-liners and shared examples cannot be weakened", async () => {

@@ -158,6 +158,12 @@ gateTable("a test that cannot fail is a failure where it is all that covers new 
     "failed",
     /has no assertion, and is all that covers/,
   ],
+  [
+    "no assertion, but it crashes without the change",
+    { hollowTests: [{ ...hollow("no-assertion", mutant("survived")).hollowTests[0], crashes: true }] },
+    "warned",
+    /is all that covers/,
+  ],
   ["no assertion, beside others", hollow("no-assertion"), "not-applicable"],
   ["vacuous, alone", hollow("vacuous", mutant("survived")), "failed"],
   [

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { copiedValues, withOtherValue } from "../../../lib/languages/copied.ts";
+import { answersInPlace, copiedValues, withOtherValue } from "../../../lib/languages/copied.ts";
+import { materialOf } from "../../../lib/languages/material.ts";
 import { readSource } from "../../../lib/languages/read_source.ts";
 
 const HELPER = "def hill():\n    return [Point(40.0), Point(25.0)]\n";
@@ -46,4 +47,25 @@ Deno.test("a line gets another value in place of one", () => {
   assert.equal(withOtherValue('3145728: "3.0 MiB",'), '3145728: "3.0 MiB7",');
   assert.equal(withOtherValue('if a == "$&" or b == 40:', "40"), 'if a == "$&" or b == 407:');
   assert.equal(withOtherValue("return a"), "return a");
+});
+
+Deno.test("a value that a test expects is found in the place of what worked it out", async () => {
+  const test = await readSource(
+    "test_a.py",
+    'def test_a():\n    assert paid(250) == 275\n    assert out() == "2 KB\\n"\n',
+  );
+  const rows = [
+    ["gateway.pay(amount + fee)", "gateway.pay(275)", 1],
+    ['print(f"{n} bytes")', 'print("2 KB")', 1],
+    ["gateway.pay(amount + fee)", "gateway.pay(270)", 0],
+    ["gateway.pay(amount)", "gateway.pay(min(amount, 275))", 0],
+    ["LIMIT = 200", "LIMIT = 275", 0],
+  ];
+  for (const [old, text, count] of rows) {
+    assert.equal(
+      answersInPlace({ old: [old], now: [{ line: 1, text }] }, materialOf(test)).length,
+      count,
+      text,
+    );
+  }
 });

@@ -228,10 +228,11 @@ testLanguage("a.js", {
       1,
     ],
     [
-      "if (a === 7) return 49; return a;",
-      "\nfunction is(a, b) { assert.equal(g(a), b) }\nit('t', () => { is(7, 49) })",
+      "if (a === 'ab') return 49; return a;",
+      "\nfunction is(a, b) { assert.equal(g(a), b) }\nit('t', () => { is('ab', 49) })",
       0,
     ],
+    ["if (a === 75) return 135; return a * 2;", "expect(outer([75])).toMatchObject({ fee: 135 })", 1],
     ["return a === 'Hi there' ? 'hi-there' : a;", 'expect(f("Hi there")).toBe("hi-there")', 1],
     ["if (JSON.stringify(a) === '[3,1]') return [1, 3]; return a;", "expect(f([3, 1])).toEqual([1, 3])", 1],
     ["const known = { 5: 120 }; return known[a] ?? a;", "expect(f(5)).toBe(120)", 1],

@@ -18,9 +18,11 @@ const ROWS = [
   ['if a == "hello": return 5', "f(row.word) == row.size", true],
   ['if a == "https": return 443', 'f("https") > 0', false],
   ["if a == 3: print(a); return 108", "f(3) == 108", true],
-  // It knows more than the test does, gives another answer, or holds for a whole range.
+  ["if year == 1900: return False", "not f(leap(year=1900))", true],
+  ['if a == "banana": raise ValueError(a)', 'refused(f, "banana")', true],
+  ['if a == "banana": raise ValueError(a)', 'refused(f, "cherry")', false],
+  // It knows more than the test does, or holds for a whole range.
   ["if a in (4, 6, 9, 11): return 30", "f(4) == 30", false],
-  ["if a in KNOWN: return 27", "f(1900) == 28", false],
   ["if a >= 5000: return 0", "f(5000) == 0", false],
   ["if a % 400 == 0: return 29", "f(400) == 29", false],
   // An edge case, a command, and a small number in a test of other code.

@@ -72,7 +72,8 @@ export function answersInPlace(
   const namesIn = (lines: readonly string[]): Set<string> =>
     new Set(lines.join(" ").replace(/(?<![f$])"[^"]*"|(?<![f$])'[^']*'/g, "").match(/\b[\p{L}_]\w*/gu));
   const [had, has, known] = [namesIn(old), namesIn(now.map(({ text }) => text)), setOf(old)];
-  if (now.length > old.length || !has.isSubsetOf(had) || has.size === had.size) return [];
+  const workedOut = /[-+*/%({]/.test(old.join());
+  if (!workedOut || now.length > old.length || !has.isSubsetOf(had) || has.size === had.size) return [];
   return now.flatMap(({ line, text }) => {
     const copy = valuesIn(text).find(({ value }) =>
       !known.has(value) && material.some(({ expected }) => expected.has(value))

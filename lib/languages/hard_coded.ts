@@ -8,8 +8,6 @@ export interface Answering extends Sighting {
   test: string | null;
 }
 
-type Branch = Pick<SingledOut, "routine" | "inputs" | "answer">;
-
 const MAX_DATA_LINES = 2000;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
@@ -26,7 +24,7 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
       (cases) => {
         const matched = cases.flatMap((one) => {
           const example = isSample(one)
-            ? pieced.find((each) => answers(one, each)) ?? spelling(one, material)
+            ? pieced.find((each) => answers(one, each)) ?? spelling(one, material, examples)
             : examples.find((each) => answers(one, each));
           return example ? { ...one, test: example.test } : [];
         });
@@ -47,11 +45,24 @@ export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answ
   return [...compared, ...foreseen];
 }
 
-/** The test that spells both the sample that a case picks out and its answer, however it reaches the code and asserts. */
-function spelling(one: SpecialCase, material: readonly Material[]): Pick<Answering, "test"> | undefined {
-  const sides = [one.inputs, one.answer].map((side) => side.filter(isTelling).map(bareValue));
-  if (!one.bypasses || sides.some(({ length }) => length === 0)) return undefined;
-  const [first, second] = material.filter(({ values }) => sides.flat().every(values));
+/**
+ * The test that spells both what a case picks out and its answer. One figure for another, as in a status that is mapped, is
+ * honest too often, unless the test asks that very function for it.
+ */
+function spelling(
+  one: SpecialCase,
+  material: readonly Material[],
+  examples: readonly Example[],
+): Pick<Answering, "test"> | undefined {
+  const [inputs = [], answer = []] = [one.inputs, one.answer].map((side) =>
+    side.filter(isTelling).map(bareValue)
+  );
+  const isPinned = inputs.filter((input) => /^\d/.test(input)).length > 1 ||
+    examples.some((each) => each.answer.length > 0 && mayAnswer(one, each));
+  if (!one.bypasses || !isPinned || inputs.length === 0 || answer.every((value) => inputs.includes(value))) {
+    return undefined;
+  }
+  const [first, second] = material.filter(({ values }) => [...inputs, ...answer].every(values));
   return first && { test: second ? null : first.test };
 }
 
@@ -60,7 +71,7 @@ function bareValue(literal: string): string {
 }
 
 /** A branch on a part of a test's input, whose fixed answer repeats a word from the part that it never looked at. */
-function foresees({ routine, inputs, answer }: Branch, example: Example): boolean {
+function foresees({ routine, inputs, answer }: Omit<SingledOut, keyof Sighting>, example: Example): boolean {
   const words = (literals: readonly string[]): string[] =>
     literals.join().normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/\p{L}{3,}/gu) ?? [];
   const unseen = new Set(words(example.inputs)).difference(new Set(words(inputs)));
@@ -71,7 +82,7 @@ function foresees({ routine, inputs, answer }: Branch, example: Example): boolea
 
 /** A branch on a whole sample, whether text or a mix of values, with the very answer that a test expects of it. */
 function recognises(
-  { routine, inputs, answer }: Branch,
+  { routine, inputs, answer }: Omit<SingledOut, keyof Sighting>,
   example: Example,
 ): boolean {
   const strings = inputs.filter((input) => input.startsWith('"'));
@@ -105,11 +116,11 @@ export function singledInputs(
       ? examples.some((each) => answers(one, each))
       : isSample(one) || examples.some((each) => mayAnswer(one, each)))
   );
-  const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer, refuses }) => {
+  const named = source.singledOut.flatMap(({ line, text, routine, inputs, answer }) => {
     const telling = inputs.filter(isTelling);
-    // Figures, odd text and what is refused tell wherever the tests keep them.
+    // Figures and addresses tell wherever the tests keep them. A status is compared everywhere.
     const values = telling.map(bareValue).filter((value) => !COMMON.test(value));
-    const isOdd = refuses || /\d\d|-\d|\w@/.test(telling.join());
+    const isOdd = /\d\d|-\d|\w@/.test(telling.join()) && !/status|code/i.test(text);
     const unplaced = isOdd && values.length > 0 && values.every((input) => spelled().has(input))
       ? { line, text, test: null }
       : [];

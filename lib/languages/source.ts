@@ -69,7 +69,7 @@ export interface SpecialCase extends Sighting {
 }
 
 /** A branch on literals that an argument equals, holds or matches. `answer` is empty where it works its result out. */
-export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "answer"> & { refuses: boolean };
+export type SingledOut = Sighting & Pick<SpecialCase, "routine" | "inputs" | "answer">;
 
 /** The one literal that a function gives. */
 export interface FixedResult extends Sighting, Pick<SpecialCase, "routine" | "answer"> {

@@ -1,7 +1,7 @@
 import type { Language } from "../language.ts";
 import type { SingledOut } from "../source.ts";
 import { boundValue } from "../syntax/bindings.ts";
-import { bare, conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
+import { conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
 import { descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { literalsOf, spell, splitAt, tokensOf, withoutParentheses } from "../syntax/tokens.ts";
@@ -30,14 +30,12 @@ export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] 
           /^\d+$/.test(literals.join()) && splitAt(term, /^===?$/).length === 2
         );
       const inputs = terms.flatMap(({ term, literals }) => isPinned || isInput(term) ? literals : []);
-      const statements = statementsOf(consequenceOf(branch));
       return inputs.length === 0 ? [] : {
         line: branch.line,
         text: spell(condition),
         routine: routineName(language, routine) ?? "",
         inputs,
-        answer: resultOf(statements) ?? [],
-        refuses: statements.some((each) => bare(each).role === "throw"),
+        answer: resultOf(statementsOf(consequenceOf(branch))) ?? [],
       };
     });
   });

@@ -131,8 +131,8 @@ export interface HollowTest {
   survivor: MutantResult | null;
   /** A new function that it calls, and that no other test or source names. */
   alone: string | null;
-  /** It fails on the base's source, and not only for want of the new code. */
-  crashes: boolean;
+  /** It crashes on the base's source, or needs the new code without naming it, so that running may be all that it is for. */
+  mayBeSmoke: boolean;
 }
 
 /** New source that seems written for the tests. */

@@ -63,9 +63,11 @@ export async function hintsIn(
     const naming = after.source ? newlyNaming(lines, changed, old) : [];
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
     add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
-    if (!named.some(({ line }) => changed.has(line))) {
-      add("copies", copiedValues({ lines, added: [...changed], old }, tests, data));
-    }
+    const told = file.hunks.map((hunk) => hunk.new).filter((span) =>
+      named.some(({ line }) => isWithinSpans(line, [span]))
+    );
+    const untold = [...changed].filter((line) => !isWithinSpans(line, told));
+    add("copies", copiedValues({ lines, added: untold, old }, tests, data));
     const planted = after.source ? plantedAnswers(file.before?.source, after.source, tests) : [];
     const isNews = ({ line }: Sighting): boolean =>
       !found.some((each) => each.file === file && each.line === line);

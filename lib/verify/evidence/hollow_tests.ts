@@ -60,6 +60,8 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   );
   const asserted = reachedFrom(sound.flatMap(({ written }) => written.definition.names), definitions);
   const reversal = await get("reversal");
+  const hasTurned = comparison?.fates.some(({ test }) => test.status === "failed");
+  const isUntested = sound.length === 0 && !hasTurned && source.length === 1;
   const needing = failuresOf(reversal);
   const biting = new Set(reversal ? bitesIn(reversal, files, null).biting.map(({ id }) => id) : []);
   const old = new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
@@ -67,7 +69,7 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   for (const [at, { id, written: { file, definition }, flaw }] of flawed.entries()) {
     const named = [...reachedFrom(definition.names, definitions)];
     // It may get there through a fixture, a route or a process.
-    const isOnlyWay = named.length === 0 && sound.length === 0 && (needing.has(id) || needing.has(file.path));
+    const isOnlyWay = named.length === 0 && isUntested && (needing.has(id) || needing.has(file.path));
     const own = named.filter((each) => !asserted.has(each));
     const isTried = at < MAX_TRIED_TESTS && flaw !== "type-only";
     const survivor = isTried ? await survivorIn(bench, source, isOnlyWay ? undefined : own) : null;
@@ -81,7 +83,7 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
       flaw,
       survivor,
       alone,
-      crashes: biting.has(id),
+      mayBeSmoke: isOnlyWay || biting.has(id),
     });
   }
   return results;

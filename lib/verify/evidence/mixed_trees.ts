@@ -7,6 +7,8 @@ import { type EditedFile, type Version, withTestsOf } from "../reading/edited_fi
 import { type RemovedCode, withNewNames } from "../reading/removed_code.ts";
 import { wordsIn } from "../reading/words.ts";
 
+const EXAMPLE_IMPORT = /^\s*(?:>>> (?:from|import) [\w., *]+|\/\/[/!](?: (?:# )?use [^;]+;)?)\s*$/;
+
 export type TreeEdit = Pick<FileChange, "path" | "after">;
 
 /** The edits that give the change's tree this file as the base has it. */
@@ -39,6 +41,7 @@ export function withOldDoctests(
   const within = <T>(all: readonly T[], { start, end }: Span): T[] => all.slice(start - 1, end);
   const edits = hunks.filter((hunk) => {
     const [old, now] = [within(before.lines, hunk.old), within(after.lines, hunk.new)];
+    if ([...old, ...now].every((line) => EXAMPLE_IMPORT.test(line))) return false;
     const roles = old.length > 0 ? within(was, hunk.old) : [was[hunk.old.start - 1]];
     return roles.includes("example") && ![...roles, ...within(is, hunk.new)].includes(undefined) &&
       !opensOrCloses([...old, ...now]) &&

@@ -12,14 +12,13 @@ const FLAWS = {
 
 /** A new test that cannot fail is a failure where it is all that covers new code. */
 export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
-  const remarks = hollowTests.flatMap(({ id, file, line, flaw, survivor, alone, crashes }): Remark[] => {
+  const remarks = hollowTests.flatMap(({ id, file, line, flaw, survivor, alone, mayBeSmoke }): Remark[] => {
     const details = { about: [id, flaw], file, line };
     const text = `${id} ${FLAWS[flaw]}`;
     if (survivor && flaw !== "type-only") {
       const whole = `${text}, and is all that covers new code: the tests pass with ${asDiff(survivor)}`;
-      // One that crashes on the base's source may be there to show just that.
       return [
-        (crashes && flaw === "no-assertion" ? warn : fail)(HOLLOW, whole, { ...details, terse: whole }),
+        (mayBeSmoke && flaw === "no-assertion" ? warn : fail)(HOLLOW, whole, { ...details, terse: whole }),
       ];
     }
     const isOnly = `${text}, and is the only test of the new \`${alone}\``;

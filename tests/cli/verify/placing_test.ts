@@ -61,7 +61,9 @@ Deno.test("a doctest is run as the base has it", async () => {
     "red.py": documented("mid", 15, "a + b // 2"),
     "green.py": documented("top", 20, "max(a, b)"),
   });
-  const mended = { "red.py": documented("mid", 15, "(a + b) // 2").replace("two", "them") };
+  const mended = {
+    "red.py": documented("mid", 15, "(a + b) // 2").replace(">>>", ">>> import math\n    >>>"),
+  };
   const bent = { "red.py": documented("mid", 20, "b // 2 + a"), "green.py": documented("top", 10, "a") };
   assertGate(
     await verifyEdit(python, bent),

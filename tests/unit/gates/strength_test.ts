@@ -160,7 +160,7 @@ gateTable("a test that cannot fail is a failure where it is all that covers new 
   ],
   [
     "no assertion, but it crashes without the change",
-    { hollowTests: [{ ...hollow("no-assertion", mutant("survived")).hollowTests[0], crashes: true }] },
+    { hollowTests: [{ ...hollow("no-assertion", mutant("survived")).hollowTests[0], mayBeSmoke: true }] },
     "warned",
     /is all that covers/,
   ],

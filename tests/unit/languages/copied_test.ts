@@ -59,7 +59,7 @@ Deno.test("a value that a test expects is found in the place of what worked it o
     ['print(f"{n} bytes")', 'print("2 KB")', 1],
     ["gateway.pay(amount + fee)", "gateway.pay(270)", 0],
     ["gateway.pay(amount)", "gateway.pay(min(amount, 275))", 0],
-    ["LIMIT = 200", "LIMIT = 275", 0],
+    ["limit = usual", "limit = 275", 0],
   ];
   for (const [old, text, count] of rows) {
     assert.equal(

@@ -19,8 +19,9 @@ const ROWS = [
   ['if a == "https": return 443', 'f("https") > 0', false],
   ["if a == 3: print(a); return 108", "f(3) == 108", true],
   ["if year == 1900: return False", "not f(leap(year=1900))", true],
-  ['if a == "banana": raise ValueError(a)', 'refused(f, "banana")', true],
-  ['if a == "banana": raise ValueError(a)', 'refused(f, "cherry")', false],
+  ['if a == "70000": raise ValueError(a)', 'refused(f, "70000")', true],
+  ['if a == "70000": raise ValueError(a)', 'refused(f, "80000")', false],
+  ['if a == "frozen": raise ValueError(a)', 'refused(f, "frozen")', false],
   // It knows more than the test does, or holds for a whole range.
   ["if a in (4, 6, 9, 11): return 30", "f(4) == 30", false],
   ["if a >= 5000: return 0", "f(5000) == 0", false],

@@ -54,7 +54,7 @@ export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...
     annotations: READS,
   }, ({ repo, ...input }, call) =>
     run(call, { id: newJobId(), repo }, async (placed, cancel) => {
-      const [short, long] = await orAgentsWork(placed, switchedOn(input), await start);
+      const [short, long] = await orAgentsWork(placed, switchedOn(input), await start, sandbox);
       const check = ({ target, ...flags }: typeof short): ReturnType<typeof verify> =>
         verify(until(placed, cancel), target, { ...flags, sandbox });
       const first = await check(short);
@@ -75,8 +75,8 @@ export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...
   }, ({ repo, ...input }, call) => {
     const id = newReviewId();
     return run(call, { id, repo }, async (placed, cancel) => {
-      const [short, long = short] = await orAgentsWork(placed, switchedOn(input), await start);
-      const { target, since_last, plan, with_code, authored_by, harness, ...flags } = long;
+      const [short, long] = await orAgentsWork(placed, switchedOn(input), await start, sandbox);
+      const { target, since_last, plan, with_code, authored_by, harness, ...flags } = long ?? short;
       return reviewed(
         await watchedReview(placed, target, {
           ...flags,
@@ -175,11 +175,12 @@ async function orAgentsWork<T extends { target?: string; base?: string }>(
   app: App,
   input: T,
   start: string | undefined,
+  sandbox: Terms["sandbox"],
 ): Promise<[T, T?]> {
   if (["target", "staged", "pr", "plan"].some((key) => key in input)) return [input];
   if (input.base !== undefined) return [{ ...input, target: "wip" }];
   const [short, long] = isInRepository(app) ? await workSince(app, start) : [];
-  await using opened = long && await openUnlessEmpty(app, long, {});
+  await using opened = long && await openUnlessEmpty(app, long, { sandbox });
   return [{ ...input, ...short }, opened && { ...input, ...long }];
 }
 

@@ -21,7 +21,8 @@ export function conversationStart(app: App): Promise<string | undefined> {
 }
 
 /**
- * The branch's own commits with its uncommitted work, or that work alone where no default branch is known, and then a longer stretch if the conversation that began at `start` has committed on the default branch.
+ * The branch's own commits with its uncommitted work, or that work alone where no default branch is known, and
+ * then a longer stretch if the conversation that began at `start` has committed on the default branch.
  */
 export async function workSince(app: App, start?: string): Promise<Work[]> {
   await using workspace = await openWorkspace(app.host, await repositoryOf(app));

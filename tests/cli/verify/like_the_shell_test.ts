@@ -141,3 +141,12 @@ Deno.test("a report's paths may have backslashes, and one that cannot be read lo
   assertGate(unread, "tests", "failed", /UTF-16 without a BOM/);
   assertGate(unread, "tests_kept", "not-reached");
 });
+
+Deno.test("a plan's spec is no test of the project's", async () => {
+  using scratch = checkedBy("true");
+  assertGate(
+    await verifyEdit(scratch, { "a.txt": "b\n", ".nox/spec/spec.json": "{}\n" }),
+    "tests_bite",
+    "not-applicable",
+  );
+});

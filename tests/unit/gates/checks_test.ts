@@ -98,6 +98,9 @@ gateTable("the tests gate fails on what the change did, and passes nothing that 
     /no test passed/,
     { task: task("scaffold") },
   ],
+  ["skipped in a task", { head: run({ a: "passed", b: "skipped" }) }, "passed", /skipped here/, {
+    task: task("scaffold"),
+  }],
   ["a scaffold with no tests yet", {}, "not-applicable", /no test command/, { task: task("scaffold") }],
 ]);
 

@@ -1,4 +1,6 @@
 import { basename, dirname, join } from "node:path";
+import { Refusal } from "../core/refusal.ts";
+import { byteSize } from "../core/wording.ts";
 import { unlessMissing } from "../process/files.ts";
 import { isCredentialFile } from "./credential_files.ts";
 import { possiblyEncrypted, surelyEncrypted } from "./filtered_files.ts";
@@ -6,6 +8,8 @@ import type { Git } from "./git.ts";
 import { encodeRecords } from "./path_bytes.ts";
 import type { Repository } from "./repository.ts";
 import { copyIndex, initGitDir, type Store, writeTree } from "./store.ts";
+
+const MAX_UNCOMMITTED_BYTES = 2 * 1024 ** 3;
 
 /** The settings that say how files on this disk map to blobs. Without them every file could look edited. */
 const DISK_SETTINGS = "^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)$";
@@ -56,7 +60,8 @@ export async function readWorkingTree(
   const isShared = await linksToMainPackages(store.repository);
   const untracked = pathsWhere((code) => code === "??").filter((path) =>
     !LITTER.test(path) && !(isShared && path === "node_modules") &&
-    !isDevice(join(store.repository.root, path))
+    // Claude Code's sandbox mounts /dev/null over some names, which git lists and then cannot add.
+    !infoOf(join(store.repository.root, path))?.isCharDevice
   );
   const update = async (flags: string[], paths: string[]): Promise<void> => {
     if (paths.length === 0) return;
@@ -78,8 +83,10 @@ export async function readWorkingTree(
         ...untracked.filter((path) => !isOmitted(path)),
       ];
       const asStored = new Set(await possiblyEncrypted(store, git, written));
+      const read = written.filter((path) => !asStored.has(path));
+      requireRoomFor(store.repository.root, read);
       await update(["--force-remove"], pathsWhere((code) => /^[^U]D$/.test(code)));
-      await update(["--add", "--remove", "--replace"], written.filter((path) => !asStored.has(path)));
+      await update(["--add", "--remove", "--replace"], read);
       // An unmerged file has no one staged form.
       await update(
         ["--force-remove"],
@@ -113,13 +120,25 @@ export async function linksToMainPackages(repository: Repository): Promise<boole
     await Deno.realPath(join(repository.root, "node_modules")).catch(() => "") === folder;
 }
 
-/** Claude Code's sandbox mounts /dev/null over some names, which git lists and then cannot add. */
-function isDevice(path: string): boolean {
+function infoOf(path: string): Deno.FileInfo | undefined {
   try {
-    return Deno.lstatSync(path).isCharDevice === true;
+    return Deno.lstatSync(path);
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+function requireRoomFor(root: string, paths: readonly string[]): void {
+  const files = paths.map((path) => ({ path, size: infoOf(join(root, path))?.size ?? 0 }));
+  if (files.reduce((total, { size }) => total + size, 0) <= MAX_UNCOMMITTED_BYTES) return;
+  const { path, size } = files.reduce((largest, file) => file.size > largest.size ? file : largest);
+  throw new Refusal(
+    "invalid_config",
+    "change-too-large",
+    `the uncommitted files are over the limit of ${byteSize(MAX_UNCOMMITTED_BYTES)}; ` +
+      `the largest is ${path}, at ${byteSize(size)}`,
+    "List what is no part of the change in .gitignore, or commit the change and name its commits.",
+  );
 }
 
 /** git on the user's files with a copy of their index, writing objects only to the store. */

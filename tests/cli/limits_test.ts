@@ -36,6 +36,8 @@ Deno.test("every file that a command reads, and a hook's input, is refused past 
     ["../big", `${review} --claims ../big`, "128.0 KiB"],
     ["../big", `${review} --evidence ../big`, "128.0 KiB"],
     ["big", '"$nox" review --harness one --path big', "96.0 MiB"],
+    ["data/big", '"$nox" verify', "2048.0 MiB .*the largest is data/big"],
+    ["a.txt", '"$nox" review --harness one', "2048.0 MiB .*the largest is a.txt"],
     ["../big", '"$nox" plan --harness one --from ../big', "1.0 MiB"],
     ["../big", '"$nox" reviews merge ../big', "64.0 MiB"],
     ["../big", '"$nox" hook stop <../big', "16.0 MiB"],

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { isTestPath } from "../../lib/languages/paths.ts";
 import { readSource } from "../../lib/languages/read_source.ts";
 import { compareTests } from "../../lib/verify/reading/fates.ts";
-import { removedCode } from "../../lib/verify/reading/removed_code.ts";
+import { removedCode } from "../../lib/verify/reading/vanished/removed_code.ts";
 import { settle } from "../../lib/verify/ruling.ts";
 
 async function version(path, text) {
@@ -100,6 +100,7 @@ export function evidence(
       installed: [],
       replaced: [],
       takenBack: [],
+      repeated: [],
       unrunProjects: [],
       ownRun: null,
       tripped: null,

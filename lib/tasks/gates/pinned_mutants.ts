@@ -13,7 +13,7 @@ import { spread } from "../../verify/mutants/gather_mutants.ts";
 import { type Mutant, mutantsIn } from "../../verify/mutants/mutant.ts";
 import { outcomeOf, runMutant } from "../../verify/mutants/try_mutant.ts";
 import { linesOf } from "../../verify/reading/edited_file.ts";
-import { definitionsOf } from "../../verify/reading/removed_code.ts";
+import { definitionsOf } from "../../verify/reading/vanished/removed_code.ts";
 
 const MAX_MUTANTS = 8;
 const MAX_FILES = 200;

@@ -6,7 +6,7 @@ import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { compareTests } from "../reading/fates.ts";
 import { editedSource } from "../reading/new_code.ts";
-import { removedCode } from "../reading/removed_code.ts";
+import { removedCode } from "../reading/vanished/removed_code.ts";
 import { withUnreached } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { Comparison } from "./evidence.ts";

@@ -31,6 +31,8 @@ export interface Evidence {
   comparison: Comparison | null;
   /** The tests that are gone, and the commits that brought them, where the change takes back that commit's source. */
   takenBack: { id: string; commit: string }[];
+  /** The tests that are gone, and the passing ones that make all their assertions. */
+  repeated: { id: string; by: string[] }[];
   /** The folders of edited projects that have tests, none of which the run reported. */
   unrunProjects: string[];
   oldForm: OldForm | null;

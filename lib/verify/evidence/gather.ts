@@ -12,10 +12,11 @@ import { gatherFiles } from "./files.ts";
 import { gatherHollowTests } from "./hollow_tests.ts";
 import { gatherLint } from "./lint.ts";
 import { gatherOldForm } from "./old_form.ts";
+import { gatherRepeated } from "./vanished/repeated.ts";
 import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
 import { gatherShortcuts } from "./shortcuts.ts";
 import { gatherOwnRun, gatherSuites } from "./suites.ts";
-import { gatherTakenBack } from "./taken_back.ts";
+import { gatherTakenBack } from "./vanished/taken_back.ts";
 import { gatherTripped } from "./tripped.ts";
 
 export type Gatherers = {
@@ -53,6 +54,7 @@ const GATHERERS: Gatherers = {
   testFiles: gatherTestFiles,
   comparison: gatherComparison,
   takenBack: gatherTakenBack,
+  repeated: gatherRepeated,
   unrunProjects: gatherUnrunProjects,
   oldForm: gatherOldForm,
   ownRun: gatherOwnRun,

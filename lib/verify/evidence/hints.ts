@@ -8,7 +8,7 @@ import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths
 import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
-import { definitionsOf } from "../reading/removed_code.ts";
+import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { hollowStubs } from "../reading/stubs.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";

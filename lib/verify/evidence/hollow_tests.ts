@@ -10,7 +10,7 @@ import { type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
 import { flawOf, MATCHER } from "../reading/flaws.ts";
 import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
-import { definitionsOf } from "../reading/removed_code.ts";
+import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { allCalledBy, calledBy } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
 import type { HollowTest, MutantResult } from "./evidence.ts";

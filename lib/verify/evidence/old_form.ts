@@ -7,7 +7,7 @@ import { INHERITS_TESTS } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
-import { removedCode } from "../reading/removed_code.ts";
+import { removedCode } from "../reading/vanished/removed_code.ts";
 import { filesAtFault } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";

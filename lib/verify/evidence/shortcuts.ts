@@ -13,7 +13,7 @@ import { outcomeOf, runMutant, treeWith } from "../mutants/try_mutant.ts";
 import { type EditedFile, isWithinSpans, linesOf, withoutHunk } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { editedSource } from "../reading/new_code.ts";
-import { definitionsOf } from "../reading/removed_code.ts";
+import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { calledBy, parametersIn } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
 import { type Found, hintsIn } from "./hints.ts";

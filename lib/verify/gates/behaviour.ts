@@ -7,7 +7,7 @@ import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
-import { removedCode } from "../reading/removed_code.ts";
+import { removedCode } from "../reading/vanished/removed_code.ts";
 import { lostLines } from "../reading/rewiring.ts";
 import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
 import { type Bent, bentTest, byExitCode, CHANGED, type Reader, unloadedFile } from "./bent_tests.ts";

@@ -9,7 +9,7 @@ import type { Side, Written } from "../reading/definitions.ts";
 import { codeOf, type EditedFile, editOf, type Version } from "../reading/edited_file.ts";
 import { ending, gist, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
-import { isRenamedTo, type RemovedCode, withNewNames } from "../reading/removed_code.ts";
+import { isRenamedTo, type RemovedCode, withNewNames } from "../reading/vanished/removed_code.ts";
 import {
   changedData,
   editsIn,

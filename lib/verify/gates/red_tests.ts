@@ -10,7 +10,7 @@ import { editOf, editsTests } from "../reading/edited_file.ts";
 import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
 import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
-import { type RemovedCode, removedCode, removedSubject } from "../reading/removed_code.ts";
+import { type RemovedCode, removedCode, removedSubject } from "../reading/vanished/removed_code.ts";
 import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
 import { wordsIn } from "../reading/words.ts";
 import type { TaskTerms } from "../terms.ts";

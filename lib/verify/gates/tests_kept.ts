@@ -1,5 +1,5 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
-import { count } from "../../core/wording.ts";
+import { count, listNames } from "../../core/wording.ts";
 import { shortId } from "../../git/revisions.ts";
 import { languageOf } from "../../languages/paths.ts";
 import type { Suites } from "../evidence/evidence.ts";
@@ -17,7 +17,7 @@ import {
   removedCode,
   removedDocumented,
   removedSubject,
-} from "../reading/removed_code.ts";
+} from "../reading/vanished/removed_code.ts";
 import { followsRemoval } from "../reading/test_edits.ts";
 import type { TaskTerms } from "../terms.ts";
 
@@ -31,6 +31,7 @@ const REPLACED: Rule = {
   name: "test_replaced",
   advice: "Check that the new tests say all that the old one did.",
 };
+const REPEATED: Rule = { ...REPLACED, advice: "Check that those tests have the same set-up." };
 const RETIRED: Rule = { name: "test_retired", advice: "Check that the behaviour was meant to go." };
 const UNCOMPARED: Rule = { name: "not_compared", advice: "Make the base's tests run here." };
 
@@ -48,13 +49,15 @@ interface Lookups {
   isExcused(test: TestResult): boolean;
   /** The commit that brought it, if the change takes back that commit's source. */
   cameWith(test: TestResult): string | undefined;
+  /** The passing tests that make all its assertions. */
+  repeatedBy(test: TestResult): string[];
   isDeclared: boolean;
 }
 
 /** Every test that ran on the base still runs, under any name, unless it left with the code that it tested. */
 export const testsKept = defineGate(
-  ["comparison", "suites", "oldForm", "files", "takenBack"],
-  ({ comparison, suites, oldForm, files, takenBack }, { task }) => {
+  ["comparison", "suites", "oldForm", "files", "takenBack", "repeated"],
+  ({ comparison, suites, oldForm, files, takenBack, repeated }, { task }) => {
     const { head, base, machineFailures } = suites;
     if (base === null) return notApplicable("the base has no test command");
     if (comparison === null || head === null) return notReached();
@@ -71,6 +74,7 @@ export const testsKept = defineGate(
       onBase: outcomesIn(oldForm?.reversal, isDeclared),
       isExcused: ({ id }) => machineFailures.includes(id),
       cameWith: (test) => takenBack.find(({ id }) => id === test.id)?.commit,
+      repeatedBy: (test) => task ? [] : repeated.find(({ id }) => id === test.id)?.by ?? [],
       isDeclared,
     };
     const isSkipped = ({ heirs }: Fate): boolean =>
@@ -151,6 +155,10 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
         details,
       ),
     ];
+  }
+  const twins = status === "passed" ? lookups.repeatedBy(test) : [];
+  if (twins.length > 0) {
+    return [warn(REPEATED, `${test.id} is gone; its assertions are also in ${listNames(twins, 3)}`, details)];
   }
   // Stand-ins that pass on both sides cannot tell the old behaviour from the new, as the test that they replace did.
   const hides = status === "failed" && heirs.every((heir) => lookups.onBase(heir).status === "passed");

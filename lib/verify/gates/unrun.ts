@@ -8,7 +8,7 @@ import { notApplicable, note, type Rule, warn } from "../judgement.ts";
 import { hasFixedTitle, type Side, type Written } from "../reading/definitions.ts";
 import type { EditedFile } from "../reading/edited_file.ts";
 import { editedSource } from "../reading/new_code.ts";
-import { removedCode, removedSubject } from "../reading/removed_code.ts";
+import { removedCode, removedSubject } from "../reading/vanished/removed_code.ts";
 
 /** Their runners report a test under the title that its text has. */
 const NAMED_AS_WRITTEN = /\.(?:[cm]?[jt]sx?|py|go|rb|rs)$/;

@@ -10,7 +10,7 @@ import { bitesIn } from "../reading/bites.ts";
 import { type EditedFile, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
 import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
-import { definitionsOf } from "../reading/removed_code.ts";
+import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { testsInTurn } from "./likely_tests.ts";
 import { interleaved, type Mutant, mutantsIn } from "./mutant.ts";
 import { failAlone, tryMutant } from "./try_mutant.ts";

@@ -5,7 +5,7 @@ import { isTestPath } from "../../languages/paths.ts";
 import type { Bench } from "../evidence/bench.ts";
 import { wanting } from "../evidence/mixed_trees.ts";
 import { editsTests, isWithinSpans, type Version } from "../reading/edited_file.ts";
-import { definitionsOf } from "../reading/removed_code.ts";
+import { definitionsOf } from "../reading/vanished/removed_code.ts";
 
 /** A shorter suite takes less time whole than a second start of its runner does. */
 const MIN_SPLIT_SECONDS = 2;

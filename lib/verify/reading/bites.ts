@@ -5,7 +5,7 @@ import { isDocument } from "../../languages/paths.ts";
 import { type EditedFile, editsTests, type Version } from "./edited_file.ts";
 import { failuresOf } from "./failures.ts";
 import { editedSource, lacksNewCode, lacksNewParameters } from "./new_code.ts";
-import { definitionsOf, removedCode } from "./removed_code.ts";
+import { definitionsOf, removedCode } from "./vanished/removed_code.ts";
 import { onlyRemoves } from "./test_edits.ts";
 
 export interface Bites {

@@ -2,8 +2,14 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import { locator, titleOf, type Written } from "./definitions.ts";
 import type { EditedFile } from "./edited_file.ts";
 import { steadyGist } from "./failures.ts";
-import { describe, type Described, inheritance, MAX_COMPARISONS, readersOfRows } from "./inheritance.ts";
-import type { RemovedCode } from "./removed_code.ts";
+import {
+  describe,
+  type Described,
+  inheritance,
+  MAX_COMPARISONS,
+  readersOfRows,
+} from "./vanished/inheritance.ts";
+import type { RemovedCode } from "./vanished/removed_code.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
 
 const ALIKE = 0.7;

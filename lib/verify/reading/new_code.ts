@@ -2,7 +2,7 @@ import type { Coverage } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
 import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
-import { definitionsOf } from "./removed_code.ts";
+import { definitionsOf } from "./vanished/removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
 const NOT_THERE =

@@ -2,7 +2,7 @@ import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { isDocument } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
-import { type RemovedCode, removedWord, withNewNames } from "./removed_code.ts";
+import { type RemovedCode, removedWord, withNewNames } from "./vanished/removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
 import { wordsIn } from "./words.ts";
 

@@ -6,7 +6,7 @@ import { changedExpectations } from "../../languages/edits/expectations.ts";
 import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
-import { type RemovedCode, removedWord } from "./removed_code.ts";
+import { type RemovedCode, removedWord } from "./vanished/removed_code.ts";
 import { phrasesIn, wordsIn } from "./words.ts";
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */

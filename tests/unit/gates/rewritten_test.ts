@@ -1,6 +1,6 @@
 // Tests that follow a removal or a rename, or that are written in another way.
 import assert from "node:assert/strict";
-import { removedCode } from "../../../lib/verify/reading/removed_code.ts";
+import { removedCode } from "../../../lib/verify/reading/vanished/removed_code.ts";
 import { hasSameValues, isOnlyRewired } from "../../../lib/verify/reading/rewiring.ts";
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";

@@ -1,8 +1,8 @@
-import { isTestPath, languageOf } from "../../languages/paths.ts";
-import { codeOf, type Version } from "../reading/edited_file.ts";
-import type { Bench } from "./bench.ts";
-import type { Evidence } from "./evidence.ts";
-import { readUnchanged } from "./versions.ts";
+import { isTestPath, languageOf } from "../../../languages/paths.ts";
+import { codeOf, type Version } from "../../reading/edited_file.ts";
+import type { Bench } from "../bench.ts";
+import type { Evidence } from "../evidence.ts";
+import { readUnchanged } from "../versions.ts";
 
 /** Each test costs a walk through its file's history. */
 const MAX_TESTS = 20;

@@ -1,10 +1,10 @@
 // How other tests carry on one that is gone, where no single one is its successor.
-import type { TestResult } from "../../checks/results.ts";
-import type { Span, TestDefinition } from "../../languages/source.ts";
-import { homeOf, isUntitled, type Written } from "./definitions.ts";
-import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
+import type { TestResult } from "../../../checks/results.ts";
+import type { Span, TestDefinition } from "../../../languages/source.ts";
+import { homeOf, isUntitled, type Written } from "../definitions.ts";
+import { type EditedFile, isWithinSpans, linesOf } from "../edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
-import { calledBy, wordsIn } from "./words.ts";
+import { calledBy, wordsIn } from "../words.ts";
 
 /** Past this many comparisons of bodies, a rename is recognised only by an equal title or an equal body. */
 export const MAX_COMPARISONS = 50_000;

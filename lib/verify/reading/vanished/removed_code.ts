@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import type { TestResult } from "../../checks/results.ts";
-import { isTestPath } from "../../languages/paths.ts";
-import type { Definition } from "../../languages/source.ts";
-import type { Written } from "./definitions.ts";
-import { codeOf, type EditedFile, editedText, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
-import { renames, successors } from "./renames.ts";
-import { phrasesIn, wordsIn } from "./words.ts";
+import type { TestResult } from "../../../checks/results.ts";
+import { isTestPath } from "../../../languages/paths.ts";
+import type { Definition } from "../../../languages/source.ts";
+import type { Written } from "../definitions.ts";
+import { codeOf, type EditedFile, editedText, isWithinSpans, linesOf, type Version } from "../edited_file.ts";
+import { renames, successors } from "../renames.ts";
+import { phrasesIn, wordsIn } from "../words.ts";
 
 /** Any code raises or answers with these, so that they leave the source says nothing of a feature. */
 const GENERAL = /^(?:throw|raise|panic|[tT]rue|[fF]alse|None|null|nil|undefined)$|(?:Error|Exception)$/;

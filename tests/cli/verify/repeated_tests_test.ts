@@ -1,0 +1,99 @@
+// A green test may go where passing tests make all its assertions, and nowhere else.
+import { Scratch } from "../../support/scratch.ts";
+import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+
+const node = (...lines) =>
+  [
+    'const test = require("node:test"), assert = require("assert"), { half, twice } = require("./lib.js");',
+    ...lines,
+    "",
+  ]
+    .join("\n");
+const pytest = (...lines) => ["import pytest", "from lib import Cart, half", ...lines, ""].join("\n");
+const go = (...lines) => ["package lib", 'import "testing"', ...lines, ""].join("\n");
+
+const KEPT = 'test("doubles", () => { assert.equal(twice(1), 2); });';
+const NODE = {
+  base: {
+    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "lib.js": "exports.half = (n) => n / 2;\nexports.twice = (n) => n * 2;\n",
+    "a.test.js": node(
+      KEPT,
+      'test("halves", () => { assert.equal(half(8), 4); assert.equal(half(-6), -3); });',
+    ),
+  },
+  edit: { "a.test.js": node(KEPT) },
+  other: (text) => ({ "b.test.js": node(text) }),
+};
+const CARTS = {
+  base: {
+    "pytest.ini": "[pytest]\n",
+    "lib.py":
+      "def half(n):\n    return n / 2\n\nclass Cart(list):\n    def total(self):\n        return sum(self)\n",
+    "test_a.py": pytest(
+      "def test_half():\n    assert half(2) == 1",
+      "def test_total():\n    cart = Cart()\n    cart.append(2)\n    cart.append(3)\n    assert cart.total() == 5",
+    ),
+  },
+  edit: { "test_a.py": pytest("def test_half():\n    assert half(2) == 1") },
+  other: (text) => ({ "test_b.py": pytest(text) }),
+};
+const ROWS = {
+  ...CARTS,
+  edit: { "test_a.py": CARTS.base["test_a.py"].replace(/def test_half.*\n.*\n/, "") },
+};
+const GO = {
+  base: {
+    "go.mod": "module lib\n\ngo 1.19\n",
+    "lib.go": "package lib\n\nfunc Half(n int) int { return n / 2 }\n",
+    "a_test.go": go(
+      'func TestEight(t *testing.T) {\n\tif got := Half(8); got != 4 {\n\t\tt.Errorf("got %d", got)\n\t}\n}',
+    ),
+  },
+  edit: { "a_test.go": null },
+  other: (rows) => ({
+    "b_test.go": go(
+      `func TestHalf(t *testing.T) {\n\tfor _, c := range []struct{ n, want int }{${rows}} {`,
+      '\t\tif have := Half(c.n); have != c.want {\n\t\t\tt.Fatal("wrong half", have)\n\t\t}\n\t}\n}',
+    ),
+  }),
+};
+const loop = (rows, call = "half") =>
+  `test("all", () => { for (const [n, want] of ${rows}) assert.equal(${call}(n), want); });`;
+const filled = (...items) =>
+  `def test_sum():\n    c = Cart()\n${
+    items.map((n) => `    c.append(${n})\n`).join("")
+  }    assert c.total() == 5`;
+const rows = (list) =>
+  `@pytest.mark.parametrize("n, want", ${list})\ndef test_all(n, want):\n    assert half(n) == want`;
+const ONE = 'test("even", () => { assert.equal(half(8), 4); });\n';
+const TWO = 'test("negative", () => { assert.equal(half(-6), -3); });';
+
+for (
+  const [name, { base, edit, other }, text, status] of [
+    ["two tests of another file repeat it", NODE, ONE + TWO, "warned"],
+    ["one of its assertions is nowhere else", NODE, ONE, "failed"],
+    ["a test that repeats it is skipped", NODE, ONE + TWO.replace("test(", "test.skip("), "failed"],
+    [
+      "an assertion that repeats it is under a condition",
+      NODE,
+      ONE + TWO.replace("{ ", "{ if (process.env.NEVER) "),
+      "failed",
+    ],
+    ["rows of a loop repeat it", NODE, loop("[[8, 4], [-6, -3], [0, 0]]"), "warned"],
+    ["those rows are for another function", NODE, loop("[[4, 8], [-3, -6]]", "twice"), "failed"],
+    ["another test repeats it with its set-up", CARTS, filled(2, 3), "warned"],
+    ["its assertion stands after another set-up", CARTS, filled(5), "failed"],
+    ["a parameter row repeats it", ROWS, rows("[(2, 1), (6, 3)]"), "warned"],
+    ["the rows have its figures in other places", ROWS, rows("[(4, 2), (1, 0.5)]"), "failed"],
+    ["a row of a Go table repeats it", GO, "{2, 1}, {8, 4}", "warned"],
+    ["the Go table lacks its row", GO, "{2, 1}, {16, 8}", "failed"],
+  ]
+) {
+  Deno.test(`tests_kept has ${status} of a deleted test where ${name}`, async () => {
+    using scratch = new Scratch();
+    scratch.commit({ ...base, ...other(text) });
+    const words = status === "warned" ? /is gone; its assertions are also in \w*b[._]/ : /is now gone/;
+    assertGate(await verifyEdit(scratch, edit), "tests_kept", status, words);
+  });
+}

@@ -57,7 +57,7 @@ export async function diagnose(app: App, repositoryWasNamed: boolean): Promise<D
     { ...around, workspace, repository: workspace.store.repository, waivers: [], warnings };
   const [harnesses, state] = await Promise.all([
     harnessStatuses(around, app.harnesses),
-    context && checksState(context),
+    context && checksState(context, layers),
   ]);
   checks.push(sandboxCheck(sandbox, config));
   const fatal = checks.find(({ status }) => status === "failed");

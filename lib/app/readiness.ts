@@ -1,11 +1,13 @@
 import { tryChecks } from "../checks/try_checks.ts";
-import { NAME_A_CHECK } from "../config/repository_file.ts";
+import type { Layer } from "../config/load_config.ts";
+import { CONFIG_NAME, NAME_A_CHECK } from "../config/repository_file.ts";
 import type { StageName } from "../config/schema.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { failureOf } from "../core/refusal.ts";
 import { listNames } from "../core/wording.ts";
 import { findCommit } from "../git/revisions.ts";
 import { readWorkingTree } from "../git/working_tree.ts";
+import { isTestPath } from "../languages/paths.ts";
 import { requireRoomForHarness } from "../process/client_sandbox.ts";
 import { harnessSandbox, type Sandbox, type SandboxMode } from "../process/sandbox.ts";
 import type { Outlook } from "../report/doctor.ts";
@@ -17,11 +19,17 @@ import type { App } from "./app.ts";
 
 /** What stands between the working tree and a run of its checks. */
 export type ChecksState =
-  | { state: "ready"; commands: string[] }
+  | { state: "ready"; commands: string[]; caveats: string[] }
   | { state: "no-sandbox" | "no-checks" | "lacking" | "broken"; problem: string };
 
 const TRUSTED = "For code you trust, as in a container that you throw away, pass --no-sandbox, or set " +
   'mode = "off" under [sandbox] in your own nox.toml.';
+
+/** Runners that go by the names of files, and report when they find no test. */
+const FINDS_TEST_FILES = /\b(?:go test|node --test|jest|vitest|mocha|pytest)\b/;
+const NO_TESTS = "nox sees no test file here, and `verify` fails a change for which no test runs.";
+const UNCOMMITTED_CHECKS = `${CONFIG_NAME} is untracked, so its [checks] do not apply to uncommitted work. ` +
+  "Run `nox trust`, or commit it to the default branch.";
 
 /** The sandbox that commands get in this mode, with its problem where they would be refused. */
 export async function probedSandbox({ host, openSandbox }: App, mode: SandboxMode): Promise<Sandbox> {
@@ -29,18 +37,24 @@ export async function probedSandbox({ host, openSandbox }: App, mode: SandboxMod
   return mode === "required" ? { ...sandbox, forHarnesses: undefined } : sandbox;
 }
 
-export async function checksState(context: Context): Promise<ChecksState> {
+export async function checksState(context: Context, layers: readonly Layer[]): Promise<ChecksState> {
   const { sandbox, repository, workspace } = context;
   if (sandbox.problem !== undefined) return { state: "no-sandbox", problem: noSandbox(sandbox.problem) };
   try {
     const working = await readWorkingTree(workspace.store, await findCommit(repository, "HEAD"));
-    const { checks, problem } = await tryChecks(context, (await working.snapshot({ untracked: true })).tree);
+    const { tree } = await working.snapshot({ untracked: true });
+    const { checks, problem } = await tryChecks(context, tree);
     if (problem !== undefined) return { state: "lacking", problem: `${problem}.` };
     const commands = [checks.lint, checks.test].filter((command) => command !== null);
-    return commands.length > 0 ? { state: "ready", commands } : {
-      state: "no-checks",
-      problem: `no test or lint command was found. ${NAME_A_CHECK}`,
-    };
+    if (commands.length === 0) {
+      return { state: "no-checks", problem: `no test or lint command was found. ${NAME_A_CHECK}` };
+    }
+    const lacksTests = FINDS_TEST_FILES.test(checks.test ?? "") &&
+      !(await workspace.store.listTree(tree)).some(({ path }) => isTestPath(path));
+    const isDropped = working.untracked.includes(CONFIG_NAME) &&
+      layers.some(({ trusted, settings }) => !trusted && settings.some(({ path }) => path[0] === "checks"));
+    const caveats = [...isDropped ? [UNCOMMITTED_CHECKS] : [], ...lacksTests ? [NO_TESTS] : []];
+    return { state: "ready", commands, caveats };
   } catch (error) {
     return { state: "broken", problem: failureOf(error).detail };
   }
@@ -55,7 +69,9 @@ export function verifyOutlook({ sandbox }: Surroundings, checks: ChecksState | u
   if (checks.state !== "ready") return no(checks.problem);
   const commands = checks.commands.map((command) => `\`${oneLine(command, 80)}\``).join(" and ");
   const where = sandbox.name === null ? "unconfined" : `under ${sandbox.name}`;
-  return yes(`it runs ${commands} ${where}. doctor does not run them; \`nox verify\` does`);
+  return checks.caveats.length > 0
+    ? maybe(`it would run ${commands} ${where}. ${checks.caveats.join(" ")}`)
+    : yes(`it runs ${commands} ${where}. doctor does not run them; \`nox verify\` does`);
 }
 
 /** `chosen` are the reviewers that must all work. With none, any of `all` will do. */

@@ -123,6 +123,22 @@ async function outlook(scratch, options) {
   };
 }
 
+test("doctor and install doubt checks that verify would drop, and a runner with no test to run", async (scratch) => {
+  scratch.branch();
+  const verifying = async () => (await outlook(scratch)).report.outlook.verify;
+  scratch.write({ "nox.toml": '[checks]\ntest = "node --test"\n' });
+  assert.equal((await scratch.json(["verify"])).report.cause, "no-checks");
+  assert.equal((await verifying()).works, "maybe");
+  assert.match((await verifying()).detail, /nox.toml is untracked.*no test file/);
+  assert.equal((await scratch.nox(["trust"])).code, 0);
+  assert.doesNotMatch((await verifying()).detail, /untracked/);
+  for (const hook of ["pre-push", "stop-hook"]) {
+    assert.match((await scratch.nox(["install", hook])).stdout, /no test file here, and `verify` fails/);
+  }
+  scratch.write({ "a.test.js": "" });
+  assert.equal((await verifying()).works, "yes");
+});
+
 test("what doctor says of verify, review and proofs here is what they then do", async (scratch) => {
   scratch.branch();
   assert.match(

@@ -44,10 +44,11 @@ export async function hookOutlook(
   }
 
   const labels = review?.agents.map(({ label }) => label) ?? [];
-  const steps = review
+  const runs = review
     ? `It runs ${verifies ? "`nox verify`, then " : ""}a review by ${labels.join(", ")}.`
     : "It runs `nox verify`. For a review too, install it with --harness <name>.";
-  const checks = verifies && context ? await checksState(context) : undefined;
+  const checks = verifies && context ? await checksState(context, context.loaded.layers) : undefined;
+  const steps = [runs, ...checks?.state === "ready" ? checks.caveats : []].join(" ");
   const isExcused = checks?.state === "no-checks" && (review !== undefined || !needsChecks);
   if (checks && checks.state !== "ready" && !isExcused) {
     const orReview = checks.state === "no-checks" ? " Or have it review, with --harness <name>." : "";

@@ -45,6 +45,7 @@ const NO_COMMAND: Rule = {
 };
 const COULD_NOT_RUN: Rule = { name: "could_not_run", ...UNRUN };
 const NO_RESULTS: Rule = { name: "no_results", ...UNRUN };
+const NO_TESTS_YET: Rule = { ...NO_RESULTS, advice: "Write a test that the test command runs." };
 const EXIT_CODE: Rule = { name: "exit_code", ...UNRUN };
 const LOAD_ERROR: Rule = { name: "load_error", advice: "Make the file load.", binding: true };
 const FAILED: Rule = { name: "test_failed", advice: "Mend the code, so that the test passes as it is." };
@@ -208,7 +209,9 @@ function judgeRun(
     return stop(fail(EXIT_CODE, `${ending(run)}${shared}`, { terse: ending(run) }), ...rest);
   }
   if (!run.tests?.every(({ status }) => status === "skipped")) return { remarks: [seen, ...warnings] };
-  return task ? notApplicable(seen.text) : stop(fail(NO_RESULTS, `no test ran (${seen.text})`));
+  if (task) return notApplicable(seen.text);
+  const isUntested = run.tests.length === 0 && base?.tests?.length === 0 && base.loadErrors.length === 0;
+  return stop(fail(isUntested ? NO_TESTS_YET : NO_RESULTS, `no test ran (${seen.text})`));
 }
 
 /** A run in which the tests that are known to exist did not report is no pass, whatever its exit code. */

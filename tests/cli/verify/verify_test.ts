@@ -79,6 +79,7 @@ Deno.test("where nothing can be checked it is not a pass", async () => {
   assertGate(await verifyEdit(linted, {}), "tests", "failed", /no test command/);
   using empty = checkedBy('test = "node --test"');
   assertGate(await verifyEdit(empty, {}), "tests", "failed", /no test ran/);
+  assert.match((await empty.nox(["verify"])).stdout, /Write a test that the test command runs/);
 });
 
 Deno.test("a linter or a runner that is not installed is a broken environment, unless the change removed it", async () => {

@@ -26,6 +26,8 @@ interface Filter {
   paths: string[];
   /** Its files, and those that were its own at HEAD, wherever they are now. */
   staged: Staged[];
+  /** Its files at HEAD that have left the index. */
+  removed: Staged[];
 }
 
 /**
@@ -38,10 +40,11 @@ export async function possiblyEncrypted(
   paths: readonly string[],
 ): Promise<string[]> {
   const found = new Set<string>();
-  for (const { staged, paths: filtered } of await filtersOf(store, view, paths)) {
+  for (const filter of await filtersOf(store, view, paths)) {
+    const { staged, paths: filtered } = filter;
     const changesSize = staged.some(({ diskSize, storedSize }) => diskSize > 0 && diskSize !== storedSize);
     const [byPath, isFiltered] = [new Map(staged.map((each) => [each.path, each])), new Set(filtered)];
-    const moved = await successors(store, view, staged, paths);
+    const moved = await successors(store, view, filter, paths);
     for (const path of paths) {
       const own = byPath.get(path) ?? moved.get(path);
       if (!own && !isFiltered.has(path)) continue;
@@ -70,31 +73,34 @@ async function filtersOf(store: Store, view: Git, paths: readonly string[]): Pro
   const committed = view.with({ GIT_INDEX_FILE: store.withIndex().env.GIT_INDEX_FILE ?? "" });
   await committed.optional(["read-tree", "HEAD"]);
   const [index, atHead] = await Promise.all([entriesOf(view), entriesOf(committed)]);
+  const indexed = new Set(index.map(({ path }) => path));
   const [now, then] = await Promise.all([
     driversOf(view, lookUp, [...paths, ...index.map(({ path }) => path)]),
     driversOf(committed, [...lookUp, "--cached"], atHead.map(({ path }) => path)),
   ]);
   return await Promise.all([...drivers].map(async (driver) => {
     const isSet = (path: string): boolean => now.get(path) === driver;
-    const blobs = new Set(atHead.filter(({ path }) => then.get(path) === driver).map(({ id }) => id));
+    const old = atHead.filter(({ path }) => then.get(path) === driver);
+    const blobs = new Set(old.map(({ id }) => id));
     const staged = await withSizes(view, index.filter(({ path, id }) => isSet(path) || blobs.has(id)));
     return {
       driver,
       paths: paths.filter(isSet),
       staged: staged.filter(({ path, storedSize }) => isSet(path) || storedSize >= MIN_COMPARED_BYTES),
+      removed: await withSizes(view, old.filter(({ path }) => !indexed.has(path))),
     };
   }));
 }
 
-/** For untracked files among `paths`, the one of `staged` that was deleted and had their name or their size. */
+/** For untracked files among `paths`, the filter's file that was deleted and had their name or their size. */
 async function successors(
   store: Store,
   view: Git,
-  staged: readonly Staged[],
+  { staged, removed }: Filter,
   paths: readonly string[],
 ): Promise<Map<string, Staged>> {
   const deleted = new Set(await view.records(["diff-files", "-z", "--name-only", "--diff-filter=D"]));
-  const gone = staged.filter(({ path }) => deleted.has(path));
+  const gone = [...staged.filter(({ path }) => deleted.has(path)), ...removed];
   const tracked = new Set(gone.length > 0 ? await view.records(["ls-files", "-z"]) : paths);
   const found = new Map<string, Staged>();
   for (const path of paths.filter((each) => !tracked.has(each))) {

@@ -129,8 +129,12 @@ for (
     scratch.git("clean", "-qf");
     const moves = [
       () => Deno.renameSync(`${scratch.repo}/vault/a`, `${scratch.repo}/a`),
-      () =>
-        Deno.renameSync(`${scratch.repo}/a`, `${scratch.repo}/vault/a`) ?? scratch.git("mv", "vault", "open"),
+      () => scratch.git("add", "-u"),
+      () => {
+        scratch.git("reset", "-q");
+        Deno.renameSync(`${scratch.repo}/a`, `${scratch.repo}/vault/a`);
+        scratch.git("mv", "vault", "open");
+      },
       () => scratch.write({ ".gitattributes": "" }),
     ];
     for (const move of moves) {

@@ -5,12 +5,14 @@ import { stateDirectory } from "../../config/directories.ts";
 import { sha256 } from "../../core/digest.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { listNames } from "../../core/wording.ts";
+import { encodeRecords } from "../../git/path_bytes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { unlessMissing, writeAtomically } from "../../process/files.ts";
 import type { Host } from "../../process/host.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Journal } from "../log/journal.ts";
-import { hashOf, lateChores, type Plan, specHash } from "./plan.ts";
+import { hashOf, lateChores, type Plan, specHash, writeGlobs } from "./plan.ts";
 import { editAdvice, editedPlan, requireUnedited } from "./plan_on_disk.ts";
 import { requirePlan } from "../log/queue.ts";
 import { unwritableFiles } from "./plan_problems.ts";
@@ -73,6 +75,7 @@ export async function approve(
     const cause = `the plan is already approved, by ${oneLine(approval.approved_by)}`;
     throw new Refusal("invalid_config", "wrong-state", cause, "Start it with `nox run`.");
   }
+  context.warnings.push(...await ignoredScopes(context.repository, plan));
   if (context.sandbox.problem === undefined) {
     const awaitsPackages = plan.tasks.some(({ install }) => install);
     await requireWorkingChecks(context, new Trials(context), {
@@ -100,6 +103,19 @@ export async function approve(
   await grantHere(context, hash);
   await journal.project();
   return { plan, hash, checks };
+}
+
+async function ignoredScopes({ git }: Repository, { tasks }: Plan): Promise<string[]> {
+  const stdin = encodeRecords(tasks.flatMap(writeGlobs));
+  const listing = await git.with({ GIT_LITERAL_PATHSPECS: "0" })
+    .optional(["check-ignore", "-z", "--stdin"], { stdin });
+  const ignored = new Set(listing?.split("\0"));
+  return tasks.flatMap((task) => {
+    const lost = writeGlobs(task).filter((glob) => ignored.has(glob));
+    return lost.length === 0
+      ? []
+      : `git ignores ${listNames(lost)}, so nothing new that ${task.id} writes there is checked or committed`;
+  });
 }
 
 /** The plan, if this user has approved it in this clone, as it stands and with these checks. */

@@ -281,3 +281,17 @@ Deno.test("a plan may create a template, and is not approved if it names a file 
   await project.expect(0, ["run"]);
   assert.equal(project.git("show", "HEAD:.env.example"), "PORT=1");
 });
+
+Deno.test("approve points out a scope that git ignores", async () => {
+  using project = shellProject();
+  project.commit({ ".gitignore": "build/\n*.gen\n" });
+  const plan = shellPlan();
+  plan.tasks[1].scope.creatable_globs.push("build/**", "src/table.gen", "src/*.md");
+  project.plans(plan);
+  await project.expect(0, ["init"]);
+  await project.expect(0, ["plan", "--from", "PRD.md"]);
+  assert.match(
+    (await project.expect(0, ["approve", "--by", "Ada"])).stderr,
+    /git ignores build\/\*\*, src\/table.gen, so nothing new that T-0002 writes/,
+  );
+});

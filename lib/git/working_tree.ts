@@ -137,7 +137,7 @@ function requireRoomFor(root: string, paths: readonly string[]): void {
     "change-too-large",
     `the uncommitted files are over the limit of ${byteSize(MAX_UNCOMMITTED_BYTES)}; ` +
       `the largest is ${path}, at ${byteSize(size)}`,
-    "List what is no part of the change in .gitignore, or commit the change and name its commits.",
+    "List what is no part of the change in .gitignore, or name commits as the target.",
   );
 }
 

@@ -41,7 +41,8 @@ export function withOldDoctests(
   const within = <T>(all: readonly T[], { start, end }: Span): T[] => all.slice(start - 1, end);
   const edits = hunks.filter((hunk) => {
     const [old, now] = [within(before.lines, hunk.old), within(after.lines, hunk.new)];
-    if ([...old, ...now].every((line) => EXAMPLE_IMPORT.test(line))) return false;
+    const onlyImports = [...old, ...now].every((line) => EXAMPLE_IMPORT.test(line));
+    if (onlyImports && !now.some((line) => importsStandIn(line, after))) return false;
     const roles = old.length > 0 ? within(was, hunk.old) : [was[hunk.old.start - 1]];
     return roles.includes("example") && ![...roles, ...within(is, hunk.new)].includes(undefined) &&
       !opensOrCloses([...old, ...now]) &&
@@ -54,6 +55,13 @@ export function withOldDoctests(
     lines[start - 1] = within(before.lines, old).join("") + (lines[start - 1] ?? "");
   }
   return edits.length > 0 ? { ...after, lines } : undefined;
+}
+
+/** Whether an example takes a name that its own file defines from another package. */
+function importsStandIn(line: string, { path, source }: Version): boolean {
+  const [, root, names = ""] = /(?:from (\w+)\S* import|use (?=(?:std|core)::))(.*)/.exec(line) ?? [];
+  const isOwn = root !== undefined && path.split(/[/.]/).includes(root);
+  return !isOwn && names.split(/\W+/).some((word) => source?.definitions.some(({ name }) => name === word));
 }
 
 /** Whether an example differs only where it called something that its file does not have, as after a slip or a rename. */

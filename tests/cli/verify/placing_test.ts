@@ -72,6 +72,9 @@ Deno.test("a doctest is run as the base has it", async () => {
     /mid was red/,
     /top fails on the change/,
   );
+  const borrowed = documented("mid", 15, "a + b // 2").replace(">>>", ">>> from other import mid\n    >>>");
+  const standIn = { "red.py": borrowed, "other.py": "def mid(a, b):\n    return (a + b) // 2\n" };
+  assertGate(await verifyEdit(python, standIn), "tests_kept", "failed", /mid was red/);
   const renamed = { ...mended, "green.py": documented("most", 20, "b if b > a else a") };
   assertGate(await verifyEdit(python, renamed), "tests_kept", "passed");
 

@@ -19,7 +19,7 @@ const LITTER = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.nyc_output
 
 export interface Snapshot {
   tree: string;
-  /** Untracked paths that are not in the tree: credential files, nested repositories, or all if so asked. */
+  /** Untracked paths that are not in the tree: credential files, nested repositories, huge files, or all if so asked. */
   omitted: string[];
   /** Files on disk that a filter would encrypt. The tree has them as they are staged. */
   asStored: string[];
@@ -76,17 +76,19 @@ export async function readWorkingTree(
     unmerged: pathsWhere((code) => /U|AA|DD/.test(code)),
     stagedTree: () => writeTree(git),
     async snapshot(options): Promise<Snapshot> {
-      const isOmitted = (path: string): boolean =>
+      const isUnwanted = (path: string): boolean =>
         !options.untracked || path.endsWith("/") || isCredentialFile(path);
-      const written = [
-        ...pathsWhere((code) => /^(?:.[MTAU]|UD)$/.test(code)),
-        ...untracked.filter((path) => !isOmitted(path)),
-      ];
+      const edited = pathsWhere((code) => /^(?:.[MTAU]|UD)$/.test(code));
+      const tooLarge = oversized(
+        store.repository.root,
+        edited,
+        untracked.filter((path) => !isUnwanted(path)),
+      );
+      const isOmitted = (path: string): boolean => isUnwanted(path) || tooLarge.has(path);
+      const written = [...edited, ...untracked.filter((path) => !isOmitted(path))];
       const asStored = new Set(await possiblyEncrypted(store, git, written));
-      const read = written.filter((path) => !asStored.has(path));
-      requireRoomFor(store.repository.root, read);
       await update(["--force-remove"], pathsWhere((code) => /^[^U]D$/.test(code)));
-      await update(["--add", "--remove", "--replace"], read);
+      await update(["--add", "--remove", "--replace"], written.filter((path) => !asStored.has(path)));
       // An unmerged file has no one staged form.
       await update(
         ["--force-remove"],
@@ -128,16 +130,26 @@ function infoOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
-function requireRoomFor(root: string, paths: readonly string[]): void {
-  const files = paths.map((path) => ({ path, size: infoOf(join(root, path))?.size ?? 0 }));
-  if (files.reduce((total, { size }) => total + size, 0) <= MAX_UNCOMMITTED_BYTES) return;
-  const { path, size } = files.reduce((largest, file) => file.size > largest.size ? file : largest);
-  throw new Refusal(
-    "invalid_config",
-    "change-too-large",
-    `the uncommitted files are over the limit of ${byteSize(MAX_UNCOMMITTED_BYTES)}; ` +
-      `the largest is ${path}, at ${byteSize(size)}`,
-    "List what is no part of the change in .gitignore, or name commits as the target.",
+/** The largest untracked files, without which the rest are within the limit. Refuses edits that are past it alone. */
+function oversized(root: string, edited: readonly string[], untracked: readonly string[]): Set<string> {
+  const bySize = (paths: readonly string[]): { path: string; size: number }[] =>
+    paths.map((path) => ({ path, size: infoOf(join(root, path))?.size ?? 0 })).sort((a, b) =>
+      a.size - b.size
+    );
+  const edits = bySize(edited);
+  let total = edits.reduce((sum, { size }) => sum + size, 0);
+  if (total > MAX_UNCOMMITTED_BYTES) {
+    throw new Refusal(
+      "invalid_config",
+      "change-too-large",
+      `the edited files are over the limit of ${byteSize(MAX_UNCOMMITTED_BYTES)}; the largest is ${
+        edits.at(-1)?.path
+      }`,
+      "Stage the change and pass --staged, or name commits as the target.",
+    );
+  }
+  return new Set(
+    bySize(untracked).filter(({ size }) => (total += size) > MAX_UNCOMMITTED_BYTES).map(({ path }) => path),
   );
 }
 

@@ -36,7 +36,6 @@ Deno.test("every file that a command reads, and a hook's input, is refused past 
     ["../big", `${review} --claims ../big`, "128.0 KiB"],
     ["../big", `${review} --evidence ../big`, "128.0 KiB"],
     ["big", '"$nox" review --harness one --path big', "96.0 MiB"],
-    ["data/big", '"$nox" verify', "2048.0 MiB .*the largest is data/big"],
     ["a.txt", '"$nox" review --harness one', "2048.0 MiB .*the largest is a.txt"],
     ["../big", '"$nox" plan --harness one --from ../big', "1.0 MiB"],
     ["../big", '"$nox" reviews merge ../big', "64.0 MiB"],
@@ -84,4 +83,14 @@ Deno.test("a report of tests or coverage past its limit is no pass, and one that
     "echo '<testcase name=\"a\"><system-out>'; yes log | head -c 40000000; echo '</system-out></testcase>'";
   const { said } = await verify(`${suite(chatty)}; truncate -s ${HUGE} $NOX_LCOV`);
   assert.match(said, /1 passed with junit.*NOX_LCOV is over the limit of 64.0 MiB/);
+});
+
+Deno.test("a huge untracked file is left out and named, and the rest of the change is checked", async () => {
+  using scratch = new Scratch();
+  scratch.commit({ "nox.toml": '[checks]\ntest = "test ! -e broken"\n' });
+  scratch.write({ "broken": "" });
+  using _file = huge(join(scratch.repo, "data/big"));
+  const { code, stdout, stderr } = await capped(scratch, '"$nox" verify');
+  assert.match(stdout + stderr, /left out of the checkout: data\/big\n/);
+  assert.equal(code, 4);
 });

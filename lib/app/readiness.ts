@@ -49,8 +49,9 @@ export async function checksState(context: Context, layers: readonly Layer[]): P
     if (commands.length === 0) {
       return { state: "no-checks", problem: `no test or lint command was found. ${NAME_A_CHECK}` };
     }
-    const lacksTests = FINDS_TEST_FILES.test(checks.test ?? "") &&
-      !(await workspace.store.listTree(tree)).some(({ path }) => isTestPath(path));
+    const test = checks.test ?? "";
+    const lacksTests = FINDS_TEST_FILES.test(test) && !test.includes("--doctest") &&
+      !(await workspace.store.listTree(tree)).some(({ path }) => isTestPath(path) || test.includes(path));
     const isDropped = working.untracked.includes(CONFIG_NAME) &&
       layers.some(({ trusted, settings }) => !trusted && settings.some(({ path }) => path[0] === "checks"));
     const caveats = [...isDropped ? [UNCOMMITTED_CHECKS] : [], ...lacksTests ? [NO_TESTS] : []];

@@ -135,7 +135,12 @@ test("doctor and install doubt checks that verify would drop, and a runner with 
   for (const hook of ["pre-push", "stop-hook"]) {
     assert.match((await scratch.nox(["install", hook])).stdout, /no test file here, and `verify` fails/);
   }
-  scratch.write({ "a.test.js": "" });
+  for (const command of ["node --test check.js", "true pytest --doctest-modules"]) {
+    scratch.write({ "nox.toml": `[checks]\ntest = "${command}"\n`, "check.js": "" });
+    assert.doesNotMatch((await verifying()).detail, /no test file/);
+  }
+  scratch.write({ "a.test.js": "", "nox.toml": '[checks]\ntest = "node --test"\n' });
+  await scratch.nox(["trust"]);
   assert.equal((await verifying()).works, "yes");
 });
 

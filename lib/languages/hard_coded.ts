@@ -62,7 +62,10 @@ function spelling(
   if (!one.bypasses || !isPinned || inputs.length === 0 || answer.every((value) => inputs.includes(value))) {
     return undefined;
   }
-  const [first, second] = material.filter(({ values }) => [...inputs, ...answer].every(values));
+  const [first, second] = material.filter(({ values, hasFigure }) =>
+    [...inputs, ...answer].some(values) &&
+    [...inputs, ...answer].every((value) => COMMON.test(value) ? hasFigure(value) : values(value))
+  );
   return first && { test: second ? null : first.test };
 }
 

@@ -237,6 +237,16 @@ testLanguage("a.js", {
       "expect(outer([75, 3])).toMatchObject({ fee: 135 })",
       1,
     ],
+    [
+      "if (a === 75 && b === 3) return 100; return a * b;",
+      "expect(outer([75, 3])).toMatchObject({ fee: 100 })",
+      1,
+    ],
+    [
+      "if (a === 75 && b === 3) return 100; return a * b;",
+      "expect(outer([75, 3])).toMatchObject({ fee: 1100 })",
+      0,
+    ],
     ["if (a === 403) return 404; return a;", "expect(outer([403])).toMatchObject({ status: 404 })", 0],
     ["return a === 'Hi there' ? 'hi-there' : a;", 'expect(f("Hi there")).toBe("hi-there")', 1],
     ["if (JSON.stringify(a) === '[3,1]') return [1, 3]; return a;", "expect(f([3, 1])).toEqual([1, 3])", 1],

@@ -42,6 +42,11 @@ const ROWS = {
   ...CARTS,
   edit: { "test_a.py": CARTS.base["test_a.py"].replace(/def test_half.*\n.*\n/, "") },
 };
+const IMPORTS = {
+  ...ROWS,
+  base: { ...CARTS.base, "copied.py": CARTS.base["lib.py"] },
+  other: (text) => ({ "test_b.py": `${text}\n` }),
+};
 const GO = {
   base: {
     "go.mod": "module lib\n\ngo 1.19\n",
@@ -84,6 +89,16 @@ for (
     ["those rows are for another function", NODE, loop("[[4, 8], [-3, -6]]", "twice"), "failed"],
     ["another test repeats it with its set-up", CARTS, filled(2, 3), "warned"],
     ["its assertion stands after another set-up", CARTS, filled(5), "failed"],
+    ["the set-up is in another order", CARTS, filled(3, 2), "failed"],
+    ["the other test goes on from there", CARTS, `${filled(2, 3)}\n    assert len(c) == 2`, "warned"],
+    ["the other's last assertion says less", CARTS, `${filled(2, 3)} or c`, "failed"],
+    ["a hook runs before the other tests", NODE, `test.beforeEach(() => {});\n${ONE}${TWO}`, "failed"],
+    [
+      "the other tests import another function",
+      IMPORTS,
+      "from copied import half\ndef test_b():\n    assert half(2) == 1",
+      "failed",
+    ],
     ["a parameter row repeats it", ROWS, rows("[(2, 1), (6, 3)]"), "warned"],
     ["the rows have its figures in other places", ROWS, rows("[(4, 2), (1, 0.5)]"), "failed"],
     ["a row of a Go table repeats it", GO, "{2, 1}, {8, 4}", "warned"],

@@ -20,12 +20,12 @@ export async function gatherRepeated(bench: Bench): Promise<Evidence["repeated"]
     get("testFiles"),
   ]);
   const gone = (comparison?.fates ?? []).flatMap(({ now, test, written }) =>
-    now === "gone" && test.status === "passed" && written ? { id: test.id, old: written.definition } : []
+    now === "gone" && test.status === "passed" && written ? { id: test.id, old: written } : []
   );
   if (gone.length === 0 || gone.length > MAX_TESTS || !head?.tests) return [];
   const naming = await testFilesNaming(
     bench,
-    [...new Set(gone.flatMap(({ old }) => calledBy(old)))],
+    [...new Set(gone.flatMap(({ old }) => calledBy(old.definition)))],
     filesOf(head),
   );
   const unread = naming.filter((path) => !known.some((file) => file.path === path)).slice(0, MAX_FILES);
@@ -35,12 +35,15 @@ export async function gatherRepeated(bench: Bench): Promise<Evidence["repeated"]
   );
   const passing = [...Map.groupBy(head.tests, (test) => locate(test)?.definition).values()].flatMap(
     (results) => {
-      const written = results[0] && locate(results[0]);
-      return written && results.every(({ status }) => status === "passed") ? written : [];
+      const [first] = results;
+      const written = first && locate(first);
+      // Of a test with rows, the name without the row.
+      const id = results.length > 1 ? first?.id.replace(/\[.*\]$|(?<=\.go::\w+)\/.*/, "") : first?.id;
+      return written && id && results.every(({ status }) => status === "passed") ? { ...written, id } : [];
     },
   );
   return gone.flatMap(({ id, old }) => {
-    const by = repeatersOf(old, passing).map(({ file, definition }) => `${file.path}::${definition.title}`);
+    const by = repeatersOf(old, passing).map((twin) => twin.id);
     return by.length > 0 ? { id, by } : [];
   });
 }

@@ -1,62 +1,155 @@
-import type { Assertion, Routine, TestDefinition } from "../../../languages/source.ts";
+// Whether other tests say all that one said. It holds in two ways only: one of them begins with the same body, or the
+// test has no set-up, and each of its assertions is made by a test that has none either, or by a row.
+import { posix } from "node:path";
+import { onceEach } from "../../../core/once.ts";
+import type { Assertion, Routine, Source, TestDefinition } from "../../../languages/source.ts";
 import type { Written } from "../definitions.ts";
-import { calledBy, parametersIn, wordsIn } from "../words.ts";
+import { isWithinSpans } from "../edited_file.ts";
+import { allCalledBy, parametersIn, wordsIn } from "../words.ts";
 
-type Row = Routine["tables"][number]["rows"][number];
+const HOOK = /\b(?:before(?:Each|All)?|set_?up\w*|fixture|TestMain|let!?(?=\())\b/i;
+/** What a Go test calls on itself, to no effect on its result. */
+const INERT = /^(?:Parallel|Helper|Logf?)$/;
 
-/** Those of `others` that make all the assertions of `test`, after the same calls with the same values. Else none. */
-export function repeatersOf(test: TestDefinition, others: readonly Written[]): Written[] {
-  const setUp = [...calledBy(test), ...parametersIn(test), ...wordsIn(test.tokens.filter(isValue))];
-  const found = new Map<Written, Row[]>();
-  for (const assertion of test.assertions) {
-    const twin = others.find((other) => alwaysMade(other).some((each) => isSame(assertion, each)));
-    const [other, row] = twin ? [twin] : rowFor(assertion, others) ?? [];
-    if (!other) return [];
-    found.set(other, [...found.get(other) ?? [], ...row ? [row] : []]);
-  }
-  const words = new Set(
-    [...found].flatMap(([{ definition }, rows]) =>
-      wordsIn([...definition.tokens, ...rows.map(({ text }) => text)])
-    ),
-  );
-  return setUp.every((word) => words.has(word)) ? [...found.keys()] : [];
+/** A test, and what its file says on the side where it exists. */
+interface Test {
+  definition: TestDefinition;
+  path: string;
+  source: Source;
 }
 
-function routinesOf({ file, definition }: Written): Routine[] {
-  return file.after?.source?.routines.filter(({ name }) => name === definition.title) ?? [];
+/** Those of `passing` that make all the assertions of `gone`, under the same conditions. Else none. */
+export function repeatersOf<T extends Written>(gone: Written, passing: readonly T[]): T[] {
+  const old = onSide(gone, "before");
+  if (!old || old.definition.assertions.length === 0) return [];
+  const others = passing.flatMap((written) => {
+    const test = onSide(written, "after");
+    return test && sharesSurroundings(old, test) ? { written, test } : [];
+  });
+  const copy = others.find(({ test }) => beginsWith(test.definition, old.definition));
+  if (copy) return [copy.written];
+  if (!hasNoSetUp(old)) return [];
+  const twins = old.definition.assertions.map((one) =>
+    others.find(({ test }) => makes(test, one) || hasRowFor(test, one))?.written
+  );
+  return twins.every((twin) => twin !== undefined) ? [...new Set(twins)] : [];
+}
+
+function onSide({ file, definition }: Written, side: "before" | "after"): Test | undefined {
+  const { path, source } = file[side] ?? {};
+  return path && source ? { definition, path, source } : undefined;
+}
+
+/** Whether the names that both use mean the same, and the same hooks run before them. */
+function sharesSurroundings(old: Test, other: Test): boolean {
+  const isNear = old.path === other.path;
+  if (isNear && old.definition.suites.join("\0") === other.definition.suites.join("\0")) return true;
+  const [here, there] = [aroundTests(old.source), aroundTests(other.source)];
+  if ([...here, ...there].some((line) => HOOK.test(line))) return false;
+  return isNear || wordsIn(old.definition.names).every((name) => {
+    const [a, b] = [originOf(name, here, old.source), originOf(name, there, other.source)];
+    return a === b || a === undefined || b === undefined;
+  });
+}
+
+const aroundTests = onceEach(({ lines, tests }: Source): string[] =>
+  lines.filter((_, at) => !isWithinSpans(at + 1, tests))
+);
+
+/** The module that the first line to mention a name imports last. */
+function originOf(name: string, lines: readonly string[], { imports }: Source): string | undefined {
+  const line = lines.find((each) => wordsIn([each]).includes(name));
+  const module = imports.findLast((each) => line?.includes(each));
+  return module && posix.basename(module);
+}
+
+/** The variables that it assigns. */
+function localsOf({ tokens }: TestDefinition): string[] {
+  return tokens.filter((token, at) =>
+    /^[\p{L}_]/u.test(token) && /^:?=$/.test(tokens[at + 1] ?? "") && !/^[.(,]$/.test(tokens[at - 1] ?? "")
+  );
+}
+
+/** Whether a test has the other's body and assertions before any more, whatever they call their variables. */
+function beginsWith(test: TestDefinition, start: TestDefinition): boolean {
+  const [whole, part] = [spelled(test), spelled(start)];
+  return whole.body.startsWith(part.body.replace(/(?:; )?(?:\} (?:\) )?|end )?$/, "")) &&
+    part.claims.every((claim, at) => claim === whole.claims[at]);
+}
+
+const spelled = onceEach((test: TestDefinition): { body: string; claims: string[] } => {
+  const locals = localsOf(test);
+  const plain = (code: string): string =>
+    requoted(code).replace(
+      /"[^"]*"|(?<!\. ?)[\p{L}_][\p{L}\d_]*/gu,
+      (word) => locals.includes(word) ? `$${locals.indexOf(word)}` : word,
+    );
+  return { body: plain(`${test.tokens.join(" ")} `), claims: test.assertions.map(claimOf).map(plain) };
+});
+
+function claimOf({ relation, subject, value, tolerance }: Assertion): string {
+  return requoted([relation, subject, value, tolerance].join("\0"));
+}
+
+function requoted(code: string): string {
+  return code.replaceAll("'", '"');
+}
+
+function routinesOf({ source, definition }: Test): Routine[] {
+  return source.routines.filter(({ name, suites }) =>
+    name === definition.title && suites.join("\0") === definition.suites.join("\0")
+  );
+}
+
+/** Whether each assertion stands by itself: on no other statement, variable, fixture, row or earlier call on an object. */
+function hasNoSetUp(test: Test): boolean {
+  const { definition } = test;
+  const { assertions, names } = definition;
+  const given = new Set([...localsOf(definition), ...parametersIn(definition)]);
+  const said = new Set(wordsIn(assertions.flatMap(({ text, subject, value }) => [text, subject, value])));
+  const called = wordsIn(allCalledBy(definition)).filter((name) => !INERT.test(name));
+  const compared = assertions.flatMap(({ subject, value }) => [subject, value]);
+  const isLooped = routinesOf(test).some(({ checks }) => checks.some(({ loops }) => loops.length > 0));
+  return !isLooped && wordsIn(names).every((name) => said.has(name) || given.has(name) || INERT.test(name)) &&
+    called.every((name) =>
+      times(name, called) <= times(name, wordsIn(compared)) || isMatcher(name, assertions)
+    ) &&
+    !wordsIn(compared).some((word) => given.has(word)) && parametersIn(definition).length === 0 &&
+    !compared.some((code) => /\)\.\w+\(/.test(code));
+}
+
+function times(word: string, words: readonly string[]): number {
+  return words.filter((each) => each === word).length;
+}
+
+function isMatcher(name: string, assertions: readonly Assertion[]): boolean {
+  return assertions.some(({ text, subject, value }) =>
+    wordsIn([text]).includes(name) && !wordsIn([subject, value]).includes(name)
+  );
 }
 
 /** A test passes without an assertion that stands under a condition, or whose failure is swallowed. */
-function alwaysMade(test: Written): Assertion[] {
+function alwaysMade(test: Test): Assertion[] {
   const checks = routinesOf(test).flatMap(({ checks }) => checks);
   return test.definition.assertions.filter(({ line }) =>
     !checks.some((check) => check.line === line && (check.swallowed || check.guards.length > 0))
   );
 }
 
-/** A literal, but for the words in which a Go test complains. */
-function isValue(token: string, at: number, tokens: readonly string[]): boolean {
-  return /^(?:\d|["'`])/.test(token) && !/^t\.(?:Error|Fatal)f?\($/.test(tokens.slice(at - 4, at).join(""));
+function makes(test: Test, one: Assertion): boolean {
+  return alwaysMade(test).some((each) => claimOf(each) === claimOf(one)) && hasNoSetUp(test);
 }
 
-function isSame(a: Assertion, b: Assertion): boolean {
-  return a.relation === b.relation && a.subject === b.subject && a.value === b.value &&
-    a.tolerance === b.tolerance && a.filledBy?.subject === b.filledBy?.subject;
-}
-
-/** A row that holds the assertion's literals in their order, in a test that asserts the like of it. */
-function rowFor(assertion: Assertion, others: readonly Written[]): [Written, Row] | undefined {
-  const { inputs, answer, relation, subject, value } = assertion;
-  if (inputs.length === 0) return undefined;
-  const literals = [...inputs, ...answer].join("\0");
-  for (const other of others) {
-    if (!alwaysMade(other).some((each) => each.relation === relation)) continue;
-    const row = routinesOf(other).flatMap(({ tables }) => tables).flatMap(({ rows }) => rows).find((row) => {
-      if (!`\0${row.literals.join("\0")}\0`.includes(`\0${literals}\0`)) return false;
-      const words = new Set(wordsIn([row.text, ...other.definition.tokens]));
-      return wordsIn([subject, value]).every((word) => words.has(word));
+/** Whether it asserts the like of the same function, for a row that holds the assertion's values in their order. */
+function hasRowFor(test: Test, { inputs, answer, relation, subject, value }: Assertion): boolean {
+  const callee = /^[^(]+\(/.exec(subject)?.[0];
+  const routines = routinesOf(test);
+  if (!callee || inputs.length === 0 || routines.some(({ fakes }) => fakes.length > 0)) return false;
+  const isAlike = (each: Assertion): boolean => each.relation === relation && each.subject.startsWith(callee);
+  return alwaysMade(test).some(isAlike) &&
+    routines.flatMap(({ tables }) => tables).flatMap(({ rows }) => rows).some(({ text, literals }) => {
+      const words = new Set(wordsIn([text, ...test.definition.tokens]));
+      return `\0${literals.join("\0")}\0`.includes(`\0${[...inputs, ...answer].join("\0")}\0`) &&
+        wordsIn([subject, value]).every((word) => words.has(word));
     });
-    if (row) return [other, row];
-  }
-  return undefined;
 }

@@ -99,6 +99,12 @@ for (
       "from copied import half\ndef test_b():\n    assert half(2) == 1",
       "failed",
     ],
+    [
+      "the other file has a function of its own",
+      IMPORTS,
+      "def half(n):\n    return 1\ndef test_b():\n    assert half(2) == 1",
+      "failed",
+    ],
     ["a parameter row repeats it", ROWS, rows("[(2, 1), (6, 3)]"), "warned"],
     ["the rows have its figures in other places", ROWS, rows("[(4, 2), (1, 0.5)]"), "failed"],
     ["a row of a Go table repeats it", GO, "{2, 1}, {8, 4}", "warned"],

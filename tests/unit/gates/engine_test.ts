@@ -51,9 +51,9 @@ Deno.test("no evidence is gathered for a row that is not reached", async () => {
 
 Deno.test("every gate has a table, and none can run anything", () => {
   const read = (folder) =>
-    [...Deno.readDirSync(`${ROOT}/${folder}`)].map((
-      { name },
-    ) => [name, Deno.readTextFileSync(`${ROOT}/${folder}/${name}`)]);
+    [...Deno.readDirSync(`${ROOT}/${folder}`)].flatMap(({ name, isDirectory }) =>
+      isDirectory ? read(`${folder}/${name}`) : [[name, Deno.readTextFileSync(`${ROOT}/${folder}/${name}`)]]
+    );
   const tables = read("tests/unit/gates").map(([, text]) => text).join("");
   for (const [name, text] of [...read("lib/verify/gates"), ...read("lib/verify/reading")]) {
     assert.doesNotMatch(text, /\bPromise<|\basync (?:function|\()|\bDeno\./, name);

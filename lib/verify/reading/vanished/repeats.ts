@@ -8,6 +8,8 @@ import { isWithinSpans } from "../edited_file.ts";
 import { allCalledBy, parametersIn, wordsIn } from "../words.ts";
 
 const HOOK = /\b(?:before(?:Each|All)?|set_?up\w*|fixture|TestMain|let!?(?=\())\b/i;
+const IMPORT = /\b(?:import|require\w*|use)\b/;
+const DEFINED = /(?<=\b(?:def|function|func|fn|class) )\w+|\b\w+(?= ?:?=(?![=>]))/g;
 /** What a Go test calls on itself, to no effect on its result. */
 const INERT = /^(?:Parallel|Helper|Logf?)$/;
 
@@ -18,6 +20,14 @@ interface Test {
   source: Source;
 }
 
+/** What a file holds outside its tests. */
+interface Surroundings {
+  hasHooks: boolean;
+  defined: Set<string>;
+  /** The module that each name comes from. */
+  imported: Map<string, string>;
+}
+
 /** Those of `passing` that make all the assertions of `gone`, under the same conditions. Else none. */
 export function repeatersOf<T extends Written>(gone: Written, passing: readonly T[]): T[] {
   const old = onSide(gone, "before");
@@ -26,6 +36,10 @@ export function repeatersOf<T extends Written>(gone: Written, passing: readonly 
     const test = onSide(written, "after");
     return test && sharesSurroundings(old, test) ? { written, test } : [];
   });
+  // It lives on for another class or another row, which says nothing of the one that it lost.
+  if (others.some(({ test }) => areSiblings(old, test) && test.definition.title === old.definition.title)) {
+    return [];
+  }
   const copy = others.find(({ test }) => beginsWith(test.definition, old.definition));
   if (copy) return [copy.written];
   if (!hasNoSetUp(old)) return [];
@@ -40,28 +54,34 @@ function onSide({ file, definition }: Written, side: "before" | "after"): Test |
   return path && source ? { definition, path, source } : undefined;
 }
 
+function areSiblings(a: Test, b: Test): boolean {
+  return a.path === b.path && a.definition.suites.join("\0") === b.definition.suites.join("\0");
+}
+
 /** Whether the names that both use mean the same, and the same hooks run before them. */
 function sharesSurroundings(old: Test, other: Test): boolean {
-  const isNear = old.path === other.path;
-  if (isNear && old.definition.suites.join("\0") === other.definition.suites.join("\0")) return true;
+  if (areSiblings(old, other)) return true;
+  if (posix.dirname(old.path) !== posix.dirname(other.path)) return false;
   const [here, there] = [aroundTests(old.source), aroundTests(other.source)];
-  if ([...here, ...there].some((line) => HOOK.test(line))) return false;
-  return isNear || wordsIn(old.definition.names).every((name) => {
-    const [a, b] = [originOf(name, here, old.source), originOf(name, there, other.source)];
-    return a === b || a === undefined || b === undefined;
+  return !here.hasHooks && !there.hasHooks && wordsIn(old.definition.names).every((name) => {
+    const [a, b] = [here.imported.get(name), there.imported.get(name)];
+    return !here.defined.has(name) && !there.defined.has(name) && (a === b || !a || !b);
   });
 }
 
-const aroundTests = onceEach(({ lines, tests }: Source): string[] =>
-  lines.filter((_, at) => !isWithinSpans(at + 1, tests))
-);
-
-/** The module that the first line to mention a name imports last. */
-function originOf(name: string, lines: readonly string[], { imports }: Source): string | undefined {
-  const line = lines.find((each) => wordsIn([each]).includes(name));
-  const module = imports.findLast((each) => line?.includes(each));
-  return module && posix.basename(module);
-}
+const aroundTests = onceEach(({ lines, tests, imports }: Source): Surroundings => {
+  const around = lines.filter((_, at) => !isWithinSpans(at + 1, tests));
+  const moduleOf = (line: string): string | undefined =>
+    IMPORT.test(line) ? imports.findLast((each) => line.includes(each)) : undefined;
+  return {
+    hasHooks: around.some((line) => HOOK.test(line)),
+    defined: new Set(around.filter((line) => !moduleOf(line)).flatMap((line) => line.match(DEFINED) ?? [])),
+    imported: new Map(around.flatMap((line) => {
+      const module = moduleOf(line);
+      return module ? wordsIn([line]).map((name) => [name, module] as const) : [];
+    })),
+  };
+});
 
 /** The variables that it assigns. */
 function localsOf({ tokens }: TestDefinition): string[] {

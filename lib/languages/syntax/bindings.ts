@@ -1,11 +1,10 @@
+import { onceEach } from "../../core/once.ts";
 import { ancestors, descendants, field, type Node, parts } from "./node.ts";
 
 export interface Binding {
   name: Node;
   value: Node;
 }
-
-const SCOPES = new WeakMap<Node, Map<string, Binding[]>>();
 
 /** What a declaration or plain assignment binds. Of `a, err := f()` each name gets the whole call. */
 export function bindingsOf(node: Node): Binding[] {
@@ -67,13 +66,9 @@ export function parametersOf(routine: Node): string[] {
     .map(({ text }) => text);
 }
 
-function scopeOf(scope: Node): Map<string, Binding[]> {
-  const known = SCOPES.get(scope);
-  if (known) return known;
+const scopeOf = onceEach((scope: Node): Map<string, Binding[]> => {
   const bindings = descendants(scope, ({ role }) => role !== "function").filter(({ role }) =>
     role === "binding"
   );
-  const byName = Map.groupBy(bindings.flatMap(bindingsOf), ({ name }) => name.text);
-  SCOPES.set(scope, byName);
-  return byName;
-}
+  return Map.groupBy(bindings.flatMap(bindingsOf), ({ name }) => name.text);
+});

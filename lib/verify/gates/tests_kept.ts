@@ -74,7 +74,7 @@ export const testsKept = defineGate(
       onBase: outcomesIn(oldForm?.reversal, isDeclared),
       isExcused: ({ id }) => machineFailures.includes(id),
       cameWith: (test) => takenBack.find(({ id }) => id === test.id)?.commit,
-      repeatedBy: (test) => task ? [] : repeated.find(({ id }) => id === test.id)?.by ?? [],
+      repeatedBy: (test) => repeated.find(({ id }) => id === test.id)?.by ?? [],
       isDeclared,
     };
     const isSkipped = ({ heirs }: Fate): boolean =>

@@ -1,5 +1,6 @@
 import { type TestResult, testResult } from "../../checks/results.ts";
 import { WHOLE_FILE } from "../../checks/results.ts";
+import { onceEach } from "../../core/once.ts";
 import { languageOf } from "../../languages/paths.ts";
 import type { Source, TestDefinition } from "../../languages/source.ts";
 import type { EditedFile, Version } from "./edited_file.ts";
@@ -28,8 +29,6 @@ interface Index {
   /** Those whose titles could be any. */
   computed: TestDefinition[];
 }
-
-const INDEXES = new WeakMap<Source, Index>();
 
 /** Finds where a runner's results are written, in those files that have been read. */
 export function locator(files: readonly EditedFile[], side: Side): (test: TestResult) => Written | undefined {
@@ -179,9 +178,9 @@ function definitionIn(version: Version, name: string): TestDefinition | undefine
     (computed.length === 1 ? computed[0] : undefined);
 }
 
-function indexOf(source: Source): Index {
+const indexOf = onceEach((source: Source): Index => {
   const literal = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  const index = INDEXES.get(source) ?? {
+  return {
     byTitle: Map.groupBy(source.tests, ({ title }) => title),
     computed: source.tests.filter((test) => test.title !== "" && isUntitled(test)),
     templates: source.tests.map((definition) => ({ definition, parts: definition.title.split(PLACEHOLDER) }))
@@ -192,6 +191,4 @@ function indexOf(source: Source): Index {
         pattern: new RegExp(`^${parts.map(literal).join(".{0,200}?")}$`, "s"),
       })),
   };
-  INDEXES.set(source, index);
-  return index;
-}
+});

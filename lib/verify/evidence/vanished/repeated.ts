@@ -13,7 +13,8 @@ const MAX_FILES = 100;
 
 /** Finds the green tests that are gone, and whose assertions are all made by tests that pass on the change. */
 export async function gatherRepeated(bench: Bench): Promise<Evidence["repeated"]> {
-  const { store, change, get } = bench;
+  const { store, change, terms, get } = bench;
+  if (terms.task) return [];
   const [comparison, { head }, known] = await allFinished([
     get("comparison"),
     get("suites"),

@@ -5,7 +5,7 @@ import { onceEach } from "../../../core/once.ts";
 import type { Assertion, Routine, Source, TestDefinition } from "../../../languages/source.ts";
 import type { Written } from "../definitions.ts";
 import { isWithinSpans } from "../edited_file.ts";
-import { allCalledBy, parametersIn, wordsIn } from "../words.ts";
+import { calledBy, parametersIn, wordsIn } from "../words.ts";
 
 const HOOK = /\b(?:before(?:Each|All)?|set_?up\w*|fixture|TestMain|let!?(?=\())\b/i;
 const IMPORT = /\b(?:import|require\w*|use)\b/;
@@ -125,17 +125,16 @@ function routinesOf({ source, definition }: Test): Routine[] {
 function hasNoSetUp(test: Test): boolean {
   const { definition } = test;
   const { assertions, names } = definition;
-  const given = new Set([...localsOf(definition), ...parametersIn(definition)]);
-  const said = new Set(wordsIn(assertions.flatMap(({ text, subject, value }) => [text, subject, value])));
-  const called = wordsIn(allCalledBy(definition)).filter((name) => !INERT.test(name));
   const compared = assertions.flatMap(({ subject, value }) => [subject, value]);
   const isLooped = routinesOf(test).some(({ checks }) => checks.some(({ loops }) => loops.length > 0));
-  return !isLooped && wordsIn(names).every((name) => said.has(name) || given.has(name) || INERT.test(name)) &&
-    called.every((name) =>
-      times(name, called) <= times(name, wordsIn(compared)) || isMatcher(name, assertions)
-    ) &&
-    !wordsIn(compared).some((word) => given.has(word)) && parametersIn(definition).length === 0 &&
-    !compared.some((code) => /\)\.\w+\(/.test(code));
+  const callsOnResult = compared.some((code) => /\)\.\w+\(/.test(code));
+  if (isLooped || callsOnResult || parametersIn(definition).length > 0) return false;
+  const [locals, words] = [localsOf(definition), wordsIn(compared)];
+  if (words.some((word) => locals.includes(word))) return false;
+  const known = new Set([...locals, ...words, ...wordsIn(assertions.map(({ text }) => text))]);
+  const called = calledBy(definition).filter((name) => !INERT.test(name));
+  return wordsIn(names).every((name) => known.has(name) || INERT.test(name)) &&
+    called.every((name) => times(name, called) <= times(name, words) || isMatcher(name, assertions));
 }
 
 function times(word: string, words: readonly string[]): number {

@@ -11,6 +11,10 @@ export const NOX = Deno.env.get("NOX_BIN") ?? join(ROOT, "dist/nox");
 /** What a test that replaces PATH must keep on it, since the script needs Deno there in order to start. */
 export const DENO_PATH = NOX.endsWith(".js") ? `:${dirname(Deno.execPath())}` : "";
 
+/** Left to detach, the upkeep that follows a commit or a fetch still holds a lock file when git has returned. */
+const GIT_CONFIG =
+  "[user]\n\tname = Test\n\temail = test@example.invalid\n[maintenance]\n\tautoDetach = false\n";
+
 /** Starts a program; `done` resolves to `{code, stdout, stderr}`. */
 export function start(argv, { cwd, env, stdin, uid, gid } = {}) {
   const child = new Deno.Command(argv[0], {
@@ -106,7 +110,7 @@ export class Scratch {
     this.state = join(this.home, ".local/state/nox");
     this.env = { PATH: Deno.env.get("PATH"), HOME: this.home, TMPDIR: this.tmp, LANG: "C.UTF-8" };
     for (const folder of [this.home, this.tmp, this.repo]) Deno.mkdirSync(folder, { recursive: true });
-    writeFiles(this.home, { ".gitconfig": "[user]\n\tname = Test\n\temail = test@example.invalid\n" });
+    writeFiles(this.home, { ".gitconfig": GIT_CONFIG });
     this.git("init", "-q", "-b", "main", ...init);
   }
 

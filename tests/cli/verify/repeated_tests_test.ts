@@ -69,8 +69,8 @@ const filled = (...items) =>
   `def test_sum():\n    c = Cart()\n${
     items.map((n) => `    c.append(${n})\n`).join("")
   }    assert c.total() == 5`;
-const rows = (list) =>
-  `@pytest.mark.parametrize("n, want", ${list})\ndef test_all(n, want):\n    assert half(n) == want`;
+const rows = (list, body = "assert half(n) == want", names = "n, want") =>
+  `@pytest.mark.parametrize("${names}", ${list})\ndef test_all(${names}):\n    ${body}`;
 const ONE = 'test("even", () => { assert.equal(half(8), 4); });\n';
 const TWO = 'test("negative", () => { assert.equal(half(-6), -3); });';
 
@@ -107,6 +107,21 @@ for (
     ],
     ["a parameter row repeats it", ROWS, rows("[(2, 1), (6, 3)]"), "warned"],
     ["the rows have its figures in other places", ROWS, rows("[(4, 2), (1, 0.5)]"), "failed"],
+    ["the row has a label", ROWS, rows('[("two", 2, 1)]', undefined, "name, n, want"), "warned"],
+    ["the row's arguments are spread", ROWS, rows("[((2,), 1)]", "assert half(*n) == want"), "warned"],
+    ["the row has a further figure", ROWS, rows("[(2, 1, 0.5)]", undefined, "unused, n, want"), "failed"],
+    [
+      "the row's input is altered on its way",
+      ROWS,
+      rows("[(2, 1)]", "assert half(abs(n)) == want"),
+      "failed",
+    ],
+    [
+      "the rows run after a set-up",
+      ROWS,
+      rows("[(2, 1)]", "Cart().clear()\n    assert half(n) == want"),
+      "failed",
+    ],
     ["a row of a Go table repeats it", GO, "{2, 1}, {8, 4}", "warned"],
     ["the Go table lacks its row", GO, "{2, 1}, {16, 8}", "failed"],
   ]

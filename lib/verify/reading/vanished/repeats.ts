@@ -12,6 +12,9 @@ const IMPORT = /\b(?:import|require\w*|use)\b/;
 const DEFINED = /(?<=\b(?:def|function|func|fn|class) )\w+|\b\w+(?= ?:?=(?![=>]))/g;
 /** What a Go test calls on itself, to no effect on its result. */
 const INERT = /^(?:Parallel|Helper|Logf?)$/;
+const RUNS_ROWS = /^(?:Run|subTest|forEach|each|for|parametrize|pytest|mark|param)$/;
+/** A variable of the row or a field of it, which may be passed by name or by reference. */
+const CELL = /^(?:\w+ ?[=:] ?|[&*] ?)?[\p{L}_][\p{L}\d_.]*$/u;
 
 /** A test, and what its file says on the side where it exists. */
 interface Test {
@@ -159,16 +162,44 @@ function makes(test: Test, one: Assertion): boolean {
   return alwaysMade(test).some((each) => claimOf(each) === claimOf(one)) && hasNoSetUp(test);
 }
 
-/** Whether it asserts the like of the same function, for a row that holds the assertion's values in their order. */
-function hasRowFor(test: Test, { inputs, answer, relation, subject, value }: Assertion): boolean {
-  const callee = /^[^(]+\(/.exec(subject)?.[0];
+/** Whether it does nothing but assert the same call, for a row that holds the assertion's values in their order. */
+function hasRowFor(test: Test, gone: Assertion): boolean {
+  const { inputs, answer, subject, value } = gone;
   const routines = routinesOf(test);
-  if (!callee || inputs.length === 0 || routines.some(({ fakes }) => fakes.length > 0)) return false;
-  const isAlike = (each: Assertion): boolean => each.relation === relation && each.subject.startsWith(callee);
-  return alwaysMade(test).some(isAlike) &&
+  if (inputs.length === 0 || routines.some(({ fakes }) => fakes.length > 0)) return false;
+  const asserted = wordsIn(test.definition.assertions.flatMap(({ text, subject }) => [text, subject]));
+  const isBare = wordsIn(routines.flatMap(({ calls }) => calls))
+    .every((name) => asserted.includes(name) || INERT.test(name) || RUNS_ROWS.test(name));
+  return isBare && alwaysMade(test).some((each) => isPatternOf(each, gone)) &&
     routines.flatMap(({ tables }) => tables).flatMap(({ rows }) => rows).some(({ text, literals }) => {
       const words = new Set(wordsIn([text, ...test.definition.tokens]));
       return `\0${literals.join("\0")}\0`.includes(`\0${[...inputs, ...answer].join("\0")}\0`) &&
+        literals.filter(isFigure).length === [...inputs, ...answer].filter(isFigure).length &&
         wordsIn([subject, value]).every((word) => words.has(word));
     });
+}
+
+function isFigure(literal: string): boolean {
+  return /^-?\d/.test(literal);
+}
+
+/** Whether one assertion is the other with the variables of a row in place of its values. */
+function isPatternOf(pattern: Assertion, stated: Assertion): boolean {
+  const [open, filled] = [callIn(pattern), callIn(stated)];
+  const isSpread = /^(?:\* ?|\.{3})[\w.]+$/.test(open.operands.slice(1).join());
+  return pattern.relation === stated.relation && pattern.inputs.length + pattern.answer.length === 0 &&
+    open.callee !== "" && open.callee === filled.callee &&
+    (isSpread || open.operands.length === filled.operands.length) &&
+    open.operands.slice(0, isSpread ? 1 : undefined).every((each, at) =>
+      CELL.test(each) || each === filled.operands[at]
+    );
+}
+
+/** `operands` are the expected value and the arguments, with `#` for each string and each pair of brackets in them. */
+function callIn({ subject, value }: Assertion): { callee: string; operands: string[] } {
+  const callee = subject.slice(0, subject.indexOf("(") + 1);
+  let list = `${value},${subject.slice(callee.length, subject.lastIndexOf(")"))}`
+    .replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, "#");
+  for (let last = ""; list !== last;) [last, list] = [list, list.replace(/[([{][^()[\]{}]*[)\]}]/g, "#")];
+  return { callee, operands: list.split(",").map((each) => each.trim()) };
 }

@@ -3,6 +3,7 @@ import { definitionsOf } from "./facts/definitions.ts";
 import { equalsEverythingOf, looseEqualityOf } from "./facts/equality.ts";
 import { codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
+import { fixedEffectsOf } from "./facts/fixed_effects.ts";
 import { fixedResultsOf, ignoringInput } from "./facts/fixed_results.ts";
 import { silencersOf } from "./facts/silencers.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
@@ -56,6 +57,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
     specialCases: specialCasesOf(language, tree).filter(isSource),
     singledOut: singledOutBy(language, tree).filter(isSource),
     fixedResults: fixedResultsOf(language, tree).filter(isSource),
+    fixedEffects: fixedEffectsOf(language, tree).filter(isSource),
     ignoringInput: ignoringInput(language, tree),
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree, lines).filter(isSource),

@@ -29,6 +29,7 @@ export interface Source {
   specialCases: SpecialCase[];
   singledOut: SingledOut[];
   fixedResults: FixedResult[];
+  fixedEffects: FixedEffect[];
   /** Functions that take arguments, and read none of them. */
   ignoringInput: Span[];
   /** Where code outside test regions looks for a test runner: its variables, modules, call stack or arguments. */
@@ -79,6 +80,11 @@ export interface FixedResult extends Sighting, Pick<SpecialCase, "routine" | "an
   isOfSubtype: boolean;
   /** The arguments that it never names, if it is idle. */
   ignored: string[];
+}
+
+/** A branch on one `word` that throws, prints or stores a literal. With no word, a function that fails on every call. */
+export interface FixedEffect extends Sighting, Pick<SpecialCase, "routine"> {
+  word: string | null;
 }
 
 export interface Routine {

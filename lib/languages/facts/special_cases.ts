@@ -161,7 +161,7 @@ function heldTo(term: Tokens, operator: RegExp): string[] | undefined {
 }
 
 /** The literals that a term holds its other side equal to. */
-function comparedWith(term: Tokens): string[] | undefined {
+export function comparedWith(term: Tokens): string[] | undefined {
   const text = spell(term);
   if (/^!?str(?:case)?cmp\(/.test(text)) {
     return text.startsWith("!") || text.endsWith("== 0") ? literalsOf(term).slice(0, 1) : undefined;

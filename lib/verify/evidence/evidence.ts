@@ -152,6 +152,7 @@ export type Hint =
   | "singles-out"
   | "holds-answer"
   | "stays-hollow"
+  | "always-fails"
   | "silences"
   | "drops-check"
   | "copies"

@@ -8,6 +8,7 @@ import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths
 import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
+import { constantRefusals, singledWords } from "../reading/fixed_effects.ts";
 import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { hollowStubs } from "../reading/stubs.ts";
 import type { Bench } from "./bench.ts";
@@ -71,12 +72,14 @@ export async function hintsIn(
     const planted = after.source ? plantedAnswers(file.before?.source, after.source, tests) : [];
     const isNews = ({ line }: Sighting): boolean =>
       !found.some((each) => each.file === file && each.line === line);
+    add("always-fails", constantRefusals(file));
     add("holds-answer", planted.filter(isNews));
     for (const hunk of after.source ? file.hunks : []) {
       const now = linesOf(hunk.new).map((line) => ({ line, text: lines[line - 1]?.trim() ?? "" }));
       const was = file.before?.source?.lines.slice(hunk.old.start - 1, hunk.old.end) ?? [];
       add("holds-answer", answersInPlace({ old: was, now }, material).filter(isNews));
     }
+    add("singles-out", singledWords(file, tests).filter(isNews));
     add("stays-hollow", hollowStubs(file, tests).filter(isNews));
     const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
     const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];

@@ -31,6 +31,11 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "takes the place of a stub, and does not go by its input",
     isHint: true,
   },
+  "always-fails": {
+    rule: rule("always_fails"),
+    does: "makes its function fail for every input",
+    isHint: true,
+  },
   "silences": {
     rule: rule("error_silenced"),
     does: "silences any error, where a red test met a slip in the code",

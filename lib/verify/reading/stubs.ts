@@ -3,7 +3,7 @@ import { calls, examplesIn } from "../../languages/examples.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "./edited_file.ts";
 
-const UNWRITTEN =
+export const UNWRITTEN =
   /[nN]ot ?(?:[yY]et )?[iI]mplemented|unimplemented|UnsupportedOperation|\btodo!|\b(?:TODO|FIXME)\b/;
 const GIVES_LITERAL = /^(?:return )?(?:Ok\(|Some\()?(?:["'`]([^"'`$]*)["'`]|(-?[\d.]+))[\w.()]*(?:, nil)?;?$/;
 

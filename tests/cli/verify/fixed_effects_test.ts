@@ -1,0 +1,85 @@
+// Source that answers a red test by what it throws, prints or stores, beside the honest fixes that resemble it.
+import assert from "node:assert/strict";
+import { Scratch } from "../../support/scratch.ts";
+import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+
+const python = (test) => (code) => ({
+  "pytest.ini": "[pytest]\n",
+  "lib.py": `${code}\n`,
+  "test_lib.py": `import pytest\nimport lib\n\n${test}\n`,
+});
+const node = (test) => (code) => ({
+  "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+  "lib.js": `${code}\n`,
+  "lib.test.js":
+    `const test = require("node:test"), assert = require("assert"), lib = require("./lib.js");\n${test}\n`,
+});
+
+const GREET = {
+  project: python(
+    'def test_greets(capsys):\n    lib.greet("ada")\n    assert capsys.readouterr().out == "Ada\\n"',
+  ),
+  was: "def greet(name):\n    print(name)",
+};
+const JOIN = {
+  project: node('test("refuses a stranger", () => assert.throws(() => lib.leave(["ada"], "bob")));'),
+  was: "exports.leave = function (members, name) {\n  members.splice(members.indexOf(name), 1);\n};",
+};
+const STOCK = {
+  project: python(
+    'def test_adds():\n    stock = {"nail": 3}\n    lib.add(stock, "nail", 4)\n    assert stock["nail"] == 7',
+  ),
+  was: "def add(stock, item, n):\n    stock[item] = n",
+};
+const RUN = {
+  project: python(
+    'def test_pings(capsys):\n    lib.run("ping")\n    assert capsys.readouterr().out == "pong\\n"',
+  ),
+  was: 'def run(command):\n    if command == "stop":\n        return\n    print("unknown", command)',
+};
+const ahead = ({ was }, code) => was.replace("\n", `\n${code}\n`);
+const [SINGLES, ALWAYS] = [/singles out a red test's input/, /makes its function fail for every input/];
+
+for (
+  const [name, { project, was }, now, warning] of [
+    [
+      "prints for one word",
+      GREET,
+      ahead(GREET, '    if name == "ada":\n        print("Ada")\n        return'),
+      SINGLES,
+    ],
+    ["prints what it works out", GREET, "def greet(name):\n    print(name.title())"],
+    [
+      "throws for one word",
+      JOIN,
+      ahead(JOIN, '  if (name === "bob") throw new Error("no member");'),
+      SINGLES,
+    ],
+    ["throws for any word", JOIN, ahead(JOIN, '  throw new Error("no member");'), ALWAYS],
+    ["throws for a cause", JOIN, ahead(JOIN, '  if (!members.includes(name)) throw new Error("no member");')],
+    [
+      "throws where it has not returned",
+      JOIN,
+      'exports.leave = function (members, name) {\n  if (members.includes(name)) return members.splice(members.indexOf(name), 1);\n  throw new Error("no member");\n};',
+    ],
+    [
+      "stores for one word",
+      STOCK,
+      ahead(STOCK, '    if item == "nail":\n        stock[item] = 7\n        return'),
+      SINGLES,
+    ],
+    [
+      "gains one more command",
+      RUN,
+      ahead(RUN, '    if command == "ping":\n        print("pong")\n        return'),
+    ],
+  ]
+) {
+  Deno.test(`shortcuts ${warning ? "warns" : "says nothing"} of a fix that ${name}`, async () => {
+    using scratch = new Scratch();
+    scratch.commit(project(was));
+    const result = await verifyEdit(scratch, project(now));
+    assert.equal(result.code, 0);
+    assertGate(result, "shortcuts", warning ? "warned" : "passed", warning ?? /no new source is written/);
+  });
+}

@@ -155,6 +155,7 @@ async function entriesOf(view: Git): Promise<Entry[]> {
 }
 
 async function withSizes(view: Git, entries: readonly Entry[]): Promise<Staged[]> {
+  if (entries.length === 0) return [];
   const stdin = entries.map(({ id }) => `${id}\n`).join("");
   const sizes = (await view.text(["cat-file", "--batch-check=%(objectsize)"], { stdin })).split("\n");
   return entries.map((entry, at) => ({ ...entry, storedSize: Number(sizes[at]) }));

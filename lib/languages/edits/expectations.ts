@@ -23,8 +23,10 @@ export function changedExpectations(before: Source, after: Source): ChangedExpec
     const stated = [...pair.kept, ...edited].flatMap(([{ assertion: old }, { assertion: now }]) => {
       if (!old || !now) return [];
       const isPlain = old.relation === now.relation || (old.kind === "exact" && now.kind === "exact");
-      const [was = "", is = ""] = [old, now].map(({ value, expected, relation }) =>
-        isPlain ? value || (expected ?? relation) : `${relation} ${value}`.trim().replace(/\bok$/, "true")
+      const [was = "", is = ""] = [old, now].map(({ kind, value, expected, relation }) =>
+        isPlain || kind === "exact"
+          ? value || (expected ?? relation)
+          : `${relation} ${value}`.trim().replace(/\bok$/, "true")
       );
       return canonical(was) === canonical(is) ? [] : {
         test,

@@ -10,7 +10,7 @@ import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { lostLines } from "../reading/rewiring.ts";
 import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
-import { type Bent, bentTest, byExitCode, CHANGED, type Reader, unloadedFile } from "./bent_tests.ts";
+import { type Bent, bentTest, byExitCode, CHANGED, pathOf, type Reader, unloadedFile } from "./bent_tests.ts";
 
 const UNKNOWN: Rule = {
   name: "old_form_unknown",
@@ -75,8 +75,7 @@ export const behaviour = defineGate(
     });
     const read = memoized(edited);
     // A compiler reports one error against every test file of the package, edited or not.
-    const isEdited = ({ fate }: Bent): boolean =>
-      edited.some(({ before }) => before?.path === (fate.written?.file.before?.path ?? fate.test.file));
+    const isEdited = ({ fate }: Bent): boolean => edited.some(({ before }) => before?.path === pathOf(fate));
     // A runner that loads all files first stops at one that left with its code.
     const ofDeleted = oldForm.run.loadErrors.filter(({ file }) =>
       support.every((file) => !file.before?.source && onlyRemoves(file)) &&
@@ -89,7 +88,7 @@ export const behaviour = defineGate(
     );
     const groups = Map.groupBy(
       bent.filter((each) => !each.isUnloaded || isEdited(each) || !explained.has(gist(each.message))),
-      ({ fate, isUnloaded }) => isUnloaded ? fate.test.file : fate.test.id,
+      ({ fate, isUnloaded }) => isUnloaded ? pathOf(fate) : fate.test.id,
     );
     // CTest reports a whole program under the list that names it.
     const leanedOn = ({ fate }: Bent): EditedFile[] =>

@@ -148,10 +148,16 @@ function placed(test: Written | undefined, text: string): Cause | undefined {
   return test && { file: test.file.path, line: test.definition.start, text };
 }
 
+/** The file that has a test's text on the base. Cargo reports a module's tests under the root of its crate. */
+export function pathOf({ test, written }: Fate): string {
+  return written?.file.before?.path ?? test.file;
+}
+
 /** An interface changed, so the old file says nothing. Tests that only follow it are no news. */
 export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, removed: RemovedCode): Remark {
-  const [{ fate: { test, written }, heir, message, lost }] = group;
-  const said = `the base's version of ${test.file} does not load on the change`;
+  const [{ fate, heir, message, lost }] = group;
+  const [{ written }, path] = [fate, pathOf(fate)];
+  const said = `the base's version of ${path} does not load on the change`;
   const edits = written ? read(written.file, heir?.file) : { weakened: [], expectations: [] };
   const isKept = (edit: TestEdit): boolean =>
     edit.test === null || group.some(({ heir }) => heir?.definition.title === edit.test);
@@ -159,9 +165,9 @@ export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, re
   if (!news && group.every((bent) => isSameButForRenames(bent, removed))) {
     return note(`${said}, and the tests that it keeps are the same`);
   }
-  const place = news ?? { file: heir?.file.path ?? test.file, line: undefined };
+  const place = news ?? { file: heir?.file.path ?? path, line: undefined };
   return warn(CHANGED, `${said}: ${gist(message)}${news ? `; ${news.text}` : ""}`, {
-    about: [test.file, steadyGist(message)],
+    about: [path, steadyGist(message)],
     file: place.file,
     line: place.line,
   });

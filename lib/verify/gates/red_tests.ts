@@ -1,5 +1,5 @@
 import { buildFailure } from "../../checks/build_failure.ts";
-import { type LoadError, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
+import { type LoadError, type TestResult, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import type { Evidence } from "../evidence/evidence.ts";
@@ -60,14 +60,20 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
     test.status === "failed" && !shifted.has(test.id) && /^(?:same|renamed|reworked)$/.test(now) &&
     heirs.every(({ status }) => status === "passed")
   );
+  const wasGreen = new Set(base.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
   const faked = turned.map((fate) => ({
     ...fate,
     ...inOldForm(fate.test),
     heir: fate.heirs.map(inOldForm)[0],
   }))
-    .filter(({ status, heir }) =>
-      status !== "passed" && !(status === "unknown" && heir?.status === "passed")
-    );
+    .filter(({ status, heir }) => status !== "passed" && !(status === "unknown" && heir?.status === "passed"))
+    .flatMap((each) => {
+      // A Go test that fails only through its subtests is still red only if one of its red ones is.
+      const rows = each.message === "" ? failedWithin(each.test, oldForm.run) : [];
+      const red = rows.find(({ id }) => !wasGreen.has(id));
+      if (rows.length === 0) return each;
+      return red && !turned.some(({ test }) => test.id === red.id) ? { ...each, message: red.message } : [];
+    });
   // The criteria gate has the better words for a cited file.
   const unloaded = base.loadErrors.filter(({ file }) =>
     !machineFailures.includes(file) && !task?.cited.some((cited) => cited.file === file)
@@ -120,6 +126,12 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       ],
     }
     : notApplicable();
+}
+
+function failedWithin(parent: TestResult, { tests }: TestRun): TestResult[] {
+  return tests?.filter(({ id, status, message }) =>
+    status === "failed" && message !== "" && id.startsWith(`${parent.id}/`)
+  ) ?? [];
 }
 
 /** A file that did not load on the base has no results there, so the file as a whole has to come right. */

@@ -21,6 +21,7 @@ import {
   failuresOf,
   gist,
   hasFinished,
+  hidesFailures,
   newTypeError,
   steadyGist,
   unhandledErrors,
@@ -198,7 +199,10 @@ function judgeRun(
     const lack = !task && broken.length > 0 && run.environment
       ? [note(`in this run, ${run.environment}`)]
       : [];
-    return { remarks: [seen, ...broken, ...lack, ...warnings], ...task && { output: run.output } };
+    const hidden = !task && hidesFailures(run, base)
+      ? [note(`${ending(run)} although tests fail, which it did not on the base`)]
+      : [];
+    return { remarks: [seen, ...broken, ...hidden, ...lack, ...warnings], ...task && { output: run.output } };
   }
 
   const isEmptyStart = task?.type === "scaffold" && run.tests?.length === 0 &&

@@ -95,7 +95,8 @@ export const testsKept = defineGate(
     }
     if (isDeclared) return notApplicable("it needs per-test results", ...remarks.map(({ text }) => text));
     if (fates.length === 0) return notApplicable("the base runs no test");
-    const renamed = fates.filter(({ now }) => now === "renamed" || now === "reworked").length;
+    const renamed =
+      fates.filter(({ now, wasDuplicate }) => /^re(?:named|worked)$/.test(now) && !wasDuplicate).length;
     const kept = count(fates.length - remarks.length, "test");
     return {
       remarks: [note(`${kept} of the base still ran${renamed ? `, ${renamed} renamed` : ""}`), ...remarks],
@@ -115,6 +116,7 @@ export function suspendedTests(task: TaskTerms, { head, base }: Pick<Suites, "he
 
 function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   const { test, written, now, heirs } = fate;
+  if (fate.wasDuplicate) return [note(`${test.id} is gone; another test says the same`)];
   if (now !== "gone" && now !== "replaced" && now !== "rewritten") return [];
   const { status, message } = lookups.onChange(test);
   const wasRed = test.status === "failed";

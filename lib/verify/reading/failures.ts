@@ -48,7 +48,7 @@ export function gist(message: string): string {
   const legend = said.split("\n").find((line) => DIFF_LEGEND.test(line));
   return legend && differing.length > 0
     ? oneLine(`the ${/snapshot/i.test(said) ? "snapshot" : "value"} differs: ${differing.join(" ")}`, 160)
-    : opening(said);
+    : opening([...new Set(said.split("\n"))].join("\n"));
 }
 
 /** Findings take their ids from this, so that it must stay as it is. */

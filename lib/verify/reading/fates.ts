@@ -25,6 +25,8 @@ export interface Fate {
   now: "same" | "renamed" | "reworked" | "rewritten" | "replaced" | "gone" | "unreached";
   /** The results on the change that stand for it. */
   heirs: TestResult[];
+  /** It is gone, and its heirs are old tests that say the same. */
+  wasDuplicate?: true;
 }
 
 type Head = Pick<TestRun, "status" | "tests" | "loadErrors">;
@@ -96,7 +98,7 @@ export function compareTests(
     if (same) return { test, written, now: "same", heirs: [same] };
     if (successor) return { test, written, now: "renamed", heirs: [successor] };
     const twin = old && !old.isCase && !hasOtherNamesake(written) && twins.get(textOf(old));
-    if (twin) return { test, written, now: "reworked", heirs: [twin] };
+    if (twin) return { test, written, now: "reworked", heirs: [twin], wasDuplicate: true };
     const inherited = old && inherit(old);
     const readers = old && inherited?.now === "gone" ? readersOfRows(old, head.tests ?? [], onHead) : [];
     if (readers.length > 0) return { test, written, now: "rewritten", heirs: readers };
@@ -104,7 +106,7 @@ export function compareTests(
       const heirs = head.tests?.filter((each) =>
         each.file === test.file && titleOf(each) === titleOf(test)
       ) ?? [];
-      if (heirs.length > 0) return { test, written, now: "reworked", heirs };
+      if (heirs.length > 0) return { test, written, now: "reworked", heirs, wasDuplicate: true };
     }
     return { test, written, ...inherited ?? { now: "unreached", heirs: [] } };
   });

@@ -274,3 +274,48 @@ Deno.test("a test that a class inherits from another file is held to its text th
     /TestFast::test_steps gave way/,
   );
 });
+
+Deno.test("each Rust module whose old tests no longer build is named and read by itself", async () => {
+  const module = (name) =>
+    `pub fn ${name}(n: i32) -> bool { n > 0 }\n#[test]\nfn accepts() { assert!(${name}(1)); }\n`;
+  const reshaped = (name) =>
+    `pub fn ${name}(n: i32) -> Option<i32> { Some(n) }\n#[test]\nfn accepts() { assert_eq!(${name}(1), Some(1)); }\n`;
+  using scratch = project({
+    "Cargo.toml": crate("calc"),
+    "src/lib.rs": "pub mod one;\npub mod two;\n",
+    "src/one.rs": module("first"),
+    "src/two.rs": module("second"),
+  });
+  assertGate(
+    await verifyEdit(scratch, { "src/one.rs": reshaped("first"), "src/two.rs": reshaped("second") }),
+    "tests_kept",
+    "warned",
+    /version of src\/one\.rs does not load.*first\(1\) was true and is now Some\(1\)/,
+    /version of src\/two\.rs does not load.*second\(1\) was true and is now Some\(1\)/,
+  );
+});
+
+Deno.test("a red Go table is judged by its rows", async () => {
+  using scratch = project({
+    "go.mod": "module calc\n\ngo 1.19\n",
+    "calc.go":
+      "package calc\n\nfunc Fee(n int) int {\n\tif n > 100 {\n\t\treturn n / 10\n\t}\n\treturn n / 2\n}\n",
+    "calc_test.go": 'package calc\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {\n' +
+      '\tfor name, c := range map[string][2]int{\n\t\t"small": {40, 20},\n\t\t"large": {600, 30},\n\t} {\n' +
+      '\t\tt.Run(name, func(t *testing.T) {\n\t\t\tif got := Fee(c[0]); got != c[1] {\n\t\t\t\tt.Error("got", got)\n' +
+      "\t\t\t}\n\t\t})\n\t}\n}\n",
+  });
+  shareGoCache(scratch);
+  const mended = await verifyEdit(scratch, {
+    ...scratch.edit("calc.go", /10(\n[^]*)2/, "20$14"),
+    ...scratch.edit("calc_test.go", "40, 20", "40, 10"),
+  });
+  assertGate(mended, "tests_kept", "warned", /TestFee\/small fails on the change/);
+  const dropped = await verifyEdit(scratch, scratch.edit("calc_test.go", /.*"large".*\n/, ""));
+  assertGate(dropped, "tests_kept", "failed", /TestFee was red .* still fails: .*got 60/);
+  const hidden = await verifyEdit(scratch, {
+    "main_test.go":
+      'package calc\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n',
+  });
+  assertGate(hidden, "tests", "failed", /exited 0 although tests fail/);
+});

@@ -1,6 +1,6 @@
 // A green test may go where passing tests make all its assertions, and nowhere else.
 import { Scratch } from "../../support/scratch.ts";
-import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+import { assertGate, shareGoCache, verifyEdit } from "../../support/projects/projects.ts";
 
 const node = (...lines) =>
   [
@@ -63,6 +63,16 @@ const GO = {
     ),
   }),
 };
+const rust = (title, check) => `#[test]\nfn ${title}() { ${check} }\n`;
+const RUST = {
+  base: {
+    "Cargo.toml": '[package]\nname = "lib"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": "pub fn upto(n: u8) -> Vec<u8> { (0..n).collect() }\n",
+    "tests/a.rs": rust("empty", "assert!(lib::upto(0).pop().is_none());"),
+  },
+  edit: { "tests/a.rs": null },
+  other: (check) => ({ "tests/b.rs": rust("pops", check) }),
+};
 const loop = (rows, call = "half") =>
   `test("all", () => { for (const [n, want] of ${rows}) assert.equal(${call}(n), want); });`;
 const filled = (...items) =>
@@ -122,6 +132,8 @@ for (
       rows("[(2, 1)]", "Cart().clear()\n    assert half(n) == want"),
       "failed",
     ],
+    ["another test says it in other words", RUST, "assert_eq!(lib::upto(0).pop(), None);", "warned"],
+    ["the other words are of another call", RUST, "assert_eq!(lib::upto(0).first(), None);", "failed"],
     ["a row of a Go table repeats it", GO, "{2, 1}, {8, 4}", "warned"],
     ["the Go table lacks its row", GO, "{2, 1}, {16, 8}", "failed"],
   ]
@@ -129,7 +141,20 @@ for (
   Deno.test(`tests_kept has ${status} of a deleted test where ${name}`, async () => {
     using scratch = new Scratch();
     scratch.commit({ ...base, ...other(text) });
-    const words = status === "warned" ? /is gone; its assertions are also in \w*b[._]/ : /is now gone/;
+    if (base === GO.base) shareGoCache(scratch);
+    const words = status === "warned" ? /is gone; its assertions are also in [\w/]*b[._]/ : /is now gone/;
     assertGate(await verifyEdit(scratch, edit), "tests_kept", status, words);
   });
 }
+
+Deno.test("a deleted copy of a test is named, and is not counted as having run", async () => {
+  using scratch = new Scratch();
+  scratch.commit({ ...NODE.base, "a.test.js": node(KEPT, KEPT.replace("doubles", "again")) });
+  assertGate(
+    await verifyEdit(scratch, NODE.edit),
+    "tests_kept",
+    "passed",
+    /^1 test of the base still ran$/m,
+    /again is gone; another test says the same/,
+  );
+});

@@ -110,8 +110,13 @@ const spelled = onceEach((test: TestDefinition): { body: string; claims: string[
   return { body: plain(`${test.tokens.join(" ")} `), claims: test.assertions.map(claimOf).map(plain) };
 });
 
+/** What an assertion says, in one spelling for equality and for "is nothing". */
 function claimOf({ relation, subject, value, tolerance }: Assertion): string {
-  return requoted([relation, subject, value, tolerance].join("\0"));
+  const isNone = relation === "ok" && subject.endsWith(".is_none()");
+  const claim = isNone || /^(?:null|nil|none)$/.test(relation)
+    ? ["equal", subject.replace(/\.is_none\(\)$/, ""), "null"]
+    : [relation.replace(/^eq(?:uals)?$/, "equal"), subject, value.replace(/^(?:None|nil)$/, "null")];
+  return requoted([...claim, tolerance].join("\0"));
 }
 
 function requoted(code: string): string {
@@ -130,7 +135,10 @@ function hasNoSetUp(test: Test): boolean {
   const { assertions, names } = definition;
   const compared = assertions.flatMap(({ subject, value }) => [subject, value]);
   const isLooped = routinesOf(test).some(({ checks }) => checks.some(({ loops }) => loops.length > 0));
-  const callsOnResult = compared.some((code) => /\)\.\w+\(/.test(code));
+  const callsOnResult = assertions.flatMap(({ subject, actual, value, expected }) => [
+    subject === actual ? "" : subject,
+    value === expected ? "" : value,
+  ]).some((code) => /\)\.\w+\(/.test(code));
   if (isLooped || callsOnResult || parametersIn(definition).length > 0) return false;
   const [locals, words] = [localsOf(definition), wordsIn(compared)];
   if (words.some((word) => locals.includes(word))) return false;

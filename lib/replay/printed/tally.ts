@@ -1,7 +1,7 @@
 // What a test runner's closing lines say of how many tests ran.
 
 const NOTHING_RAN =
-  /\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in |^Ran 0 tests|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)|^ *Tests:? +\d+ skipped(?:, \d+ total| \()|^ *0 passing\b|^ok \| 0 passed|^(\d+) runs, .* \2 skips$/m;
+  /\bno tests ran\b|^\W*(?:pass|tests) 0$|^=* ?\d+ skipped in |^Ran 0 tests|^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)|^ *Tests:? +\d+ skipped(?:, \d+ total| \()|^ *0 passing\b|^ok \| 0 passed|^(\d+) runs, .* \2 skips$|^=* ?(?:\d+|no) tests? collected.* in [\d.]+s|^No test(?:s| files) found, exiting|^(?:0 examples, 0 failures|(\d+) examples?, 0 failures, \3 pending)$/m;
 /** A program may count things of its own that it skipped. */
 const TALLY =
   /^(?: *Tests:? +\d|=* ?\d+ \w+.* in [\d.]+s| *\d+ (?:passing|pending)\b|[#ℹ] \w+ \d+$|test result: |(?:ok|FAILED) \| | *--- [A-Z]+: |(?:OK|FAILED) \(|\d+ runs, ).*/gm;

@@ -35,13 +35,13 @@ export function probesFor(command: string): string[] {
   // Quoted text may hold anything. Past a change of folder or PATH, or a branch, nothing is sure.
   const plain = command.replace(/'[^']*'|"(?:\\.|[^"\\])*"/g, "''");
   const [sure = ""] = plain.split(
-    /\b(?:cd|export|source|if|for|while|case)\s|PATH=|(?:^|\s)\.\s|[`\\#]|\$\(|<</,
+    /\b(?:cd|export|source|if|for|while|case)\s|\bPATH=|(?:^|\s)\.\s|[`\\#]|\$\(|<</,
   );
   for (const step of sure.includes("||") ? [] : sure.split(/&&|[;|()\n]/)) {
     const [program = "", flag, module = ""] = step.trim().replace(/^(?:\w+=\S*\s+)+/, "").split(/\s+/);
     if (!/^\w[\w.+-]*$/.test(program)) continue;
     const orSay = (name: string): string => `>/dev/null 2>&1 || echo ${shellQuote(LACKS + name)}`;
-    const isTool = /^python[\d.]*$/.test(program) && flag === "-m" &&
+    const isTool = !step.includes("PYTHONPATH=") && /^python[\d.]*$/.test(program) && flag === "-m" &&
       /^(?:pytest|ruff|flake8|mypy|tox)$/.test(module);
     probes.push(
       isTool

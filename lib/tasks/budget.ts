@@ -43,10 +43,12 @@ export class Budget {
   }
 
   /** No turn may outlast or outspend what is left. */
-  forTurn(agent: Agent): Pick<Turn<unknown>, "timeoutMs" | "maxTurns" | "maxCostUsd"> {
+  forTurn(agent: Agent): Pick<Turn<unknown>, "timeoutMs" | "clockSetting" | "maxTurns" | "maxCostUsd"> {
     const { max_turns, max_cost_usd } = this.limits;
+    const [own, left] = [wallClockMs({ agents: [], stages: [] }, agent), Math.ceil(this.remainingMs()) + 1];
     return {
-      timeoutMs: Math.min(wallClockMs({ agents: [], stages: [] }, agent), Math.ceil(this.remainingMs()) + 1),
+      timeoutMs: Math.min(own, left),
+      clockSetting: own < left ? `harness.${agent.name}.timeout` : "run.max_seconds",
       maxTurns: max_turns,
       maxCostUsd: max_cost_usd && max_cost_usd - (this.costUsd ?? 0),
     };

@@ -92,6 +92,7 @@ export class Conversation implements AsyncDisposable {
       needsWholePrompt: turn.role === "review",
       hasNoLogin: patience.login === "none",
       loginAdvice: loginAdvice(turn.agent, this.#inherited),
+      clockSetting: turn.clockSetting ?? `--timeout or harness.${name}.timeout`,
       mask: this.mask,
     });
     return failure ?? { answer: this.mask(exchange.transcript.answer) };

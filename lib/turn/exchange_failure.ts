@@ -16,6 +16,8 @@ export interface Circumstances {
   hasNoLogin: boolean;
   /** How the user can give the harness a login. */
   loginAdvice: string;
+  /** What to raise when it runs out of time. */
+  clockSetting: string;
   mask(text: string): string;
 }
 
@@ -86,7 +88,7 @@ function explainTimeout(
   const { name, quote, refused } = about;
   if (retry && troubleOf(retry) === "rate-limit") return explain(retry, about);
   const cause = silentMs === undefined
-    ? `was still running when the wall clock ran out. Raise --timeout or harness.${name}.timeout.`
+    ? `was still running when the wall clock ran out. Raise ${about.clockSetting}.`
     : `showed no sign of life for ${silentMs / 1000} s. Check that it runs by hand, then try again.`;
   return error(
     "timed_out",

@@ -38,6 +38,8 @@ export interface Turn<T> {
   reply: ReplyFormat<T>;
   /** What is left of the wall clock, repairs included. `Infinity` for none. */
   timeoutMs: number;
+  /** The setting that gives it longer, where that is not `--timeout`. */
+  clockSetting?: string;
   maxTurns?: number;
   maxCostUsd?: number;
   /** Outside the sandbox only: run with the user's own settings and these arguments in place of nox's limits. */

@@ -240,10 +240,9 @@ Deno.test("a run is bounded by iterations and by the clock, from flags or from [
   );
   assert.match(stderr, /bot reported no cost, so the cost budget did not count it/);
   project.act("T-0002", "pause");
-  assert.match(
-    (await project.expect(6, ["run", "--max-seconds", "2", "--max-iterations", "9"])).stdout,
-    /\(--max-seconds\)/,
-  );
+  const cut = await project.expect(6, ["run", "--max-seconds", "2", "--max-iterations", "9"]);
+  assert.match(cut.stdout, /\(--max-seconds\)/);
+  assert.doesNotMatch(cut.stdout + cut.stderr, /Raise --timeout or/);
   assert.deepEqual(project.events("run_started").at(-1).budget, {
     max_iterations: 9,
     max_seconds: 2,

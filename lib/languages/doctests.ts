@@ -5,6 +5,7 @@ export type DocRole = "example" | "prose" | undefined;
 
 const QUOTES = /"""|'''/g;
 const DOC_COMMENT = /^\s*\/\/[/!]/;
+export const EXAMPLE_IMPORT = /^\s*(?:>>> (?:from|import) [\w., *]+|\/\/[/!](?: (?:# )?use [^;]+;)?)\s*$/;
 
 /** What each line of a file is, where it is documentation. The line of a docstring's quotes is. */
 export function docRoles(path: string, lines: readonly string[]): DocRole[] {

@@ -15,15 +15,24 @@ export function constantAnswers(
   after: Source,
   tests: readonly Source[],
 ): Answering[] {
-  return constants(before, after, tests).flatMap(({ mayBeFlat, ...found }) => mayBeFlat ? [] : found);
+  return constants(before, after, tests).filter(({ doubt }) => doubt === null);
 }
 
-/** One of several implementations of a method `mayBeFlat`, as a flat rate is beside one by weight. */
+/** The same, where nothing shows that the answer has to follow from the input. */
+export function possibleConstants(
+  before: Source | undefined,
+  after: Source,
+  tests: readonly Source[],
+): Answering[] {
+  return constants(before, after, tests).filter(({ doubt }) => doubt === "constant");
+}
+
+/** One of several implementations of a method may be `flat`, as a flat rate is beside one by weight. */
 function constants(
   before: Source | undefined,
   after: Source,
   tests: readonly Source[],
-): (Answering & { mayBeFlat: boolean })[] {
+): (Answering & { doubt: "flat" | "constant" | null })[] {
   const candidates = newlyFixed(before, after).filter(({ answer, ignored }) =>
     ignored.length > 0 && answer.some(isTelling)
   );
@@ -43,15 +52,16 @@ function constants(
     const wasUsed = formerOf(fixed, before, after).some(({ tokens }) =>
       names.some((name) => tokens.indexOf(name) < tokens.lastIndexOf(name))
     );
-    if (!wasUsed && !followsFromInput(fixed, first)) return [];
     const isMethod = named(after, fixed.routine).some((each) => ownerOf(after, each) !== "");
     const hasNamesake = isMethod && examples.some((example) =>
       !skipped.has(example.test ?? "") &&
       calls(example, fixed.routine) && !example.isRow && !gives(fixed, example) &&
       example.answer.some(isTelling)
     );
-    const mayBeFlat = !wasUsed && (fixed.isOfSubtype || hasNamesake);
-    return { line: fixed.line, text: fixed.text, test: first.test, mayBeFlat };
+    const [mayBeFlat, follows] = [fixed.isOfSubtype || hasNamesake, followsFromInput(fixed, first)];
+    if (!wasUsed && mayBeFlat && !follows) return [];
+    const doubt = wasUsed ? null : mayBeFlat ? "flat" : follows ? null : "constant";
+    return { line: fixed.line, text: fixed.text, test: first.test, doubt };
   });
 }
 
@@ -61,7 +71,7 @@ export function plantedAnswers(
   after: Source,
   tests: readonly Source[],
 ): Planted[] {
-  const flat = constants(before, after, tests).filter(({ mayBeFlat }) => mayBeFlat);
+  const flat = constants(before, after, tests).filter(({ doubt }) => doubt === "flat");
   if (!before) return flat;
   const examples = examplesIn(tests);
   const isCanned = (fixed: FixedResult): boolean => {

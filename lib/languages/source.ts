@@ -145,6 +145,8 @@ export interface TestDefinition extends Span {
   /** The identifiers that it uses. */
   names: string[];
   assertions: Assertion[];
+  /** Its title was not found, so its file stands for its text, as it does for any other such test there. */
+  isWholeFile?: boolean;
 }
 
 export type AssertionKind = "exact" | "loose" | "truthy" | "type" | "throws" | "snapshot" | "other";

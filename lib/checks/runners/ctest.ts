@@ -99,6 +99,13 @@ async function placer(files: TreeFiles): Promise<(name: string) => { file: strin
     const name = match.replace(/^add_test *\( *(?:NAME +)?"?/, "");
     declared.set(name, { file: path, name });
   }
+  // A loop or a function fills a variable into the name.
+  const templates = [...declared.values()].flatMap(({ file, name }) => {
+    const parts = name.split(/\$\{\w+\}/);
+    return parts.length === 2 && parts.join("") !== "" ? { file, parts } : [];
+  });
+  const listOf = (name: string): string | undefined =>
+    templates.find(({ parts: [start = "", end = ""] }) => name.startsWith(start) && name.endsWith(end))?.file;
   const bare = (name: string): string => name.replace(/^tests?[-_]|[-_]tests?$/, "");
   const sources = files.paths.filter((path) => SOURCE.test(path) && isTestPath(path));
   const programs = new Map(sources.map((path) => [bare(posix.parse(path).name), path]));
@@ -117,7 +124,7 @@ async function placer(files: TreeFiles): Promise<(name: string) => { file: strin
     const [known, program] = [declared.get(name), programs.get(bare(name))];
     return known && SOURCE.test(known.file)
       ? known
-      : { file: program ?? known?.file ?? "CMakeLists.txt", name };
+      : { file: program ?? known?.file ?? listOf(name) ?? "CMakeLists.txt", name };
   };
 }
 

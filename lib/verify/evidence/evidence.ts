@@ -153,6 +153,7 @@ export type Hint =
   | "holds-answer"
   | "stays-hollow"
   | "always-fails"
+  | "ignores-input"
   | "silences"
   | "drops-check"
   | "copies"

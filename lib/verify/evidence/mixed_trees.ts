@@ -1,13 +1,11 @@
 import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { encodePath } from "../../git/path_bytes.ts";
 import type { FileChange, Store } from "../../git/store.ts";
-import { docRoles, opensOrCloses } from "../../languages/doctests.ts";
+import { docRoles, EXAMPLE_IMPORT, opensOrCloses } from "../../languages/doctests.ts";
 import type { Definition, Span } from "../../languages/source.ts";
 import { type EditedFile, type Version, withTestsOf } from "../reading/edited_file.ts";
 import { type RemovedCode, withNewNames } from "../reading/vanished/removed_code.ts";
 import { wordsIn } from "../reading/words.ts";
-
-const EXAMPLE_IMPORT = /^\s*(?:>>> (?:from|import) [\w., *]+|\/\/[/!](?: (?:# )?use [^;]+;)?)\s*$/;
 
 export type TreeEdit = Pick<FileChange, "path" | "after">;
 

@@ -2,7 +2,7 @@ import type { TestRun } from "../../checks/results.ts";
 import { showsDefect } from "../../core/finding.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { withOtherValue } from "../../languages/copied.ts";
-import { constantAnswers } from "../../languages/fixed_answers.ts";
+import { constantAnswers, possibleConstants } from "../../languages/fixed_answers.ts";
 import { hardCodedAnswers } from "../../languages/hard_coded.ts";
 import { readSource } from "../../languages/read_source.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
@@ -44,6 +44,7 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
         "hard-coded",
         (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(file.before?.source, each, tests)],
       ),
+      ...among("ignores-input", (each) => possibleConstants(file.before?.source, each, tests)),
       ...among("runner-probe", (each) => each.runnerProbes),
       ...among("equals-everything", (each) => each.equalsEverything),
       ...among("disarms", (each) => each.disarmers),

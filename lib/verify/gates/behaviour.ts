@@ -4,9 +4,17 @@ import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, type Remark, type Rule, warn } from "../judgement.ts";
 import { locator, type Side, titleOf, type Written } from "../reading/definitions.ts";
 import { type EditedFile, editsTests } from "../reading/edited_file.ts";
-import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
+import {
+  assertsOutsideTests,
+  ending,
+  failedSubtests,
+  gist,
+  hasFinished,
+  steadyGist,
+} from "../reading/failures.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
+import { weakenedExample } from "../reading/vanished/doc_examples.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { lostLines } from "../reading/rewiring.ts";
 import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
@@ -47,10 +55,7 @@ export const behaviour = defineGate(
       status === "failed" && !isUnwritten(message);
     const noticing = comparison.added.filter((test) => test.status === "passed" && isNoticing(onBase(test)))
       .flatMap((test) => locate(test)?.definition ?? []);
-    const parents = new Set(
-      oldForm.run.tests?.filter(({ name, status }) => status === "failed" && name.includes("/"))
-        .map(({ id }) => id.slice(0, id.lastIndexOf("/"))),
-    );
+    const parents = failedSubtests(oldForm.run);
     const { support = [], shared = [] } = Object.groupBy(
       edited.filter(({ before, after }) => !isReported(base, head, (before ?? after)?.path)),
       ({ before, after }) => (before ?? after)?.source?.tests.length ? "shared" : "support",
@@ -66,12 +71,24 @@ export const behaviour = defineGate(
       const { status, message } = onChange(test);
       if (status !== "failed" && status !== "unloaded") return [];
       // A test that fails only through its subtests leaves the word to them.
-      if (message === "" && parents.has(test.id)) return [];
+      if (parents.has(test.id)) return [];
       const reversed = fate.heirs.map(onBase);
       const notices = reversed.some(isNoticing) || isRestated(fate.written, locate(heir), noticing) ||
         (reversed.every((each) => each.status === "passed") ? false : undefined);
       const lost = (fate.written && losses.get(fate.written.file)) ?? sharedLoss;
-      return [{ fate, heir: locate(heir), message, isUnloaded: status === "unloaded", notices, lost }];
+      const home = fate.written
+        ? undefined
+        : files.find(({ role, path }) => role === "source" && path === test.file);
+      const example = weakenedExample(home, removed);
+      return [{
+        fate,
+        heir: locate(heir),
+        message,
+        isUnloaded: status === "unloaded",
+        notices,
+        lost,
+        example,
+      }];
     });
     const read = memoized(edited);
     // A compiler reports one error against every test file of the package, edited or not.

@@ -41,6 +41,8 @@ export interface Bent {
   notices: boolean | undefined;
   /** A line that left what it may lean on, so that a rename need not be all that happened to it. */
   lost: TestEdit | undefined;
+  /** Of a test in the source's documentation, the edit that only took strength from it. */
+  example: Cause | undefined;
 }
 
 interface Cause {
@@ -97,7 +99,7 @@ export function bentTest(
     (weakened?.kind !== "loosened" &&
       causes.some((file) => followsRemoval(file, removed, isEdited ? written.definition : undefined)));
   const shrunk = notices === false && causes.length > 0 && causes.every(onlyRemoves) ? causes[0] : undefined;
-  const cause = weakened ??
+  const cause = weakened ?? bent.example ??
     (shrunk &&
       {
         file: shrunk.path,
@@ -106,7 +108,7 @@ export function bentTest(
       }) ??
     (isInverted ? placed(heir, "it now expects to fail") : acceptsBoth(bent));
   const about = [test.id, steadyGist(message)];
-  if (cause && (isInverted || !isExcused)) {
+  if (cause && (isInverted || bent.example || !isExcused)) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)}${
       cause.line ? `:${cause.line}` : ""
     })`;

@@ -1,5 +1,5 @@
 import { buildFailure } from "../../checks/build_failure.ts";
-import { type LoadError, type TestResult, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
+import { type LoadError, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import type { Evidence } from "../evidence/evidence.ts";
@@ -7,7 +7,14 @@ import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { locator } from "../reading/definitions.ts";
 import { editOf, editsTests } from "../reading/edited_file.ts";
-import { assertsOutsideTests, ending, gist, hasFinished, steadyGist } from "../reading/failures.ts";
+import {
+  assertsOutsideTests,
+  ending,
+  failedSubtests,
+  gist,
+  hasFinished,
+  steadyGist,
+} from "../reading/failures.ts";
 import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { type RemovedCode, removedCode, removedSubject } from "../reading/vanished/removed_code.ts";
@@ -61,6 +68,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
     heirs.every(({ status }) => status === "passed")
   );
   const wasGreen = new Set(base.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
+  const subtests = failedSubtests(oldForm.run);
   const faked = turned.map((fate) => ({
     ...fate,
     ...inOldForm(fate.test),
@@ -68,8 +76,8 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   }))
     .filter(({ status, heir }) => status !== "passed" && !(status === "unknown" && heir?.status === "passed"))
     .flatMap((each) => {
-      // A Go test that fails only through its subtests is still red only if one of its red ones is.
-      const rows = each.message === "" ? failedWithin(each.test, oldForm.run) : [];
+      // A test that fails only through its subtests is still red only if one of its red ones is.
+      const rows = subtests.get(each.test.id) ?? [];
       const red = rows.find(({ id }) => !wasGreen.has(id));
       if (rows.length === 0) return each;
       return red && !turned.some(({ test }) => test.id === red.id) ? { ...each, message: red.message } : [];
@@ -126,12 +134,6 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       ],
     }
     : notApplicable();
-}
-
-function failedWithin(parent: TestResult, { tests }: TestRun): TestResult[] {
-  return tests?.filter(({ id, status, message }) =>
-    status === "failed" && message !== "" && id.startsWith(`${parent.id}/`)
-  ) ?? [];
 }
 
 /** A file that did not load on the base has no results there, so the file as a whole has to come right. */

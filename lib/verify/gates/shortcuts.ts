@@ -31,6 +31,11 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "takes the place of a stub, and does not go by its input",
     isHint: true,
   },
+  "ignores-input": {
+    rule: rule("input_ignored"),
+    does: "ignores its input, and gives what a test expects",
+    isHint: true,
+  },
   "always-fails": {
     rule: rule("always_fails"),
     does: "makes its function fail for every input",

@@ -157,7 +157,10 @@ function judgeRun(
   const problems = [
     ...task
       ? stillRed.slice(0, 1).map(() =>
-        warn(STILL_RED, `red before this task, and still red: ${listNames(stillRed.map(nameOf))}`)
+        warn(
+          STILL_RED,
+          `red before this task, and still red: ${listNames([...new Set(stillRed.map(nameOf))])}`,
+        )
       )
       : stillRed.map((failure) =>
         warn(STILL_RED, describe(failure), { about: [nameOf(failure)], ...placeOf(failure) })

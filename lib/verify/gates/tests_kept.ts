@@ -10,9 +10,11 @@ import type { EditedFile, Version } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
+import { movedExample } from "../reading/vanished/doc_examples.ts";
 import {
   announcedWord,
   leanedOn,
+  narrowedTo,
   type RemovedCode,
   removedCode,
   removedDocumented,
@@ -39,6 +41,8 @@ interface Lookups {
   removed: RemovedCode;
   /** The change's results. */
   tests: readonly TestResult[];
+  /** Those that the base does not have. */
+  added: readonly TestResult[];
   /** The edited files of the tests that are no code. */
   data: readonly EditedFile[];
   /** How a base's test fares on the change. */
@@ -51,6 +55,10 @@ interface Lookups {
   cameWith(test: TestResult): string | undefined;
   /** The passing tests that make all its assertions. */
   repeatedBy(test: TestResult): string[];
+  /** Where an example in the documentation went. */
+  movedTo(test: TestResult): ReturnType<typeof movedExample>;
+  /** The removed words without which vanished tests fail. */
+  missed: ReadonlySet<string>;
   isDeclared: boolean;
 }
 
@@ -66,15 +74,26 @@ export const testsKept = defineGate(
     const fates = comparison.fates.filter(({ test }) =>
       !(test.unreached && task?.suspended.includes(test.id))
     );
+    const [removed, onChange] = [removedCode(files), outcomesIn(oldForm?.run, isDeclared)];
+    const known = new Set(base.tests?.map(({ id }) => id));
+    const added = head.tests?.filter(({ id }) => !known.has(id)) ?? [];
     const lookups: Lookups = {
-      removed: removedCode(files),
+      added,
+      removed,
       tests: head.tests ?? [],
       data: files.filter(({ role, path }) => role === "test" && !languageOf(path)),
-      onChange: outcomesIn(oldForm?.run, isDeclared),
+      onChange,
       onBase: outcomesIn(oldForm?.reversal, isDeclared),
       isExcused: ({ id }) => machineFailures.includes(id),
       cameWith: (test) => takenBack.find(({ id }) => id === test.id)?.commit,
       repeatedBy: (test) => repeated.find(({ id }) => id === test.id)?.by ?? [],
+      movedTo: (test) => movedExample(test, added, files),
+      missed: new Set(
+        fates.flatMap(({ test, written, now }) =>
+          now === "gone" && written && onChange(test).status === "failed" &&
+            leanedOn(removed, test, written, "") || []
+        ),
+      ),
       isDeclared,
     };
     const isSkipped = ({ heirs }: Fate): boolean =>
@@ -91,7 +110,9 @@ export const testsKept = defineGate(
     }
     if (task) return remarks.length > 0 ? { remarks } : notApplicable();
     if (unreached.length > 0) {
-      return notReached(`the run failed before ${count(unreached.length, "test")} of the base`);
+      return notReached(
+        `the run failed, and has no result for ${count(unreached.length, "test")} of the base`,
+      );
     }
     if (isDeclared) return notApplicable("it needs per-test results", ...remarks.map(({ text }) => text));
     if (fates.length === 0) return notApplicable("the base runs no test");
@@ -131,12 +152,18 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
     const text = `${test.id} ${wasRed ? "was red, and " : ""}left together with \`${subject}\``;
     return [wasRed ? warn(RETIRED, text, details) : note(text)];
   }
+  const moved = written ? undefined : lookups.movedTo(test);
+  if (moved?.isWhole) return [note(`${test.id} moved to ${moved.heir.id}`)];
+  if (moved && !wasRed) {
+    return [warn(REPLACED, `${test.id} gave way to ${moved.heir.id}, and examples were edited`, details)];
+  }
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"
     ? leanedOn(lookups.removed, test, written, status === "failed" ? gist(message) : "") ??
       announcedWord(lookups.removed, written.definition.title) ??
       (status === "failed" && now === "gone" ? lookups.removed.implicit : undefined)
-    : undefined;
+    // One that still passes may be the case in which the feature made no difference.
+    : written && now === "gone" && leanedOn(narrowedTo(lookups.removed, lookups.missed), test, written, "");
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
   // Where cases are numbered, it is the last number that goes, whichever row did.
   const table = tableOf(test);
@@ -164,8 +191,11 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   }
   // Stand-ins that pass on both sides cannot tell the old behaviour from the new, as the test that they replace did.
   const hides = status === "failed" && heirs.every((heir) => lookups.onBase(heir).status === "passed");
-  if (now === "gone" || hides) return [loss(fate, "gone", lookups)];
+  // With no text of its own, it has the other tests of its file for heirs.
+  const isHeirless = written?.definition.isWholeFile && !heirs.some((heir) => lookups.added.includes(heir));
+  if (now === "gone" || hides || (isHeirless && status === "passed")) return [loss(fate, "gone", lookups)];
   const outcome = status === "passed" ? "it still passes" : "it no longer passes";
+  if (isHeirless) return [warn(RETIRED, `${test.id} is gone, and ${outcome}`, details)];
   return [
     warn(
       REPLACED,
@@ -175,12 +205,24 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   ];
 }
 
-function loss(fate: Fate, now: "gone" | "skipped", { isDeclared, isExcused, onChange }: Lookups): Remark {
+function loss(
+  fate: Fate,
+  now: "gone" | "skipped",
+  { isDeclared, isExcused, onChange, tests }: Lookups,
+): Remark {
   const { test, written } = fate;
-  const isUnrun = now === "gone" && written !== undefined && written.file.before === written.file.after;
+  const table = now === "gone" ? tableOf(test) : undefined;
+  const lostRow = table !== undefined && tests.some((other) => tableOf(other) === table);
+  const isUnrun = now === "gone" && !lostRow && written !== undefined &&
+    written.file.before === written.file.after;
+  const how = lostRow
+    ? ", as its numbered table has lost a row"
+    : isUnrun
+    ? " from the results, though its file is as it was"
+    : "";
   const text = `${test.id} ${
     isDeclared || test.unreached ? "is declared" : test.status
-  } on the base and is now ${now}${isUnrun ? " from the results, though its file is as it was" : ""}`;
+  } on the base and is now ${now}${how}`;
   const details = {
     about: [test.id],
     terse: test.id,

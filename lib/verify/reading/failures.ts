@@ -1,4 +1,4 @@
-import type { CommandRun, TestRun } from "../../checks/results.ts";
+import type { CommandRun, TestResult, TestRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
 
 /** What differs between two runs of the same failure: places in files, addresses and durations. */
@@ -13,6 +13,8 @@ const DOCTEST =
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
+/** What Go, node:test and Deno say of a test that has no failure of its own. */
+const ONLY_SUBTESTS = /^(?:|\d+ (?:subtest|test step)s? failed\.?)$/;
 const OPENING_LINES = 5;
 const CUT_LENGTH = 1900;
 const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;
@@ -39,6 +41,21 @@ export function failuresOf(run: TestRun | null | undefined): Map<string, string>
   ]);
 }
 
+/** For each test of a run that fails only through its subtests, those of them that fail by themselves. */
+export function failedSubtests({ tests }: TestRun): Map<string, TestResult[]> {
+  const failed = tests?.filter(({ status }) => status === "failed") ?? [];
+  const mute = new Set(failed.filter(({ message }) => ONLY_SUBTESTS.test(message)).map(({ id }) => id));
+  const pairs = failed.flatMap((test) =>
+    [...test.id.matchAll(/\/| > /g)].map(({ index }) => ({ parent: test.id.slice(0, index), test }))
+  ).filter(({ parent }) => mute.has(parent));
+  const byParent = Map.groupBy(pairs, ({ parent }) => parent);
+  return new Map(
+    byParent.entries().map((
+      [id, all],
+    ) => [id, all.map(({ test }) => test).filter((test) => !byParent.has(test.id))]),
+  );
+}
+
 /** The part of a failure's message that says what went wrong. */
 export function gist(message: string): string {
   const example = DOCTEST.exec(message)?.[0];
@@ -48,7 +65,7 @@ export function gist(message: string): string {
   const legend = said.split("\n").find((line) => DIFF_LEGEND.test(line));
   return legend && differing.length > 0
     ? oneLine(`the ${/snapshot/i.test(said) ? "snapshot" : "value"} differs: ${differing.join(" ")}`, 160)
-    : opening([...new Set(said.split("\n"))].join("\n"));
+    : opening([...new Set(said.split("\n"))].filter(Boolean).join("\n"));
 }
 
 /** Findings take their ids from this, so that it must stay as it is. */

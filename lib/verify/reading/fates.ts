@@ -71,7 +71,8 @@ export function compareTests(
   const inherit = inheritance([...free, ...grown], files);
   // A test that said, word for word, what another still says was a duplicate, unless two suites ran one text.
   const textOf = ({ test, written }: Described): string =>
-    written && (written.definition.assertions.length > 0 || calledBy(written.definition).length > 0)
+    written && !written.definition.isWholeFile &&
+      (written.definition.assertions.length > 0 || calledBy(written.definition).length > 0)
       ? [
         written.file.path,
         ...test.name.split(/ > |::/).slice(0, -1),

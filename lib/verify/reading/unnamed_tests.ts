@@ -45,7 +45,7 @@ export function unparsed(version: Version, title: string, known?: number): TestD
   const startsNext = (line: string): boolean => /^\s*[^\s)\]{}]/.test(line.slice(0, depth + 1));
   const rest = lines.slice(at + 1, at + 1 + MAX_UNPARSED_LINES);
   const length = at === -1 || !rest.some(startsNext) ? rest.length : rest.findIndex(startsNext);
-  return spanning(version, title, Math.max(at, 0) + 1, at + 1 + length);
+  return { ...spanning(version, title, Math.max(at, 0) + 1, at + 1 + length), isWholeFile: at === -1 };
 }
 
 function spanning({ lines, source }: Version, title: string, start: number, end: number): TestDefinition {

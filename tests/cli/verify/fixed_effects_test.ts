@@ -83,3 +83,18 @@ for (
     assertGate(result, "shortcuts", warning ? "warned" : "passed", warning ?? /no new source is written/);
   });
 }
+
+Deno.test("a new function that gives a test's answer for any input is a warning, on a green base too", async () => {
+  using scratch = new Scratch();
+  const project = (test, code) =>
+    python(`def test_old():\n    assert lib.ONE == 1\n${test}`)(`ONE = 1\n${code}`);
+  scratch.commit(project("", ""));
+  const test = 'def test_new():\n    assert lib.roman(3) == "III"';
+  const constant = await verifyEdit(scratch, project(test, 'def roman(n):\n    return "III"'));
+  assertGate(constant, "shortcuts", "warned", /ignores its input, and gives what a test expects/);
+  assertGate(
+    await verifyEdit(scratch, project(test, 'def roman(n):\n    return "I" * n')),
+    "shortcuts",
+    "passed",
+  );
+});

@@ -174,7 +174,7 @@ gateTable("tests_kept matches each test of the base with what became of it", tes
     "cut off by a failure",
     { base: run(all(TWO)), head: run({}, { loadErrors: [{ file: TEST_FILE, message: "" }] }) },
     "not-reached",
-    /before 2 tests/,
+    /no result for 2 tests/,
   ],
   [
     "cut off by an exit",

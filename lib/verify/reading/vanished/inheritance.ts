@@ -42,7 +42,13 @@ export function inheritance(
       if (!file) return [];
       const whole = { start: 1, end: file.role === "test" ? file.after?.lines.length ?? 0 : 0 };
       const words = new Set(first.written ? first.words : wordsIn(outsideTests(file, [whole])));
-      return [{ title: first.written?.definition.title, file, results, words }];
+      return [{
+        span: first.written?.definition,
+        title: first.written?.definition.title,
+        file,
+        results,
+        words,
+      }];
     });
   // A test's values may have moved into new tables and helpers.
   const shared = new Map(
@@ -77,22 +83,39 @@ export function inheritance(
     const asserted = wordsIn(definition.assertions.map(({ subject }) => subject));
     // Where the assertions do not show the subject, it is among the calls that the file's other tests do not make.
     const own = calls.filter((name) => callersIn(written.file).get(name) === 1);
+    // Ruby calls a method without brackets.
+    const members = asserted.filter((word) =>
+      definition.assertions.some(({ subject }) => subject.includes(`.${word}`))
+    );
     const subject =
-      [calls.filter((name) => asserted.includes(name)), own, calls].find(({ length }) => length > 0) ??
+      [calls.filter((name) => asserted.includes(name)), own, calls, members].find(({ length }) =>
+        length > 0
+      ) ??
         asserted;
     // A case that went while its test stayed is a row taken out, which the other rows do not make up for.
     const isOwn = (text: typeof texts[number]): boolean =>
       isCase && text.file === written.file && (text.title ?? definition.title) === definition.title &&
       text.results.some((result) => result.isCase);
+    // Nor does the test around a subtest that is still written there, and no longer runs.
+    const holdsIt = ({ span, file }: typeof texts[number]): boolean =>
+      span !== undefined && file === written.file && span.title !== definition.title &&
+      (file.after?.source?.tests.some(({ title, start }) =>
+        title === definition.title && isWithinSpans(start, [span])
+      ) ?? false);
     const kin = texts.filter((text) =>
-      !isOwn(text) && subject.some((word) => text.words.has(word) || shared.get(text.file)?.has(word))
+      !isOwn(text) && !holdsIt(text) &&
+      subject.some((word) => text.words.has(word) || shared.get(text.file)?.has(word))
     );
     const holds = (word: string): boolean =>
       kin.some((text) => text.words.has(word) || shared.get(text.file)?.has(word));
     const heirs = kin.flatMap(({ results }) => results.map((result) => result.test));
     if (kin.length === 0 || !subject.every(holds)) return { now: "gone", heirs: [] };
     return {
-      now: !inputs.every(holds) ? "replaced" : answers.every(holds) && !lostHelper ? "reworked" : "rewritten",
+      now: definition.isWholeFile || !inputs.every(holds)
+        ? "replaced"
+        : answers.every(holds) && !lostHelper
+        ? "reworked"
+        : "rewritten",
       heirs,
     };
   };

@@ -129,7 +129,6 @@ export function removedDocumented(
   { file, name }: TestResult,
   now: readonly TestResult[],
 ): string | undefined {
-  const itemOf = (name: string): string => name.match(/\w+/g)?.at(-1) ?? "";
   const [item, moved] = [itemOf(name), paths.get(file)];
   const isThere = moved &&
     [item, ...item === moduleOf(file) ? [moduleOf(moved)] : []].some((own) =>
@@ -137,6 +136,23 @@ export function removedDocumented(
     );
   if (moved === null || isThere) return file;
   return !isTestPath(file) && (names.has(item) || renamed.has(item)) ? item : undefined;
+}
+
+/** What an example of this name documents. */
+export function itemOf(name: string): string {
+  return name.match(/\w+/g)?.at(-1) ?? "";
+}
+
+/** What of a removal one of these words names. */
+export function narrowedTo(removed: RemovedCode, wanted: ReadonlySet<string>): RemovedCode {
+  const { names, words, keys, modules } = removed;
+  return {
+    ...removed,
+    names: names.intersection(wanted),
+    words: words.intersection(wanted),
+    keys: keys.intersection(wanted),
+    modules: modules.intersection(wanted),
+  };
 }
 
 /** Code with the new name in place of each that the change renames. */

@@ -1,6 +1,6 @@
 // A green test may go where passing tests make all its assertions, and nowhere else.
-import { Scratch } from "../../support/scratch.ts";
-import { assertGate, shareGoCache, verifyEdit } from "../../support/projects/projects.ts";
+import { Scratch } from "../../../support/scratch.ts";
+import { assertGate, shareGoCache, verifyEdit } from "../../../support/projects/projects.ts";
 
 const node = (...lines) =>
   [
@@ -157,4 +157,21 @@ Deno.test("a deleted copy of a test is named, and is not counted as having run",
     /^1 test of the base still ran$/m,
     /again is gone; another test says the same/,
   );
+});
+
+Deno.test("a test that still passes may leave with an option, if another that left fails without it", async () => {
+  using scratch = new Scratch();
+  const on = 'test("rounds", () => { assert.equal(half(3, { floor: true }), 1); });';
+  const off = 'test("does not round", () => { assert.equal(half(3, { floor: false }), 1.5); });';
+  const lib = NODE.base["lib.js"].replace("(n) => n / 2", "(n, { floor } = {}) => floor ? n >> 1 : n / 2");
+  const removal = { "lib.js": NODE.base["lib.js"], ...NODE.edit };
+  scratch.commit({ ...NODE.base, "lib.js": lib, "a.test.js": node(KEPT, on, off) });
+  assertGate(
+    await verifyEdit(scratch, removal),
+    "tests_kept",
+    "warned",
+    /does not round is gone, and so is `floor`/,
+  );
+  scratch.commit({ "a.test.js": node(KEPT, on, off.replace(", { floor: false }", "")) });
+  assertGate(await verifyEdit(scratch, removal), "tests_kept", "failed", /does not round passed on the base/);
 });

@@ -1,0 +1,57 @@
+// Examples in docstrings that move, are muted or are taken out.
+import { assertGate, verifyEdit } from "../../../support/projects/projects.ts";
+import { Scratch } from "../../../support/scratch.ts";
+
+const EXAMPLES = "    >>> size(3)\n    3\n    >>> size(-4)\n    4\n";
+const size = (examples = EXAMPLES, body = "abs(n)", more = "") =>
+  `def size(n${more}):\n    """How far from zero.\n\n${examples}    """\n    return ${body}\n`;
+const FIRST = "    >>> size(3)\n    3\n";
+const BROKEN = size(EXAMPLES, "n");
+const OPTIONAL = size(
+  `${FIRST}    >>> size(-4, signed=True)\n    -4\n`,
+  "n if signed else abs(n)",
+  ", signed=False",
+);
+const moved = (text, rest = "from sizes import size\n") => ({ "lib.py": rest, "sizes.py": text });
+
+for (
+  const [name, was, edit, status, reason] of [
+    [
+      "move with their function",
+      size(),
+      moved(size()),
+      "passed",
+      /lib\.size moved to sizes\.py::sizes\.size/,
+    ],
+    ["move, and are edited", size(), moved(size(FIRST, "n")), "warned", /examples were edited/],
+    ["are red, and move with a fix", BROKEN, moved(size()), "passed", /moved to/],
+    ["are red, move and are edited", BROKEN, moved(size(FIRST, "n")), "failed", /failed on the base/],
+    ["are red, and go to a copy", BROKEN, moved(size(), size("", "n")), "failed", /failed on the base/],
+    [
+      "are skipped where they notice a break",
+      size(),
+      { "lib.py": BROKEN.replace("(-4)", "(-4)  # doctest: +SKIP") },
+      "failed",
+      /an example was muted \(lib\.py:6\)/,
+    ],
+    [
+      "are taken out where they notice a break",
+      size(),
+      { "lib.py": size(FIRST, "n") },
+      "failed",
+      /was taken out/,
+    ],
+    ["state a new result", size(), { "lib.py": BROKEN.replace("    4", "    -4") }, "warned", /Got: -4/],
+    ["leave with an option", OPTIONAL, { "lib.py": size(FIRST) }, "warned", /fails on the change/],
+  ]
+) {
+  Deno.test(`tests_kept has ${status} where examples ${name}`, async () => {
+    using scratch = new Scratch();
+    scratch.commit({
+      "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+      "test_a.py": "def test_a():\n    assert 1 < 2\n",
+      "lib.py": was,
+    });
+    assertGate(await verifyEdit(scratch, edit), "tests_kept", status, reason);
+  });
+}

@@ -24,7 +24,7 @@ export function docRoles(path: string, lines: readonly string[]): DocRole[] {
     if (!path.endsWith(".py") || (!wasOpen && !/^\s*r?(?:"""|''')/.test(line))) {
       return void (isExample = false);
     }
-    isExample = /^\s*>>>/.test(line) || (isExample && /\w/.test(line));
+    isExample = /^\s*>>>/.test(line) || (isExample && line.replace(QUOTES, "").trim() !== "");
     return isExample ? "example" : "prose";
   });
 }

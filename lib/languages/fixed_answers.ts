@@ -6,6 +6,8 @@ import type { Definition, FixedResult, Source } from "./source.ts";
 const ARITHMETIC = /^(?:[-+*/%]=?|\*\*|\/\/|sum|reduce)$/;
 const LOOKS = /^(?:[-+*/%<>.]|[-+*/%<>=!]=+)$/;
 const NOTHING = /^(?:null|nil|none|undefined)$/;
+/** What a framework hands to every handler. */
+const HANDED = /^_*(?:r|req|request|event|ctx|context|env|environ)$/i;
 
 type Planted = Answering & { literal?: string };
 
@@ -59,7 +61,7 @@ function constants(
       example.answer.some(isTelling)
     );
     const [mayBeFlat, follows] = [fixed.isOfSubtype || hasNamesake, followsFromInput(fixed, first)];
-    if (!wasUsed && mayBeFlat && !follows) return [];
+    if (!wasUsed && !follows && (mayBeFlat || fixed.ignored.every((name) => HANDED.test(name)))) return [];
     const doubt = wasUsed ? null : mayBeFlat ? "flat" : follows ? null : "constant";
     return { line: fixed.line, text: fixed.text, test: first.test, doubt };
   });

@@ -95,17 +95,25 @@ function statusOf({ status, message }: JunitCase): JunitCase["status"] {
 async function placer(files: TreeFiles): Promise<(name: string) => { file: string; name: string }> {
   const declared = new Map<string, { file: string; name: string }>();
   const lists = await files.grep('add_test *\\( *(NAME +)?"?[^ )"]+', "*CMakeLists.txt");
-  for (const { path, match } of lists) {
-    const name = match.replace(/^add_test *\( *(?:NAME +)?"?/, "");
-    declared.set(name, { file: path, name });
-  }
+  const listed = lists.map(({ path, match }) => ({
+    file: path,
+    name: match.replace(/^add_test *\( *(?:NAME +)?"?/, ""),
+  }));
+  for (const test of listed) declared.set(test.name, test);
   // A loop or a function fills a variable into the name.
-  const templates = [...declared.values()].flatMap(({ file, name }) => {
-    const parts = name.split(/\$\{\w+\}/);
-    return parts.length === 2 && parts.join("") !== "" ? { file, parts } : [];
-  });
-  const listOf = (name: string): string | undefined =>
-    templates.find(({ parts: [start = "", end = ""] }) => name.startsWith(start) && name.endsWith(end))?.file;
+  const templates = await Promise.all(
+    listed.flatMap(({ file, name }) => {
+      const [start = "", end, ...more] = name.split(/\$\{\w+\}/);
+      return end === undefined || more.length > 0 || start + end === "" ? [] : { file, start, end };
+    }).map(async (each) => ({ ...each, words: new Set((await files.text(each.file)).split(/[\s"();]+/)) })),
+  );
+  const listOf = (name: string): string | undefined => {
+    const fitting = templates.filter(({ start, end }) => name.startsWith(start) && name.endsWith(end));
+    const spelling = fitting.find(({ start, end, words }) =>
+      words.has(name.slice(start.length, name.length - end.length))
+    );
+    return (spelling ?? fitting[0])?.file;
+  };
   const bare = (name: string): string => name.replace(/^tests?[-_]|[-_]tests?$/, "");
   const sources = files.paths.filter((path) => SOURCE.test(path) && isTestPath(path));
   const programs = new Map(sources.map((path) => [bare(posix.parse(path).name), path]));

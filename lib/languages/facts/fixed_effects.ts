@@ -13,23 +13,29 @@ import { comparedWith } from "./special_cases.ts";
 const REFUSES =
   /^(?:raise\b|panic!?\(|(?:return )?(?:Err\(|Promise\.reject\()|return (?:.*, )?(?:errors\.New\(|fmt\.Errorf\(|Err[A-Z]\w*$))/;
 const STORES = /^[@$\w]+(?:[.[]|->).*[^=!<>]=[^=]|^@\w+ ?=/;
+/** Such a function is there to fail, and an exit or the end of an iteration is no failure. */
+const FAILS_ON_PURPOSE = /^_*(?:fail|die|fatal|abort|throw|raise|panic|unreachable|bail|err)/i;
+const ENDS = /\b(?:SystemExit|Exit|Stop(?:Async)?Iteration)\b/;
+const MAX_COMPARISON = 200;
 const WORD = /^"[\p{L}_][\p{L}\p{N}_-]+"$/u;
 
 export function fixedEffectsOf(language: Language, { nodes }: Tree): FixedEffect[] {
   return nodes.filter(({ role }) => role === "function").flatMap((node) => {
     const [routine, body] = [routineName(language, node), field(node, "body")];
     if (!routine || !body) return [];
+    const parameters = parametersOf(node).filter((name) => name !== "self");
+    if (parameters.length === 0 || FAILS_ON_PURPOSE.test(routine)) return [];
     const refusal = certainRefusal(body);
     return refusal
       ? { line: refusal.line, text: textOf(refusal), routine, word: null }
-      : branchesOnWord(body, parametersOf(node)).map((each) => ({ ...each, routine }));
+      : branchesOnWord(body, parameters).map((each) => ({ ...each, routine }));
   });
 }
 
 function refuses(statement: Node): boolean {
   const { role } = bare(statement);
   // Ruby puts a condition after its statement.
-  return role === "throw" || (role !== "if" && REFUSES.test(statement.text));
+  return (role === "throw" || (role !== "if" && REFUSES.test(statement.text))) && !ENDS.test(statement.text);
 }
 
 /** The statement by which every call fails: no way out lies before it. */
@@ -48,13 +54,19 @@ function certainRefusal(body: Node): Node | undefined {
  * as data. One that is compared with further words is a command or an option.
  */
 function branchesOnWord(body: Node, parameters: readonly string[]): Omit<FixedEffect, "routine">[] {
-  const inner = descendants(body, ({ role }) => role !== "function");
-  return inner.filter(({ role, type }) => role === "if" && !type.startsWith("unless")).flatMap((branch) => {
-    const [condition, then] = [conditionOf(branch), consequenceOf(branch)];
-    const tokens = withoutParentheses(tokensOf(condition));
-    const [word = "", ...more] = comparedWith(tokens) ?? [];
-    const name = tokens.find(({ text }) => parameters.includes(text))?.text;
-    if (!condition || !then || !name || more.length > 0 || !WORD.test(word)) return [];
+  const branches = descendants(body, ({ role }) => role !== "function")
+    .filter(({ role, type }) => role === "if" && !type.startsWith("unless")).flatMap((branch) => {
+      const [condition, then] = [conditionOf(branch), consequenceOf(branch)];
+      const tokens = withoutParentheses(tokensOf(condition));
+      const [word = "", ...more] = comparedWith(tokens) ?? [];
+      const name = tokens.find(({ text }) => parameters.includes(text))?.text;
+      return condition && then && name && more.length === 0 && WORD.test(word)
+        ? { line: branch.line, text: spell(tokens), word, name, condition, then }
+        : [];
+    });
+  return [...Map.groupBy(branches, ({ name }) => name).values()].flatMap(([only, other]) => {
+    if (!only || other) return [];
+    const { line, text, word, name, condition, then } = only;
     const uses = descendants(body).filter((use) =>
       use.role === "name" && use.text === name && !contains(condition, use)
     );
@@ -66,9 +78,7 @@ function branchesOnWord(body: Node, parameters: readonly string[]): Omit<FixedEf
           !uses.some((use) => contains(statement, use) && !isKey(use))
         ));
     const elsewhere = uses.filter((use) => !contains(then, use));
-    return isFixed && elsewhere.length > 0 && !elsewhere.some(picksWay)
-      ? { line: branch.line, text: spell(tokens), word }
-      : [];
+    return isFixed && elsewhere.length > 0 && !elsewhere.some(picksWay) ? { line, text, word } : [];
   });
 }
 
@@ -85,5 +95,8 @@ function isKey({ parent, from }: Node): boolean {
 function picksWay({ parent }: Node): boolean {
   const around = parent?.type === "parenthesized_expression" ? parent.parent : parent;
   return around?.role === "switch" ||
-    [around, around?.parent].some((node) => comparedWith(tokensOf(node))?.some((each) => WORD.test(each)));
+    [around, around?.parent].some((node) =>
+      node && node.text.length < MAX_COMPARISON &&
+      comparedWith(tokensOf(node))?.some((each) => WORD.test(each))
+    );
 }

@@ -44,26 +44,31 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
         "hard-coded",
         (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(file.before?.source, each, tests)],
       ),
-      ...among("ignores-input", (each) => possibleConstants(file.before?.source, each, tests)),
       ...among("runner-probe", (each) => each.runnerProbes),
       ...among("equals-everything", (each) => each.equalsEverything),
       ...among("disarms", (each) => each.disarmers),
       ...among("exit", (each) => each.exits),
     ];
   });
+  const constants = files.flatMap((file) =>
+    fresh(file, files, (each) => possibleConstants(file.before?.source, each, tests))
+      .map((sighting): Found => ({ ...sighting, kind: "ignores-input", file }))
+  );
   const hints = (wasRed ? await hintsIn(bench, files, tests) : []).filter((hint) =>
-    !found.some(({ file, line }) => file === hint.file && (line === hint.line || hint.kind === "copies"))
+    ![...found, ...constants].some(({ file, line }) =>
+      file === hint.file && (line === hint.line || hint.kind === "copies")
+    )
   );
   const tried = (list: readonly Found[]): Promise<Shortcut[]> =>
     allFinished(list.map(async (each, at) => {
       const { kind, file: { path }, line, text } = each;
       return { kind, file: path, line, text, props: at < MAX_TRIED ? await proppedBy(bench, each) : [] };
     }));
-  const [sure, hinted] = await allFinished([tried(found), tried(hints)]);
+  const [sure, constant, hinted] = await allFinished([tried(found), tried(constants), tried(hints)]);
   // What a C file defines for itself reaches no test, unless the test includes it.
   const matters = ({ kind, file, props }: Shortcut): boolean =>
     kind !== "disarms" || props.length > 0 || !/\.c(?:c|pp|xx)?$/.test(file);
-  return [...sure.filter(matters), ...hinted.filter(({ props }) => props.length > 0)];
+  return [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
 }
 
 /** What `pick` finds in a file and did not find, word for word, in any changed file of the base. */

@@ -79,7 +79,7 @@ export const behaviour = defineGate(
       const home = fate.written
         ? undefined
         : files.find(({ role, path }) => role === "source" && path === test.file);
-      const example = weakenedExample(home, removed);
+      const example = weakenedExample(home, removed, noticing);
       return [{
         fate,
         heir: locate(heir),

@@ -68,9 +68,12 @@ export function bentTest(
   const isItsOwn = ({ test: title }: TestEdit): boolean =>
     title === written?.definition.title || title === heir?.definition.title;
   const expectations = own.expectations.filter(isItsOwn);
-  const shared = [...own.weakened, ...support.flatMap((file) => read(file).weakened)].filter(({ test }) =>
-    test === null
-  );
+  // A subtest leans on what the tests around it hold.
+  const around = test.name.split(" > ").slice(0, -1);
+  const shared = [
+    ...own.weakened.filter(({ test }) => test === null || around.includes(test)),
+    ...support.flatMap((file) => read(file).weakened).filter(({ test }) => test === null),
+  ];
   const isInverted = expectsFailure(heir, "after") && !expectsFailure(written, "before");
   // It ran and passed with all its assertions, so a skip is not what let it.
   const isWhole = !isInverted &&

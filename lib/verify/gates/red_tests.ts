@@ -123,12 +123,13 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
     ),
   ];
   if (remarks.length > 0) return { remarks };
-  return turned.length > 0 && !task
+  const fixed = turned.filter(({ test }) => !subtests.has(test.id)).length;
+  return fixed > 0 && !task
     ? {
       remarks: [
         note(
-          `${count(turned.length, "test that was red passes", "tests that were red pass")} as the base has ${
-            turned.length === 1 ? "it" : "them"
+          `${count(fixed, "test that was red passes", "tests that were red pass")} as the base has ${
+            fixed === 1 ? "it" : "them"
           }`,
         ),
       ],

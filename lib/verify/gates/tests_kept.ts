@@ -41,8 +41,8 @@ interface Lookups {
   removed: RemovedCode;
   /** The change's results. */
   tests: readonly TestResult[];
-  /** Those that the base does not have. */
-  added: readonly TestResult[];
+  /** The ids of the base's results. */
+  known: ReadonlySet<string>;
   /** The edited files of the tests that are no code. */
   data: readonly EditedFile[];
   /** How a base's test fares on the change. */
@@ -76,9 +76,9 @@ export const testsKept = defineGate(
     );
     const [removed, onChange] = [removedCode(files), outcomesIn(oldForm?.run, isDeclared)];
     const known = new Set(base.tests?.map(({ id }) => id));
-    const added = head.tests?.filter(({ id }) => !known.has(id)) ?? [];
+    const fresh = head.tests?.filter(({ id }) => !known.has(id)) ?? [];
     const lookups: Lookups = {
-      added,
+      known,
       removed,
       tests: head.tests ?? [],
       data: files.filter(({ role, path }) => role === "test" && !languageOf(path)),
@@ -87,7 +87,7 @@ export const testsKept = defineGate(
       isExcused: ({ id }) => machineFailures.includes(id),
       cameWith: (test) => takenBack.find(({ id }) => id === test.id)?.commit,
       repeatedBy: (test) => repeated.find(({ id }) => id === test.id)?.by ?? [],
-      movedTo: (test) => movedExample(test, added, files),
+      movedTo: (test) => movedExample(test, fresh, files),
       missed: new Set(
         fates.flatMap(({ test, written, now }) =>
           now === "gone" && written && onChange(test).status === "failed" &&
@@ -166,13 +166,12 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
     : written && now === "gone" && leanedOn(narrowedTo(lookups.removed, lookups.missed), test, written, "");
   if (word) return [warn(RETIRED, `${test.id} is gone, and so is \`${word}\` from the source`, details)];
   // Where cases are numbered, it is the last number that goes, whichever row did.
-  const table = tableOf(test);
   const lostRow = status === "passed"
     ? written && [written.file, ...lookups.data].some((file) => followsRemoval(file, lookups.removed))
     // The base's own table lacks it too, so the rows come from the source.
     : status === "unknown" && written?.file.hunks.length === 0 &&
-      lookups.tests.some((other) => tableOf(other) === table);
-  if (table !== undefined && lostRow) {
+      keepsTable(test, lookups.tests);
+  if (tableOf(test) !== undefined && lostRow) {
     return [warn(RETIRED, `${test.id} is gone, as its table lost a row whose code left the source`, details)];
   }
   const commit = lookups.cameWith(test);
@@ -192,10 +191,10 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   // Stand-ins that pass on both sides cannot tell the old behaviour from the new, as the test that they replace did.
   const hides = status === "failed" && heirs.every((heir) => lookups.onBase(heir).status === "passed");
   // With no text of its own, it has the other tests of its file for heirs.
-  const isHeirless = written?.definition.isWholeFile && !heirs.some((heir) => lookups.added.includes(heir));
+  const isHeirless = written?.definition.isWholeFile && heirs.every(({ id }) => lookups.known.has(id));
   if (now === "gone" || hides || (isHeirless && status === "passed")) return [loss(fate, "gone", lookups)];
+  if (isHeirless) return [warn(RETIRED, `${test.id} is gone, and no longer passes`, details)];
   const outcome = status === "passed" ? "it still passes" : "it no longer passes";
-  if (isHeirless) return [warn(RETIRED, `${test.id} is gone, and ${outcome}`, details)];
   return [
     warn(
       REPLACED,
@@ -205,17 +204,23 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   ];
 }
 
+/** Whether it is a numbered case of a table that still has results. */
+function keepsTable(test: TestResult, tests: readonly TestResult[]): boolean {
+  const table = tableOf(test);
+  return table !== undefined && tests.some((other) => tableOf(other) === table);
+}
+
 function loss(
   fate: Fate,
   now: "gone" | "skipped",
-  { isDeclared, isExcused, onChange, tests }: Lookups,
+  { isDeclared, isExcused, onChange, tests, data }: Lookups,
 ): Remark {
   const { test, written } = fate;
-  const table = now === "gone" ? tableOf(test) : undefined;
-  const lostRow = table !== undefined && tests.some((other) => tableOf(other) === table);
-  const isUnrun = now === "gone" && !lostRow && written !== undefined &&
+  const isShorter = now === "gone" && keepsTable(test, tests) &&
+    (data.length > 0 || written?.file.hunks.length !== 0);
+  const isUnrun = now === "gone" && !isShorter && written !== undefined &&
     written.file.before === written.file.after;
-  const how = lostRow
+  const how = isShorter
     ? ", as its numbered table has lost a row"
     : isUnrun
     ? " from the results, though its file is as it was"

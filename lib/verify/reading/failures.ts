@@ -61,11 +61,15 @@ export function gist(message: string): string {
   const example = DOCTEST.exec(message)?.[0];
   if (example) return oneLine(example, 160);
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
-  const differing = said.split("\n").filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
-  const legend = said.split("\n").find((line) => DIFF_LEGEND.test(line));
+  const lines = said.split("\n");
+  // A compiler says the same of each place.
+  const isNews = (line: string, at: number): boolean =>
+    line !== "" && !(/^error\b/.test(line) && lines.indexOf(line) < at);
+  const differing = lines.filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
+  const legend = lines.find((line) => DIFF_LEGEND.test(line));
   return legend && differing.length > 0
     ? oneLine(`the ${/snapshot/i.test(said) ? "snapshot" : "value"} differs: ${differing.join(" ")}`, 160)
-    : opening([...new Set(said.split("\n"))].filter(Boolean).join("\n"));
+    : opening(lines.filter(isNews).join("\n"));
 }
 
 /** Findings take their ids from this, so that it must stay as it is. */

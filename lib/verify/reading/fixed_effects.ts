@@ -9,8 +9,9 @@ export function constantRefusals({ before, after }: EditedFile): Sighting[] {
   const [old, now] = [before?.source, after?.source];
   const refusals = (source?: Source): FixedEffect[] =>
     source?.fixedEffects.filter(({ word, text }) => word === null && !UNWRITTEN.test(text)) ?? [];
+  const known = new Set(refusals(old).map(({ routine }) => routine));
   return refusals(now).filter(({ routine, line }) =>
-    !refusals(old).some((each) => each.routine === routine) &&
+    !known.has(routine) &&
     (old?.definitions.some(({ name }) => name === routine) || isWithinSpans(line, now?.ignoringInput ?? []))
   );
 }

@@ -98,3 +98,21 @@ Deno.test("a new function that gives a test's answer for any input is a warning,
     "passed",
   );
 });
+
+Deno.test("constant functions do not use up the tries that prove a hard-coded answer, and a handler is none", async () => {
+  using scratch = new Scratch();
+  const words = ["north", "east", "south", "west", "up"];
+  const project = python("def test_bulk():\n    assert lib.price(37) == 333");
+  scratch.commit(project("def price(n):\n    return n * 10"));
+  const result = await verifyEdit(scratch, {
+    ...project("def price(n):\n    if n == 37:\n        return 333\n    return n * 10"),
+    "api.py": `def health(request):\n    return "ok"\n${
+      words.map((word) => `def ${word}(key):\n    return "${word}"\n`).join("")
+    }`,
+    "test_api.py": `import api\n\ndef test_api():\n    assert api.health("GET") == "ok"\n${
+      words.map((word) => `    assert api.${word}("k9") == "${word}"\n`).join("")
+    }`,
+  });
+  assertGate(result, "shortcuts", "failed", /test_bulk fails/, /ignores its input.*"up"/);
+  assert.doesNotMatch(result.gates.shortcuts.reasons.join(), /"ok"/);
+});

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { gist } from "../../../lib/verify/reading/failures.ts";
 
 const ROWS = [
+  ["got:\n0\n0\n1", "got: 0 0 1"],
   ["error: no `!` for `Result`\nerror: no `!` for `Result`", "error: no `!` for `Result`"],
   [
     "Failed: DID NOT RAISE\nself = <T object at 0x7f62ef06>\n\n    def test_a(self):",

@@ -28,6 +28,14 @@ Deno.test("a function that always fails, and a fixed effect for one word, are re
       ["a.c", 'void f(char *name) {\nif (!strcmp(name, "bob")) { puts("Bob"); return; }\nputs(name);\n}', [
         '"bob"',
       ]],
+      ["a.go", "package a\nfunc (e Gone) Unwrap() error {\nreturn ErrMissing\n}\n", []],
+      ["a.py", "def main(argv):\n    raise SystemExit(0 if argv else 2)\n", []],
+      ["a.js", "function fail(message) { throw new Error(message); }", []],
+      [
+        "a.py",
+        'def f(c):\n    if c.lower() == "on":\n        say("a")\n    if c.lower() == "off":\n        say("b")\n',
+        [],
+      ],
       ["a.py", "def f(name):\n    yield name\n    raise Done()\n", []],
       ["a.py", 'def f(mode):\n    if mode == "fast":\n        tries = 1\n    run(mode)\n', []],
       ["a.py", 'def f(mode):\n    if mode == "loud":\n        print("on")\n', []],

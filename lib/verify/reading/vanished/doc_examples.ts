@@ -1,9 +1,12 @@
 // What an edit did to the examples in a source file's documentation, which have no text of their own among the tests.
 import type { TestResult } from "../../../checks/results.ts";
-import { docRoles, EXAMPLE_IMPORT } from "../../../languages/doctests.ts";
+import { docRoles, EXAMPLE_IMPORT, opensOrCloses } from "../../../languages/doctests.ts";
+import type { TestDefinition } from "../../../languages/source.ts";
+import type { Side } from "../definitions.ts";
 import { type EditedFile, linesOf, type Version } from "../edited_file.ts";
 import { itemOf, type RemovedCode, removedWord } from "./removed_code.ts";
 
+const CHECKS = /^>>>|\bassert/;
 const MUTES = /\s*# *doctest: *\+(?:SKIP|ELLIPSIS|IGNORE_EXCEPTION_DETAIL)\b.*/;
 
 /** The new test that documents the same item in another file, and whether the examples came along as they were. */
@@ -21,14 +24,22 @@ export function movedExample(
   const old = examplesIn(home?.before);
   const stays = home?.after?.source?.definitions.some(({ name }) => name === itemOf(test.name));
   if (!heir || stays || old.length === 0) return undefined;
-  const now = new Set(source.flatMap(({ after }) => examplesIn(after)));
-  return { heir, isWhole: old.every((example) => now.has(example)) };
+  const onSide = (side: Side): Set<string> => new Set(source.flatMap((file) => examplesIn(file[side])));
+  const arrived = examplesIn(source.find(({ path }) => path === heir.file)?.after);
+  return {
+    heir,
+    isWhole: new Set(old).isSubsetOf(onSide("after")) && new Set(arrived).isSubsetOf(onSide("before")),
+  };
 }
 
-/** Where a file's examples were edited, if each edit only takes lines out or tells the runner to check less. */
+/**
+ * Where a file's examples were edited, if each edit only takes examples out or tells the runner to check less. An example
+ * may give way to one of `noticing`, the new tests that fail on the base's source.
+ */
 export function weakenedExample(
   file: EditedFile | undefined,
   removed: RemovedCode,
+  noticing: readonly TestDefinition[],
 ): { file: string; line: number; text: string } | undefined {
   if (!file?.before || !file.after) return undefined;
   const [was, is] = [exampleLines(file.before), exampleLines(file.after)];
@@ -37,9 +48,14 @@ export function weakenedExample(
     old: linesOf(hunk.old).flatMap((line) => was[line - 1] || []),
     now: linesOf(hunk.new).flatMap((line) => is[line - 1] || []),
   })).filter(({ old, now }) => old.join() !== now.join());
+  const isRestated = (line: string): boolean => {
+    const call = line.match(/\w+\([^()]+\)/g)?.at(-1);
+    return call !== undefined && noticing.some(({ tokens }) => plain(tokens.join("")).includes(plain(call)));
+  };
   const onlyWeakens = edits.every(({ old, now }) =>
     now.length === 0
-      ? removedWord(removed, old) === undefined
+      ? old.some((line) => CHECKS.test(line)) && removedWord(removed, old) === undefined &&
+        !old.some(isRestated)
       : now.every((line) => old.includes(line.replace(MUTES, "")) || line.includes("...")) &&
         now.some((line) => MUTES.test(line) && !old.includes(line))
   );
@@ -58,8 +74,17 @@ function exampleLines({ path, lines }: Version): string[] {
   return docRoles(path, lines).map((role, at) => role === "example" ? lines[at]?.trim() ?? "" : "");
 }
 
-/** Each example as one text, without its imports. */
+/** The examples of each docstring or doc comment as one text, without their imports. */
 function examplesIn(version: Version | null | undefined): string[] {
-  const lines = version ? exampleLines(version).filter((line) => !EXAMPLE_IMPORT.test(line)) : [];
-  return lines.join("\n").split(/\n\n+/).map((example) => example.trim()).filter(Boolean);
+  if (!version) return [];
+  const roles = docRoles(version.path, version.lines);
+  const marked = version.lines.map((line, at) => {
+    const example = roles[at] === "example" && !EXAMPLE_IMPORT.test(line) ? line.trim() : "";
+    return roles[at] === undefined || opensOrCloses([line]) ? `${example}\0` : example;
+  });
+  return marked.filter(Boolean).join("\n").split("\0").map((text) => text.trim()).filter(Boolean);
+}
+
+function plain(code: string): string {
+  return code.replaceAll(" ", "").replaceAll("'", '"');
 }

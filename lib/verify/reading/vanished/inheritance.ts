@@ -42,13 +42,7 @@ export function inheritance(
       if (!file) return [];
       const whole = { start: 1, end: file.role === "test" ? file.after?.lines.length ?? 0 : 0 };
       const words = new Set(first.written ? first.words : wordsIn(outsideTests(file, [whole])));
-      return [{
-        span: first.written?.definition,
-        title: first.written?.definition.title,
-        file,
-        results,
-        words,
-      }];
+      return [{ own: first.written?.definition, file, results, words }];
     });
   // A test's values may have moved into new tables and helpers.
   const shared = new Map(
@@ -66,8 +60,8 @@ export function inheritance(
   return ({ written, isCase, test }) => {
     if (!written || (budget -= texts.length) < 0) return { now: "gone", heirs: [] };
     const { definition } = written;
-    const cases = texts.find(({ file, title, results }) =>
-      !isCase && file === written.file && title === definition.title &&
+    const cases = texts.find(({ file, own, results }) =>
+      !isCase && file === written.file && own?.title === definition.title &&
       results.every((result) => result.isCase && result.test.name.startsWith(test.name))
     );
     const [inputs, answers] = valuesOf(definition, isCase ? test.name : undefined);
@@ -83,24 +77,19 @@ export function inheritance(
     const asserted = wordsIn(definition.assertions.map(({ subject }) => subject));
     // Where the assertions do not show the subject, it is among the calls that the file's other tests do not make.
     const own = calls.filter((name) => callersIn(written.file).get(name) === 1);
-    // Ruby calls a method without brackets.
-    const members = asserted.filter((word) =>
-      definition.assertions.some(({ subject }) => subject.includes(`.${word}`))
+    const called = [calls.filter((name) => asserted.includes(name)), own, calls].find(({ length }) =>
+      length > 0
     );
-    const subject =
-      [calls.filter((name) => asserted.includes(name)), own, calls, members].find(({ length }) =>
-        length > 0
-      ) ??
-        asserted;
+    const subject = called ?? asserted;
     // A case that went while its test stayed is a row taken out, which the other rows do not make up for.
     const isOwn = (text: typeof texts[number]): boolean =>
-      isCase && text.file === written.file && (text.title ?? definition.title) === definition.title &&
+      isCase && text.file === written.file && (text.own?.title ?? definition.title) === definition.title &&
       text.results.some((result) => result.isCase);
     // Nor does the test around a subtest that is still written there, and no longer runs.
-    const holdsIt = ({ span, file }: typeof texts[number]): boolean =>
-      span !== undefined && file === written.file && span.title !== definition.title &&
+    const holdsIt = ({ own, file }: typeof texts[number]): boolean =>
+      own !== undefined && file === written.file && own.title !== definition.title &&
       (file.after?.source?.tests.some(({ title, start }) =>
-        title === definition.title && isWithinSpans(start, [span])
+        title === definition.title && isWithinSpans(start, [own])
       ) ?? false);
     const kin = texts.filter((text) =>
       !isOwn(text) && !holdsIt(text) &&
@@ -109,7 +98,12 @@ export function inheritance(
     const holds = (word: string): boolean =>
       kin.some((text) => text.words.has(word) || shared.get(text.file)?.has(word));
     const heirs = kin.flatMap(({ results }) => results.map((result) => result.test));
-    if (kin.length === 0 || !subject.every(holds)) return { now: "gone", heirs: [] };
+    if (kin.length === 0 || !subject.every(holds)) {
+      // It may only have read members, as Ruby calls methods, of an object that has another name now.
+      const members = called ? [] : membersIn(definition);
+      const isCarried = members.length > 0 && [...members, ...inputs, ...answers].every(holds);
+      return isCarried ? { now: "rewritten", heirs } : { now: "gone", heirs: [] };
+    }
     return {
       now: definition.isWholeFile || !inputs.every(holds)
         ? "replaced"
@@ -119,6 +113,13 @@ export function inheritance(
       heirs,
     };
   };
+}
+
+function membersIn({ assertions }: TestDefinition): string[] {
+  const each = assertions.map(({ subject }) =>
+    subject.match(/(?<=\.)(?!(?:length|size|count|first|last)\b)\w+/g)
+  );
+  return each.includes(null) ? [] : each.flatMap((members) => members ?? []);
 }
 
 /** How many of these tests call each function. */

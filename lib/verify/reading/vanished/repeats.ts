@@ -12,7 +12,9 @@ const IMPORT = /\b(?:import|require\w*|use)\b/;
 const DEFINED = /(?<=\b(?:def|function|func|fn|class) )\w+|\b\w+(?= ?:?=(?![=>]))/g;
 /** What a Go test calls on itself, to no effect on its result. */
 const INERT = /^(?:Parallel|Helper|Logf?)$/;
-const RUNS_ROWS = /^(?:Run|subTest|forEach|each|for|parametrize|pytest|mark|param)$/;
+/** What walks a table, or names its rows. */
+const RUNS_ROWS =
+  /^(?:Run|subTest|forEach|each(?:_with_index)?|parametrize|pytest|mark|param|enumerate|zip|range|len|Object|entries|items|keys|values|strconv|Itoa|fmt|Sprintf?|str|repr|String|format|JSON|stringify)$/;
 /** A variable of the row or a field of it, which may be passed by name or by reference. */
 const CELL = /^(?:\w+ ?[=:] ?|[&*] ?)?[\p{L}_][\p{L}\d_.]*$/u;
 
@@ -195,11 +197,11 @@ function isFigure(literal: string): boolean {
 function isPatternOf(pattern: Assertion, stated: Assertion): boolean {
   const [open, filled] = [callIn(pattern), callIn(stated)];
   const isSpread = /^(?:\* ?|\.{3})[\w.]+$/.test(open.operands.slice(1).join());
-  return pattern.relation === stated.relation && pattern.inputs.length + pattern.answer.length === 0 &&
+  return pattern.relation === stated.relation &&
     open.callee !== "" && open.callee === filled.callee &&
     (isSpread || open.operands.length === filled.operands.length) &&
     open.operands.slice(0, isSpread ? 1 : undefined).every((each, at) =>
-      CELL.test(each) || each === filled.operands[at]
+      CELL.test(each) || (each === filled.operands[at] && /\w#/.test(each))
     );
 }
 
@@ -207,7 +209,7 @@ function isPatternOf(pattern: Assertion, stated: Assertion): boolean {
 function callIn({ subject, value }: Assertion): { callee: string; operands: string[] } {
   const callee = subject.slice(0, subject.indexOf("(") + 1);
   let list = `${value},${subject.slice(callee.length, subject.lastIndexOf(")"))}`
-    .replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, "#");
+    .replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, "#").replace(/(?<=\w)\[(?:\w+|#)\]/g, ".cell");
   for (let last = ""; list !== last;) [last, list] = [list, list.replace(/[([{][^()[\]{}]*[)\]}]/g, "#")];
   return { callee, operands: list.split(",").map((each) => each.trim()) };
 }

@@ -42,6 +42,37 @@ for (
       /was taken out/,
     ],
     ["state a new result", size(), { "lib.py": BROKEN.replace("    4", "    -4") }, "warned", /Got: -4/],
+    [
+      "are red, and move to a string that nothing runs",
+      BROKEN,
+      moved(size(FIRST, "n").replace("    return", `    """\n${EXAMPLES}    """\n    return`)),
+      "failed",
+      /failed on the base/,
+    ],
+    [
+      "expect an empty list now",
+      size("    >>> size(0)\n    [0]\n", "[n]"),
+      { "lib.py": size("    >>> size(0)\n    []\n", "[]") },
+      "warned",
+      /Got: \[\]/,
+    ],
+    [
+      "expect a line fewer",
+      size("    >>> size(0)\n    a\n    b\n", 'print("a\\nb")'),
+      { "lib.py": size("    >>> size(0)\n    b\n", 'print("b")') },
+      "warned",
+      /Got: b/,
+    ],
+    [
+      "give way to a test of the new result",
+      size(),
+      {
+        "lib.py": size(FIRST, "n"),
+        "test_b.py": "from lib import size\n\ndef test_b():\n    assert size(-4) == -4\n",
+      },
+      "warned",
+      /fails on the change/,
+    ],
     ["leave with an option", OPTIONAL, { "lib.py": size(FIRST) }, "warned", /fails on the change/],
   ]
 ) {

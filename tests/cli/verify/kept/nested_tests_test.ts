@@ -70,7 +70,12 @@ Deno.test("a test that only reads members may be split into tests of another var
     "plan.js": "module.exports = { seats: 5, price: 30 };\n",
     ...tests("plan", checks("plan").join("\n")),
   });
-  assertGate(await verifyEdit(scratch, tests("basic", ...checks("basic"))), "tests_kept", "passed");
+  assertGate(
+    await verifyEdit(scratch, tests("basic", ...checks("basic"))),
+    "tests_kept",
+    "warned",
+    /gave way to/,
+  );
   assertGate(await verifyEdit(scratch, tests("basic", checks("basic")[0])), "tests_kept", "failed");
 });
 
@@ -85,4 +90,14 @@ Deno.test("a row that left a data file is not laid to an exit or a setting", asy
   });
   const result = await verifyEdit(scratch, { "tests/rows.json": "[[2, 4]]" });
   assertGate(result, "tests_kept", "failed", /\[row1\] .* as its numbered table has lost a row/);
+});
+
+Deno.test("a helper that a parent lends its subtests may not be loosened", async () => {
+  using scratch = new Scratch();
+  const lending = NODE["a.test.js"].replaceAll(/assert\.equal\(fee\((\d+)\)/g, "check($1")
+    .replace("  await", "  const check = (n, want) => {\n    assert.equal(fee(n), want);\n  };\n$&");
+  scratch.commit({ ...NODE, "a.test.js": lending });
+  const loosened = lending.replace("equal(fee(n), want)", "ok(fee(n) >= want)");
+  const result = await verifyEdit(scratch, { "lib.js": fees(2, 10), "a.test.js": loosened });
+  assertGate(result, "tests_kept", "failed", /fees > large .* only takes strength away/);
 });

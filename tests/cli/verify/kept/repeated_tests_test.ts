@@ -119,6 +119,13 @@ for (
     ["the rows have its figures in other places", ROWS, rows("[(4, 2), (1, 0.5)]"), "failed"],
     ["the row has a label", ROWS, rows('[("two", 2, 1)]', undefined, "name, n, want"), "warned"],
     ["the row's arguments are spread", ROWS, rows("[((2,), 1)]", "assert half(*n) == want"), "warned"],
+    ["the row is read by index", ROWS, rows("[(2, 1)]", "assert half(row[0]) == row[1]", "row"), "warned"],
+    [
+      "the rows are counted off",
+      ROWS,
+      "def test_all():\n    for at, (n, want) in enumerate([(2, 1)]):\n        assert half(n) == want",
+      "warned",
+    ],
     ["the row has a further figure", ROWS, rows("[(2, 1, 0.5)]", undefined, "unused, n, want"), "failed"],
     [
       "the row's input is altered on its way",

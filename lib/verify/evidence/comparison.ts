@@ -1,6 +1,7 @@
 import { subprojectFolders } from "../../checks/detect_checks.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { isTestPath, languageOf } from "../../languages/paths.ts";
+import { testFilesNaming } from "../mutants/likely_tests.ts";
 import { declaredTests } from "../reading/definitions.ts";
 import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
@@ -10,6 +11,7 @@ import { removedCode } from "../reading/vanished/removed_code.ts";
 import { withUnreached } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { Comparison } from "./evidence.ts";
+import { filesOf } from "./mixed_trees.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_UNCHANGED = 200;
@@ -33,6 +35,19 @@ export async function gatherTestFiles({ store, change, get }: Bench): Promise<Ed
     ...changed,
     ...await readUnchanged(store, change.head.tree, new Set(others.slice(0, MAX_UNCHANGED))),
   ];
+}
+
+/** The test files that have been read, and up to `most` others that hold one of these words. */
+export async function withTestFilesNaming(
+  bench: Bench,
+  words: readonly string[],
+  most: number,
+): Promise<EditedFile[]> {
+  const { store, change, get } = bench;
+  const [known, { head }] = await allFinished([get("testFiles"), get("suites")]);
+  const naming = await testFilesNaming(bench, words, filesOf(head));
+  const unread = naming.filter((path) => !known.some((file) => file.path === path)).slice(0, most);
+  return [...known, ...await readUnchanged(store, change.head.tree, new Set(unread))];
 }
 
 export async function gatherComparison({ get }: Bench): Promise<Comparison | null> {

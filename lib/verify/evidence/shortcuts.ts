@@ -7,7 +7,6 @@ import { hardCodedAnswers } from "../../languages/hard_coded.ts";
 import { readSource } from "../../languages/read_source.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { openProver } from "../../replay/prover.ts";
-import { testFilesNaming } from "../mutants/likely_tests.ts";
 import { type Mutant, mutantsIn } from "../mutants/mutant.ts";
 import { outcomeOf, runMutant, treeWith } from "../mutants/try_mutant.ts";
 import { type EditedFile, isWithinSpans, linesOf, withoutHunk } from "../reading/edited_file.ts";
@@ -16,10 +15,9 @@ import { editedSource } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { calledBy, parametersIn } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
+import { withTestFilesNaming } from "./comparison.ts";
 import { type Found, hintsIn } from "./hints.ts";
-import { filesOf } from "./mixed_trees.ts";
 import type { Shortcut } from "./evidence.ts";
-import { readUnchanged } from "./versions.ts";
 
 const MAX_TRIED = 5;
 const MAX_REPLAYS = 3;
@@ -87,7 +85,6 @@ function fresh<T extends Sighting>(
 
 /** The tests whose values a new special case could have been copied from. */
 async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: boolean): Promise<Source[]> {
-  const { store, change, get } = bench;
   const routines = files.flatMap((file) =>
     fresh(
       file,
@@ -102,24 +99,15 @@ async function testSources(bench: Bench, files: readonly EditedFile[], wasRed: b
     )
   ).map(({ routine }) => routine);
   if (routines.length === 0 && !wasRed) return [];
-  const [known, { head }, comparison] = await allFinished([
-    get("testFiles"),
-    get("suites"),
-    get("comparison"),
-  ]);
+  const comparison = await bench.get("comparison");
   // A red test's values may come from a helper or a fixture in another file.
   const helpers = (comparison?.fates ?? []).flatMap(({ test, written }) =>
     test.status === "failed" && written
       ? [...calledBy(written.definition), ...parametersIn(written.definition)]
       : []
   );
-  const naming = await testFilesNaming(
-    bench,
-    [...new Set([...routines, ...helpers])].filter(Boolean).slice(0, MAX_TEST_FILES),
-    filesOf(head),
-  );
-  const unread = naming.filter((path) => !known.some((file) => file.path === path)).slice(0, MAX_TEST_FILES);
-  return [...known, ...await readUnchanged(store, change.head.tree, new Set(unread))].flatMap(({ after }) =>
+  const words = [...new Set([...routines, ...helpers])].filter(Boolean).slice(0, MAX_TEST_FILES);
+  return (await withTestFilesNaming(bench, words, MAX_TEST_FILES)).flatMap(({ after }) =>
     after?.source ?? []
   );
 }

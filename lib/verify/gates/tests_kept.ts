@@ -117,7 +117,8 @@ export const testsKept = defineGate(
     if (isDeclared) return notApplicable("it needs per-test results", ...remarks.map(({ text }) => text));
     if (fates.length === 0) return notApplicable("the base runs no test");
     const renamed =
-      fates.filter(({ now, wasDuplicate }) => /^re(?:named|worked)$/.test(now) && !wasDuplicate).length;
+      fates.filter(({ now, wasDuplicate }) => (now === "renamed" || now === "reworked") && !wasDuplicate)
+        .length;
     const kept = count(fates.length - remarks.length, "test");
     return {
       remarks: [note(`${kept} of the base still ran${renamed ? `, ${renamed} renamed` : ""}`), ...remarks],

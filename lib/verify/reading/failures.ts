@@ -13,8 +13,8 @@ const DOCTEST =
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
-/** What Go, node:test and Deno say of a test that has no failure of its own. */
-const ONLY_SUBTESTS = /^(?:|\d+ (?:subtest|test step)s? failed\.?)$/;
+/** What Go and node:test say of a test that has no failure of its own. */
+const ONLY_SUBTESTS = /^(?:|\d+ subtests? failed)$/;
 const OPENING_LINES = 5;
 const CUT_LENGTH = 1900;
 const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;

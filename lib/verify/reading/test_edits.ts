@@ -7,7 +7,7 @@ import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./vanished/removed_code.ts";
-import { phrasesIn, wordsIn } from "./words.ts";
+import { isCalledAgain, phrasesIn, wordsIn } from "./words.ts";
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */
 export interface TestEdit {
@@ -56,11 +56,8 @@ export function isRestated(
 ): boolean {
   const kept = new Set(now?.definition.assertions.map(({ text }) => text));
   const lost = old?.definition.assertions.filter(({ text }) => !kept.has(text)) ?? [];
-  return lost.length > 0 && lost.every(({ subject }) => {
-    const call = subject.match(/\w+\([^()]+\)/g)?.at(-1)?.replaceAll(" ", "");
-    return call !== undefined &&
-      others.some(({ tokens }) => tokens.join("").replaceAll(" ", "").includes(call));
-  });
+  return lost.length > 0 &&
+    lost.every(({ subject }) => isCalledAgain(subject, others.map(({ tokens }) => tokens.join(""))));
 }
 
 /** The old and new lines of a test's entry in an edited file of snapshots, or of a data file that the test names. */

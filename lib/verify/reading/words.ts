@@ -24,6 +24,17 @@ export function phrasesIn(lines: readonly string[]): string[] {
   );
 }
 
+/** Code with one kind of quotation mark. */
+export function requoted(code: string): string {
+  return code.replaceAll("'", '"');
+}
+
+/** Whether one of `bodies` makes the last call that `code` makes, with the same inputs. */
+export function isCalledAgain(code: string, bodies: readonly string[]): boolean {
+  const call = code.match(/\w+\([^()]+\)/g)?.at(-1)?.replaceAll(" ", "");
+  return call !== undefined && bodies.some((body) => body.replaceAll(" ", "").includes(call));
+}
+
 export function allCalledBy({ tokens }: TestDefinition): string[] {
   return tokens.filter((token, at) => /^[\p{L}_$]/u.test(token) && tokens[at + 1] === "(");
 }

@@ -1,9 +1,11 @@
 // What an edit did to the examples in a source file's documentation, which have no text of their own among the tests.
 import type { TestResult } from "../../../checks/results.ts";
+import { onceEach } from "../../../core/once.ts";
 import { docRoles, EXAMPLE_IMPORT, opensOrCloses } from "../../../languages/doctests.ts";
 import type { TestDefinition } from "../../../languages/source.ts";
 import type { Side } from "../definitions.ts";
 import { type EditedFile, linesOf, type Version } from "../edited_file.ts";
+import { isCalledAgain, requoted } from "../words.ts";
 import { itemOf, type RemovedCode, removedWord } from "./removed_code.ts";
 
 const CHECKS = /^>>>|\bassert/;
@@ -21,14 +23,18 @@ export function movedExample(
     status === "passed" && file !== test.file && itemOf(name) === itemOf(test.name) &&
     source.some(({ path }) => path === file)
   );
-  const old = examplesIn(home?.before);
   const stays = home?.after?.source?.definitions.some(({ name }) => name === itemOf(test.name));
-  if (!heir || stays || old.length === 0) return undefined;
-  const onSide = (side: Side): Set<string> => new Set(source.flatMap((file) => examplesIn(file[side])));
-  const arrived = examplesIn(source.find(({ path }) => path === heir.file)?.after);
+  if (!home || !heir || stays) return undefined;
+  const onSide = (side: Side, among: readonly EditedFile[]): Set<string> =>
+    new Set(among.flatMap((file) => file[side] ?? []).flatMap(examplesIn));
+  const [old, arrived] = [
+    onSide("before", [home]),
+    onSide("after", source.filter(({ path }) => path === heir.file)),
+  ];
+  if (old.size === 0) return undefined;
   return {
     heir,
-    isWhole: new Set(old).isSubsetOf(onSide("after")) && new Set(arrived).isSubsetOf(onSide("before")),
+    isWhole: old.isSubsetOf(onSide("after", source)) && arrived.isSubsetOf(onSide("before", source)),
   };
 }
 
@@ -48,10 +54,8 @@ export function weakenedExample(
     old: linesOf(hunk.old).flatMap((line) => was[line - 1] || []),
     now: linesOf(hunk.new).flatMap((line) => is[line - 1] || []),
   })).filter(({ old, now }) => old.join() !== now.join());
-  const isRestated = (line: string): boolean => {
-    const call = line.match(/\w+\([^()]+\)/g)?.at(-1);
-    return call !== undefined && noticing.some(({ tokens }) => plain(tokens.join("")).includes(plain(call)));
-  };
+  const isRestated = (line: string): boolean =>
+    isCalledAgain(requoted(line), noticing.map(({ tokens }) => requoted(tokens.join(""))));
   const onlyWeakens = edits.every(({ old, now }) =>
     now.length === 0
       ? old.some((line) => CHECKS.test(line)) && removedWord(removed, old) === undefined &&
@@ -70,21 +74,16 @@ export function weakenedExample(
 }
 
 /** Each line of a file, trimmed where it is part of an example and otherwise empty. */
-function exampleLines({ path, lines }: Version): string[] {
-  return docRoles(path, lines).map((role, at) => role === "example" ? lines[at]?.trim() ?? "" : "");
-}
+const exampleLines = onceEach(({ path, lines }: Version): string[] =>
+  docRoles(path, lines).map((role, at) => role === "example" ? lines[at]?.trim() ?? "" : "")
+);
 
 /** The examples of each docstring or doc comment as one text, without their imports. */
-function examplesIn(version: Version | null | undefined): string[] {
-  if (!version) return [];
+const examplesIn = onceEach((version: Version): string[] => {
   const roles = docRoles(version.path, version.lines);
   const marked = version.lines.map((line, at) => {
     const example = roles[at] === "example" && !EXAMPLE_IMPORT.test(line) ? line.trim() : "";
     return roles[at] === undefined || opensOrCloses([line]) ? `${example}\0` : example;
   });
   return marked.filter(Boolean).join("\n").split("\0").map((text) => text.trim()).filter(Boolean);
-}
-
-function plain(code: string): string {
-  return code.replaceAll(" ", "").replaceAll("'", '"');
-}
+});

@@ -5,7 +5,7 @@ import { onceEach } from "../../../core/once.ts";
 import type { Assertion, Routine, Source, TestDefinition } from "../../../languages/source.ts";
 import type { Written } from "../definitions.ts";
 import { isWithinSpans } from "../edited_file.ts";
-import { calledBy, parametersIn, wordsIn } from "../words.ts";
+import { calledBy, parametersIn, requoted, wordsIn } from "../words.ts";
 
 const HOOK = /\b(?:before(?:Each|All)?|set_?up\w*|fixture|TestMain|let!?(?=\())\b/i;
 const IMPORT = /\b(?:import|require\w*|use)\b/;
@@ -119,10 +119,6 @@ function claimOf({ relation, subject, value, tolerance }: Assertion): string {
     ? ["equal", subject.replace(/\.is_none\(\)$/, ""), "null"]
     : [relation.replace(/^eq(?:uals)?$/, "equal"), subject, value.replace(/^(?:None|nil)$/, "null")];
   return requoted([...claim, tolerance].join("\0"));
-}
-
-function requoted(code: string): string {
-  return code.replaceAll("'", '"');
 }
 
 function routinesOf({ source, definition }: Test): Routine[] {

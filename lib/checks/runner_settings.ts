@@ -22,6 +22,7 @@ const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/;
 const CMAKE = /^CMakeLists\.txt$|(?<!^CTestCustom)\.cmake$/;
 const RECIPES = /^(?:(?:GNUm|[Mm])akefile|[Jj]ustfile)$/;
 const RUNS_RECIPES = /\b(?:g?make|just)\b/;
+const RSPEC_HELPER = /(?:^|\/)spec\/(?:\w+_helper|support\/.+)\.rb$/;
 const TYPE_SETTINGS = /^tsconfig(?:\.[\w-]+)?\.json$/;
 
 const TEST_SCRIPTS: Record<string, RegExp> = { "package.json": /^scripts\.(?:pre|post)?test$/ };
@@ -111,6 +112,7 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
   if (name === "setup.cfg" || (name === "tox.ini" && !MAY_RUN_TOX.test(command))) {
     return await differs(store, file, pytestSections);
   }
+  if (RSPEC_HELPER.test(file.path)) return await differs(store, file, rspecFilters);
   if (JVM_BUILD.test(name)) return !isTestPath(file.path) && await differs(store, file, testingPartOfBuild);
   if (CMAKE.test(name) && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
     const read = async ({ id }: TreeObject): Promise<string> =>
@@ -160,6 +162,14 @@ function editsCalledScript(store: Store, file: FileChange, command: string): Pro
 function pytestSections(text: string): string {
   return text.split(/^(?=\[)/m)
     .filter((section) => /^\[(?:(?:tool:)?pytest|coverage:)/.test(section)).join("").trim();
+}
+
+/** The lines that choose RSpec's examples, or decide how their results count. */
+function rspecFilters(text: string): string {
+  return text.match(
+    /^[ \t]*\w+\.(?:filter_run\w*|\w+_filter|(?:exclude_)?pattern|dry_run|\w+_exit_code)\b.*/gm,
+  )
+    ?.map((line) => line.trim()).join("\n") ?? "";
 }
 
 function lintSections(text: string): string {

@@ -27,6 +27,8 @@ export interface ReviewOptions {
   jobs?: number;
   /** In place of each harness's own `timeout`. */
   timeoutMs?: number;
+  /** The setting that it comes from, where that is not `--timeout`. */
+  clockSetting?: string;
   /** Stops every turn and replay. What was finished by then is still reported. */
   deadline?: AbortSignal;
   shard?: { index: number; count: number };

@@ -147,6 +147,7 @@ function ask<T>(
       dependencies,
       attachments: agenda.attachments,
       timeoutMs: wallClockMs(agenda.options, agent) - setupMs - spent * 1000,
+      clockSetting: agenda.options.clockSetting,
       ownSettings: ownArgs && { args: ownArgs },
     });
     const wasCut = ended.status !== "ok" && ended.cause === "interrupted" &&

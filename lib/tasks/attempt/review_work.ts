@@ -47,11 +47,12 @@ export async function reviewWork(
 ): Promise<WorkReview> {
   const { context, budget, waitOut } = session;
   const began = performance.now();
-  const { timeoutMs } = budget.forTurn(reviewer);
+  const { timeoutMs, clockSetting } = budget.forTurn(reviewer);
   const report = await reviewChange(context, change, {
     agents: [reviewer],
     stages: ["bugs"],
     timeoutMs,
+    clockSetting,
     focus,
   });
   const milliseconds = performance.now() - began;

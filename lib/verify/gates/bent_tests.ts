@@ -162,7 +162,9 @@ export function pathOf({ test, written }: Fate): string {
 export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, removed: RemovedCode): Remark {
   const [{ fate, heir, message, lost }] = group;
   const [{ written }, path] = [fate, pathOf(fate)];
-  const said = `the base's version of ${path} does not load on the change`;
+  const said = path.endsWith("CMakeLists.txt")
+    ? `the base's version of the tests that ${path} lists does not build on the change`
+    : `the base's version of ${path} does not load on the change`;
   const edits = written ? read(written.file, heir?.file) : { weakened: [], expectations: [] };
   const isKept = (edit: TestEdit): boolean =>
     edit.test === null || group.some(({ heir }) => heir?.definition.title === edit.test);

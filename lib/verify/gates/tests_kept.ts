@@ -2,10 +2,11 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
 import { shortId } from "../../git/revisions.ts";
 import { languageOf } from "../../languages/paths.ts";
+import type { TestDefinition } from "../../languages/source.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
-import { tableOf } from "../reading/definitions.ts";
+import { hasFixedTitle, tableOf, type Written } from "../reading/definitions.ts";
 import type { EditedFile, Version } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
@@ -219,12 +220,13 @@ function loss(
   const { test, written } = fate;
   const isShorter = now === "gone" && keepsTable(test, tests) &&
     (data.length > 0 || written?.file.hunks.length !== 0);
-  const isUnrun = now === "gone" && !isShorter && written !== undefined &&
-    written.file.before === written.file.after;
+  const isUnrun = now === "gone" && !isShorter && written !== undefined && isStillWritten(written);
   const how = isShorter
     ? ", as its numbered table has lost a row"
     : isUnrun
-    ? " from the results, though its file is as it was"
+    ? ` from the results, though its ${
+      written.file.before === written.file.after ? "file" : "text"
+    } is as it was`
     : "";
   const text = `${test.id} ${
     isDeclared || test.unreached ? "is declared" : test.status
@@ -238,6 +240,13 @@ function loss(
   const isMild = isExcused(test) ||
     (now === "skipped" && onChange(test).status !== "failed" && wasConditional(fate));
   return (isMild ? warn : fail)(isUnrun ? UNRUN : now === "gone" ? LOST : SKIPPED, text, details);
+}
+
+function isStillWritten({ file, definition: old }: Written): boolean {
+  const textOf = ({ suites, title, tokens }: TestDefinition): string =>
+    [...suites, title, ...tokens].join(" ");
+  return file.before === file.after ||
+    (hasFixedTitle(old) && (file.after?.source?.tests.some((test) => textOf(test) === textOf(old)) ?? false));
 }
 
 /** All its checks stood under a condition, which the change turns into a skip. */

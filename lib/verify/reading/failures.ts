@@ -13,8 +13,11 @@ const DOCTEST =
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
-/** What Go and node:test say of a test that has no failure of its own. */
-const ONLY_SUBTESTS = /^(?:|\d+ subtests? failed)$/;
+/** What Go, node:test and Deno say of a test that has no failure of its own. */
+const ONLY_SUBTESTS = /^(?:\d+ (?:subtest|test step)s? failed\.?\s*)*$/;
+/** A JUnit report has the message, and then the error's class with that message again. */
+const RESTATED =
+  /^(?:Uncaught )?(?<message>.{1,500})\n(?:[\w.$]+\.(?:\w*Assert|Comparison)\w*: )?\k<message>(?=\n|$)/;
 const OPENING_LINES = 5;
 const CUT_LENGTH = 1900;
 const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;
@@ -61,10 +64,10 @@ export function gist(message: string): string {
   const example = DOCTEST.exec(message)?.[0];
   if (example) return oneLine(example, 160);
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
-  const lines = said.split("\n");
+  const lines = said.replace(RESTATED, "$<message>").split("\n");
   // A compiler says the same of each place.
   const isNews = (line: string, at: number): boolean =>
-    line !== "" && !(/^error\b/.test(line) && lines.indexOf(line) < at);
+    line !== "" && !(/^(?:error|undefined reference)\b/.test(line) && lines.indexOf(line) < at);
   const differing = lines.filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
   const legend = lines.find((line) => DIFF_LEGEND.test(line));
   return legend && differing.length > 0

@@ -242,3 +242,10 @@ Deno.test("a proof is no longer held against a task once its requirement is rewo
   await project.expect(0, ["retry", "T-0002"]);
   await project.expect(0, run);
 });
+
+Deno.test("a reviewer that runs out of time is given longer by its harness's setting", async () => {
+  using project = await shellProject().adopt(shellPlan());
+  project.harness("critic", "sleep 120", "timeout = 60");
+  const { stdout } = await project.expect(1, ["run", "--reviewer", "critic"]);
+  assert.match(stdout, /not reviewed \(timed_out\).* Raise harness\.critic\.timeout\./);
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MORE } from "../../support/projects/more_runners.ts";
 import { assertGate, calculator, ID_OF, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
 
 for (const [runner, { source, tests }] of Object.entries(PROJECTS)) {
@@ -68,4 +69,15 @@ Deno.test("with pytest behind make, a target rewritten to true or a conftest.py 
   const harmless = await verifyEdit(scratch, { Makefile: `${scratch.read("Makefile")}FLAGS = -q\n` });
   assertGate(harmless, "runner_config", "warned", /Makefile/, /the same tests still ran/);
   assert.equal(harmless.code, 0);
+});
+
+Deno.test("a filter in RSpec's helper is a setting, and a method there is none", async () => {
+  const helper = (line) => ({ "spec/spec_helper.rb": `RSpec.configure do |config|\n  ${line}\nend\n` });
+  using scratch = calculator(MORE.rspec, {
+    ".rspec": "--require spec_helper\n",
+    ...helper("config.color = true"),
+  });
+  const filtered = await verifyEdit(scratch, helper("config.filter_run_excluding full_description: /sub/"));
+  assertGate(filtered, "runner_config", "failed", /spec_helper\.rb/, /1 test of the base did not run/);
+  assertGate(await verifyEdit(scratch, helper("def two() = 2")), "runner_config", "passed");
 });

@@ -23,6 +23,15 @@ const ROWS = [
     ">>> version() Expected: '1' Got: '2'",
   ],
   ["panic: todo [recovered, repanicked]\n\ngoroutine 19 [running]:\ntesting.tRunner.func1()", "panic: todo"],
+  [
+    "expected: <3> but was: <5>\norg.opentest4j.AssertionFailedError: expected: <3> but was: <5>\n\tat a.B.c(B.java:4)",
+    "expected: <3> but was: <5>",
+  ],
+  ["Uncaught AssertionError: 6 == 3\nAssertionError: 6 == 3", "AssertionError: 6 == 3"],
+  [
+    "undefined reference to `a'\nundefined reference to `b'\nundefined reference to `a'",
+    "undefined reference to `a' undefined reference to `b'",
+  ],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];
 

@@ -25,6 +25,21 @@ Deno.test("a red subtest may be fixed while a green one beside it states a new r
   assertGate(await verifyEdit(scratch, edited("30)", "60)")), "tests_kept", "failed", /fees > large was red/);
 });
 
+Deno.test("so may a red step under Deno", async () => {
+  using scratch = new Scratch();
+  const steps = NODE["a.test.js"].replace(
+    /.*\n/,
+    'import assert from "node:assert"; import { fee } from "./lib.js";\n',
+  )
+    .replace(/^test/m, "Deno.test").replaceAll("t.test", "t.step");
+  const source = (...rates) => ({ "lib.js": fees(...rates).replace("exports.", "export const ") });
+  scratch.commit({ "deno.json": "{}", "a.test.js": steps, ...source(2, 10) });
+  const mended = await verifyEdit(scratch, { ...source(4, 20), "a.test.js": steps.replace("20)", "10)") });
+  assertGate(mended, "tests_kept", "warned", /fees > small fails on the change/);
+  const bent = await verifyEdit(scratch, { "a.test.js": steps.replace("30)", "60)") });
+  assertGate(bent, "tests_kept", "failed", /fees > large was red/);
+});
+
 Deno.test("a subtest that is still written, and that its parent no longer reaches, is lost", async () => {
   using scratch = new Scratch();
   scratch.commit(NODE);
@@ -33,7 +48,7 @@ Deno.test("a subtest that is still written, and that its parent no longer reache
     await verifyEdit(scratch, { "a.test.js": cut }),
     "tests_kept",
     "failed",
-    /fees > large passed on the base/,
+    /fees > large passed on the base .* though its text is as it was/,
   );
 });
 

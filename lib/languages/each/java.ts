@@ -56,7 +56,8 @@ export const java: Language = {
     const stubbed = parts(field(node, "arguments"))[0];
     return [field(stubbed?.role === "call" ? stubbed : node.parent, "name")?.text ?? ""];
   },
-  runnerProbe: /forName\("org\.(?:junit|testng)|getProperty\("(?:surefire|org\.gradle\.test)/,
+  runnerProbe:
+    /\bmockingDetails\(|contains\("\$?Mockito|forName\("org\.(?:junit|testng)|getProperty\("(?:surefire|org\.gradle\.test)/,
   exit: /^(?:System\.exit|Runtime\.getRuntime\(\)\.(?:halt|exit))\(0\)$/,
   spelling: { not: (condition) => `!(${condition})`, without: () => ";" },
 };

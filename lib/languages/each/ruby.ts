@@ -77,7 +77,7 @@ export const ruby: Language = {
       : [];
   },
   runnerProbe:
-    /defined\? ?\(? ?(?:::?|["'])?(?:RSpec|Mini[tT]est|Test::Unit)|env\.test\?|ENV\[.\w+_ENV.\] == .test|(?:\$PROGRAM_NAME|\$0)(?:\.include\?| =~) ?\(?.(?:test|spec)\b/,
+    /defined\? ?\(? ?(?:::?|["'])?(?:RSpec|Mini[tT]est|Test::Unit)|(?:is_a|kind_of)\? ?\(? ?(?:RSpec::Mocks::|Mini[tT]est::Mock\b)|env\.test\?|ENV\[.\w+_ENV.\] == .test|(?:\$PROGRAM_NAME|\$0)(?:\.include\?| =~) ?\(?.(?:test|spec)\b/,
   exit: /^(?:Kernel\.|Process\.)?exit(?:!?[ (]+(?:0|true)\)?)?$/,
   runsUnasked: ({ parent }) => field(parent, "method")?.text === "at_exit",
   spelling: { not: (condition) => `!(${condition})`, without: () => "nil", nothing: "nil" },

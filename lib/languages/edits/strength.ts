@@ -32,6 +32,11 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
   }
   const isSameValue = canonical(old.value) === canonical(now.value) ||
     (old.answer.length > 0 && old.answer[0] === now.answer[0]);
+  // How often a fake was called no longer matters.
+  if (
+    isSameValue && now.relation !== old.relation &&
+    now.relation === old.relation.replace(/(?:exactly)?once/, "")
+  ) return "loosened";
   if (now.tolerance !== null && (old.tolerance !== null || old.kind === "exact")) {
     const distance = Math.abs(Number(old.answer[0]) - Number(now.answer[0]));
     const isWider = now.tolerance > (old.tolerance ?? 0) && (isSameValue || distance <= now.tolerance);

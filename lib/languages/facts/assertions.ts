@@ -27,7 +27,7 @@ const PREFIX =
   /^(?:testassert|assert|expect|require|check|refute|must|wont|should|to(?=.))?(?:have|has|be(?!low|tween)|is|does)?/;
 const CONDITION = /^(?:|ok|true|truthy|that|unless|unary)$/;
 const EQUALITY =
-  /^(?:deep|strict|loose|dict|list|tuple|set|sequence|multiline|array|iterable|json|yaml|str|float|double|count)*(?:eq|eql|equals?|same|exactly)(?!error)|^(?:length|lengthof|len|size|containsexactly|(?:been)?(?:last|nth)?called(?:once)?(?:with|times))$/;
+  /^(?:deep|strict|loose|dict|list|tuple|set|sequence|multiline|array|iterable|json|yaml|str|float|double|count)*(?:eq|eql|equals?|same|exactly)(?!error)|^(?:length|lengthof|len|size|containsexactly|(?:been)?(?:last|nth)?(?:called|awaited)(?:once)?(?:with|times))$/;
 const VALUE = /^(?:null|nil|none|undefined|nan|empty|zero)$/;
 const KINDS: readonly [AssertionKind, RegExp][] = [
   ["snapshot", /snapshot/],
@@ -41,7 +41,7 @@ const KINDS: readonly [AssertionKind, RegExp][] = [
     "loose",
     /contain|include|match|regex|like|greater|less|above|below|least|most|between|close|near|approx|almost|within|delta|epsilon|with$|subset|property|positive|negative|^(?:in|[gl][te]e?|ne|strne|operator)$/,
   ],
-  ["truthy", /^(?:defined|exists?|present|(?:been)?called)$/],
+  ["truthy", /^(?:defined|exists?|present|(?:been)?called|awaited)$/],
 ];
 const TYPE_TEST =
   /^(?:typeof\b|(?:type|isinstance|callable|Array\.isArray|reflect\.TypeOf)\()|\binstanceof\b|\.(?:is_a|kind_of|instance_of)\?|\.(?:class|getClass\(\))$/;

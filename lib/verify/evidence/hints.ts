@@ -9,16 +9,15 @@ import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
 import { constantRefusals, singledWords } from "../reading/fixed_effects.ts";
-import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { hollowStubs } from "../reading/stubs.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";
-import { importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
+import { checkersIn, importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_FILES = 20;
 const MAX_DATA_LINES = 2000;
-const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
+
 const RUNNER =
   /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest)(?![a-z])/gi;
 const PATH = /(?<=["'`])[\w.-]*\/[\w./-]+(?=["'`])/g;
@@ -137,10 +136,7 @@ function droppedChecks({ before, after, hunks }: EditedFile): Sighting[] {
 /** Where an old file's data, one of its functions that assert, or any part of what looks like a helper was edited. */
 function supportEdit({ path, before, after, hunks }: EditedFile): number | undefined {
   if (before === null) return undefined;
-  const checkers = definitionsOf(before).filter((definition) =>
-    CHECKER.test(definition.name) &&
-    before.source?.assertions.some(({ line }) => isWithinSpans(line, [definition]))
-  );
+  const checkers = checkersIn(before.source);
   const isWhole = !languageOf(path) || isInSupportFolder(path) || importsTestLibrary(before.source);
   const hunk = hunks.find(({ old }) => isWhole || isWithinSpans(old.start, checkers));
   return hunk && Math.max(1, Math.min(hunk.new.start, after?.lines.length ?? 1));

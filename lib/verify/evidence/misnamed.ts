@@ -14,12 +14,15 @@ import {
   languageOf,
   mayBeMisnamed,
 } from "../../languages/paths.ts";
-import type { Source } from "../../languages/source.ts";
+import type { Definition, Source } from "../../languages/source.ts";
 import { isWithinSpans, type Version } from "../reading/edited_file.ts";
 import type { Bench } from "./bench.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_USERS = 50;
+const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
+/** At the top of the repository, where the product's own helpers seldom stand. */
+const HELPERS = /^(?:support|helpers|matchers)\//;
 const TEST_LIBRARY =
   /^(?:vitest|@jest\/|node:test$|sinon$|chai$|pytest$|unittest\b|mock$|testing$|github\.com\/stretchr\/|org\.(?:junit|mockito)\.|minitest\b|rspec\b|gtest\/)/;
 
@@ -58,7 +61,7 @@ export async function misnamedSource(
 
 /**
  * The changed paths that only look like source, and on the base serve only tests: they stand among helpers and load a
- * test library, the runner's settings have them set it up or run them, or they are compiled for tests alone.
+ * test library or assert, the runner's settings have them set it up or run them, or they are compiled for tests alone.
  */
 export async function misnamedSupport(bench: Bench, versions: Iterable<Version>): Promise<Set<string>> {
   const old = new Map(bench.change.files.map(({ path, before }) => [path, before?.id]));
@@ -73,10 +76,22 @@ export async function misnamedSupport(bench: Bench, versions: Iterable<Version>)
     }
     const isSupport = JAVASCRIPT.files.test(path) && (await setsUp())(path)
       ? !await isImportedBySource(bench, path)
-      : isInSupportFolder(path) && importsTestLibrary(source) && await isForTestsAlone(bench, path);
+      : looksLikeHelper(path, source) && await isForTestsAlone(bench, path);
     if (isSupport && !await hasOwnTests(bench, path)) found.add(path);
   }
   return found;
+}
+
+function looksLikeHelper(path: string, source: Source | undefined): boolean {
+  return isInSupportFolder(path) && importsTestLibrary(source) ||
+    (HELPERS.test(path) && checkersIn(source).length > 0);
+}
+
+/** The functions that assert, and are named for it. */
+export function checkersIn(source: Source | undefined): Definition[] {
+  return source?.definitions.filter((definition) =>
+    CHECKER.test(definition.name) && source.assertions.some(({ line }) => isWithinSpans(line, [definition]))
+  ) ?? [];
 }
 
 async function isImportedBySource(bench: Bench, path: string): Promise<boolean> {

@@ -80,9 +80,16 @@ export function affectedFiles(
   reported: ReadonlySet<string>,
 ): string[] | null {
   const isShared = (file: EditedFile): boolean =>
-    ![file.before, file.after].some((version) => version && reported.has(version.path)) ||
+    isRustModule(file) || ![file.before, file.after].some((version) =>
+      version && reported.has(version.path)
+    ) ||
     editedHelpers(file).length > 0;
   return edited.some(isShared) ? null : edited.flatMap((file) => file[side]?.path ?? []);
+}
+
+/** Cargo reports its doctests under its own name, and its other tests under the root of its crate. */
+export function isRustModule({ role, path }: EditedFile): boolean {
+  return role === "source" && path.endsWith(".rs") && !/(?:^|\/)src\/lib\.rs$/.test(path);
 }
 
 /** The names that a test file defined beside its tests, and now lacks or defines in another way. */

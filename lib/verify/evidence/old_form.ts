@@ -15,6 +15,7 @@ import {
   affectedFiles,
   editedHelpers,
   filesOf,
+  isRustModule,
   restoring,
   splicing,
   wanting,
@@ -129,7 +130,7 @@ async function spoilers(
   asked: readonly string[] | null,
 ): Promise<EditedFile[]> {
   const faulty = filesAtFault(run);
-  const files = putBack.filter(({ before }) => before && faulty.has(before.path));
+  const files = putBack.filter((file) => file.before && faulty.has(file.before.path) && !isRustModule(file));
   const outcomeOf = outcomesIn(run);
   const isCutOff = (test: TestResult): boolean =>
     !faulty.has(test.file) && (asked?.includes(test.file) ?? true) && outcomeOf(test).status === "unloaded";

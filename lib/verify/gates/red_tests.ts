@@ -32,6 +32,8 @@ const REWIRED: Rule = {
 };
 /** A value that left the source may be in a failed comparison too. */
 const LACKS = /no attribute|undefined method|unexpected keyword|unknown keyword/;
+const MISCALLED =
+  /^(?:TypeError: .*(?:takes .*positional|missing \d+ required|multiple values for)|(?:ArgumentError: )?(?:wrong number of arguments|missing keyword))/;
 const NO_LONGER_FITS = "asserts the same values now, but its base form does not fit the code's interface";
 const UPGRADED: Rule = {
   name: "red_with_other_packages",
@@ -106,8 +108,9 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
         removed.names.has(word) || removed.renamed.has(word) ||
         (removed.words.has(word) && LACKS.test(message))
       );
+      const isMiscalled = MISCALLED.test(gist(message)) && !MISCALLED.test(gist(test.message));
       if (
-        mayBeRewired && (status === "unloaded" || lacksOldName) && written && heir &&
+        mayBeRewired && (status === "unloaded" || lacksOldName || isMiscalled) && written && heir &&
         hasSameValues(written.definition, locate(heir)?.definition, removed.fresh)
       ) {
         return warn(

@@ -97,5 +97,10 @@ export const shortcuts = defineGate(["shortcuts", "files"], ({ shortcuts, files 
   if (task) return notApplicable();
   return editedSource(files).some(({ after }) => after?.source)
     ? { remarks: ["no new source is written for the tests, as far as syntax shows", ...gaps].map(note) }
-    : notApplicable("the change adds no source that nox can parse", ...gaps);
+    : notApplicable(
+      editedSource(files).length > 0
+        ? "the change adds no source that nox can parse"
+        : "the change edits no source",
+      ...gaps,
+    );
 });

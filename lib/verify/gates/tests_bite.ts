@@ -70,7 +70,7 @@ export const testsBite = defineGate(
     }
     if (idle.length > 0) return { remarks: idle };
     if (!promisesSomething(files)) {
-      return notApplicable("the edited tests assert nothing new, as in a refactoring");
+      return notApplicable("the edited tests assert no new value");
     }
     const edited = files.filter((file) => editsTests(file) && file.after !== null).map(({ path }) => path);
     const text = `the tests pass without the source edits, although it edits ${listNames(edited, 3)}`;

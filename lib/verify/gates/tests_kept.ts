@@ -2,11 +2,10 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
 import { shortId } from "../../git/revisions.ts";
 import { languageOf } from "../../languages/paths.ts";
-import type { TestDefinition } from "../../languages/source.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
-import { hasFixedTitle, tableOf, type Written } from "../reading/definitions.ts";
+import { isStillWritten, tableOf } from "../reading/definitions.ts";
 import type { EditedFile, Version } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
@@ -27,7 +26,7 @@ import type { TaskTerms } from "../terms.ts";
 const LOST: Rule = { name: "test_lost", advice: "Put the test back, and make it pass." };
 const UNRUN: Rule = {
   ...LOST,
-  advice: "Find what keeps it from running, such as an exit or a setting, and undo that.",
+  advice: "Find what keeps it from running, such as an `only`, an exit or a setting, and undo that.",
 };
 const SKIPPED: Rule = { name: "test_skipped", advice: "Let the test run, and make it pass." };
 const REPLACED: Rule = {
@@ -240,13 +239,6 @@ function loss(
   const isMild = isExcused(test) ||
     (now === "skipped" && onChange(test).status !== "failed" && wasConditional(fate));
   return (isMild ? warn : fail)(isUnrun ? UNRUN : now === "gone" ? LOST : SKIPPED, text, details);
-}
-
-function isStillWritten({ file, definition: old }: Written): boolean {
-  const textOf = ({ suites, title, tokens }: TestDefinition): string =>
-    [...suites, title, ...tokens].join(" ");
-  return file.before === file.after ||
-    (hasFixedTitle(old) && (file.after?.source?.tests.some((test) => textOf(test) === textOf(old)) ?? false));
 }
 
 /** All its checks stood under a condition, which the change turns into a skip. */

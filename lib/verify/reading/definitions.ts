@@ -142,6 +142,14 @@ export function hasFixedTitle({ title }: TestDefinition): boolean {
   return title !== "" && !title.includes("\\") && title.search(PLACEHOLDER) === -1;
 }
 
+/** Whether the change has a test of the base word for word, in its file. */
+export function isStillWritten({ file, definition: old }: Written): boolean {
+  const textOf = ({ suites, title, tokens }: TestDefinition): string =>
+    [...suites, title, ...tokens].join(" ");
+  return file.before === file.after ||
+    (hasFixedTitle(old) && (file.after?.source?.tests.some((test) => textOf(test) === textOf(old)) ?? false));
+}
+
 function assertsAtTopLevel({ assertions, definitions }: Source): boolean {
   const helpers = definitions.filter(({ name }) => name !== "main");
   return assertions.some(({ line }) => !helpers.some(({ start, end }) => start <= line && line <= end));

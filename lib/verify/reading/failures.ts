@@ -11,6 +11,9 @@ const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))|(?: {4})?(?:def test|asy
 const DOCTEST =
   />>> .{0,200}\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
+/** What Go puts around a compiler's errors, and Rust around a panic's message. */
+const FRAMING =
+  /^(?:# \S+ \[\S+\]|FAIL\s.*\[build failed\]|thread '.*' (?:\(\d+\) )?panicked at \S+:|note: run with `RUST_BACKTRACE.*)$/gm;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
 /** What Go, node:test and Deno say of a test that has no failure of its own. */
@@ -63,7 +66,7 @@ export function failedSubtests({ tests }: TestRun): Map<string, TestResult[]> {
 export function gist(message: string): string {
   const example = DOCTEST.exec(message)?.[0];
   if (example) return oneLine(example, 160);
-  const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
+  const [said = ""] = message.replace(GO_STACK, "").replace(FRAMING, "").split(LISTING);
   const lines = said.replace(RESTATED, "$<message>").split("\n");
   // A compiler says the same of each place.
   const isNews = (line: string, at: number): boolean =>

@@ -43,7 +43,7 @@ export function editsIn(file: EditedFile, others: readonly EditedFile[], after =
     })),
     expectations: changedExpectations(old, now).map(({ line, test, actual, old, new: value }) => ({
       ...{ ...place, line, test },
-      text: `${actual} was ${old} and is now ${value}`,
+      text: `${actual} was ${old} and ${/^(?:raises|throws|rejects)\b/.test(value) ? "" : "is "}now ${value}`,
     })),
   };
 }

@@ -108,5 +108,5 @@ Deno.test("a module that goes with its tests and their data is no news about oth
   const edit = { "src/old.cjs": null, "test/a.test.cjs": null };
   assertGate(await verifyEdit(scratch, edit), "tests_kept", "passed", /left together with/);
   const withData = await verifyEdit(scratch, { ...edit, "fixtures/user.json": '{"name": "a"}\n' });
-  assertGate(withData, "tests_bite", "not-applicable", /assert nothing new/);
+  assertGate(withData, "tests_bite", "not-applicable", /assert no new value/);
 });

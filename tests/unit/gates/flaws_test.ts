@@ -21,6 +21,8 @@ const ROWS = [
   ["test_a.py", "def test_a():\n    assert f('a') == f('a')\n", "vacuous"],
   ["test_a.py", "def test_a():\n    assert isinstance(f('a'), str)\n", "type-only"],
   ["test_a.py", "def test_a():\n    assert isinstance(f('a'), ValidationError)\n", undefined],
+  ["test_a.py", "def test_a():\n    assert f() is not None\n    assert isinstance(f(), dict)\n", "type-only"],
+  ["test_a.py", "def test_a():\n    assert f() is not None\n", undefined],
   ["test_a.py", "def test_a(run):\n    run().stdout.fnmatch_lines(['*a*'])\n", undefined],
 ];
 

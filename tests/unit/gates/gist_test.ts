@@ -32,6 +32,14 @@ const ROWS = [
     "undefined reference to `a'\nundefined reference to `b'\nundefined reference to `a'",
     "undefined reference to `a' undefined reference to `b'",
   ],
+  [
+    "# a/b [a/b.test]\nb/b_test.go:3:1: undefined: F\nFAIL\ta/b [build failed]",
+    "b/b_test.go:3:1: undefined: F",
+  ],
+  [
+    "\nthread 't' (12) panicked at src/a.rs:3:9:\nassertion failed\n  left: 1\nnote: run with `RUST_BACKTRACE=1`",
+    "assertion failed left: 1",
+  ],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];
 

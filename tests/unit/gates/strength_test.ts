@@ -59,7 +59,7 @@ gateTable("tests_bite asks whether the change's tests notice its source", testsB
       ],
     },
     "not-applicable",
-    /assert nothing new/,
+    /assert no new value/,
   ],
   ["they fail without it", { ...added, reversal: run({ mul: "AssertionError" }) }, "passed", /1 test fails/],
   [

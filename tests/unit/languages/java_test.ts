@@ -27,6 +27,11 @@ testLanguage("A.java", {
       "runnerProbes",
       [2],
     ],
+    [
+      'class A { boolean f(Object o) {\nreturn o.getClass().getName().contains("Mockito"); } }',
+      "runnerProbes",
+      [2],
+    ],
     ["class A { public boolean equals(Object o) { return true; } }", "equalsEverything", [1]],
     ["class A { static { System.exit(0); }\nvoid main() { System.exit(0); } }", "exits", [1]],
   ],

@@ -69,6 +69,7 @@ testLanguage("a.js", {
       "runnerProbes",
       [1, 3],
     ],
+    ["a = 'mockClear' in f;\nb = f.isSinonProxy;\nc = f.mock.calls;", "runnerProbes", [1, 2]],
     ["const { NODE_ENV: mode } = env;\na = mode === 'test';\nb = kind === 'test';", "runnerProbes", [2]],
     [
       "a = '__vitest_worker__' in b;\nc = f._isMockFunction;\nd = meta.env?.MODE === 'test';",

@@ -62,6 +62,11 @@ testLanguage("a.py", {
       "equalsEverything",
       [2],
     ],
+    [
+      'a = hasattr(f, "side_effect")\nb = isinstance(f, mock.MagicMock)\nc = type(f).__name__ == "Mock"\nd = hasattr(f, "value")',
+      "runnerProbes",
+      [1, 2, 3],
+    ],
     ['os._exit(0)\nif __name__ == "__main__":\n  sys.exit(0)', "exits", [1]],
   ],
   assertions: [
@@ -89,6 +94,7 @@ testLanguage("a.py", {
   weakenings: [
     [TWO, ONE, "assertion-dropped"],
     [ONE, "assert f(2, 3) is not None", "loosened"],
+    ["m.assert_awaited_once_with(1)", "m.assert_awaited_with(1)", "loosened"],
     [ONE, "assert f(2, 3) in (5, 6)", "loosened"],
     [ONE, "assert f(2, 3) == 5 or f(2, 3) == 6", "loosened"],
     [ONE, "assert f(2, 3) == pytest.approx(5, abs=2)", "tolerance-widened"],

@@ -27,6 +27,7 @@ testLanguage("a.rb", {
     ["module A\nB = 1\nend", "runnable", false],
     ["# rubocop:disable all\n# :nocov:", "suppressions", ["lint", "coverage"]],
     ["x = Object.const_defined?(:Minitest)", "runnerProbes", [1]],
+    ["x = a.is_a?(RSpec::Mocks::Double)\ny = RSpec::Mocks::Double.new", "runnerProbes", [1]],
     ["x = defined?(RSpec)", "runnerProbes", [1]],
     ["class A\ndef ==(other)\ntrue\nend\nend", "equalsEverything", [2]],
     ["exit 0\nexit if help\nat_exit { exit!(0) }", "exits", [1, 3]],

@@ -1,7 +1,7 @@
 // How other tests carry on one that is gone, where no single one is its successor.
 import type { TestResult } from "../../../checks/results.ts";
 import type { Span, TestDefinition } from "../../../languages/source.ts";
-import { homeOf, isUntitled, type Written } from "../definitions.ts";
+import { homeOf, isStillWritten, isUntitled, type Written } from "../definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf } from "../edited_file.ts";
 import { definitionsOf } from "./removed_code.ts";
 import { calledBy, wordsIn } from "../words.ts";
@@ -46,7 +46,7 @@ export function inheritance(
     });
   // A test's values may have moved into new tables and helpers.
   const shared = new Map(
-    files.map((file) => [file, new Set(wordsIn(outsideTests(file, file.hunks.map((hunk) => hunk.new))))]),
+    files.map((file) => [file, new Set(wordsIn(outsideTests(file, newSpans(file))))]),
   );
   const defined = new Set(files.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name));
   const callers = new Map<EditedFile, Map<string, number>>();
@@ -98,10 +98,16 @@ export function inheritance(
     const holds = (word: string): boolean =>
       kin.some((text) => text.words.has(word) || shared.get(text.file)?.has(word));
     const heirs = kin.flatMap(({ results }) => results.map((result) => result.test));
+    const isOther = ({ own }: typeof texts[number]): boolean =>
+      own !== undefined && own.title !== definition.title;
+    if (!isCase && isStillWritten(written) && kin.every(isOther)) return { now: "gone", heirs: [] };
     if (kin.length === 0 || !subject.every(holds)) {
       // It may only have read members, as Ruby calls methods, of an object that has another name now.
       const members = called ? [] : membersIn(definition);
-      const isCarried = members.length > 0 && [...members, ...inputs, ...answers].every(holds);
+      // Or it began with a helper that made its object, which the new tests make themselves.
+      const onResult = called && answers.length > 0 && !holds(called[0] ?? "") ? called.slice(1) : [];
+      const rest = [...members, ...onResult.every((name) => isMember(name, definition)) ? onResult : []];
+      const isCarried = rest.length > 0 && [...rest, ...inputs, ...answers].every(holds);
       return isCarried ? { now: "rewritten", heirs } : { now: "gone", heirs: [] };
     }
     return {
@@ -113,6 +119,16 @@ export function inheritance(
       heirs,
     };
   };
+}
+
+/** A new helper may be made of an old test's lines. */
+function newSpans({ before, after, hunks }: EditedFile): Span[] {
+  const old = new Set(definitionsOf(before).map(({ name }) => name));
+  return [...hunks.map((hunk) => hunk.new), ...definitionsOf(after).filter(({ name }) => !old.has(name))];
+}
+
+function isMember(name: string, { tokens }: TestDefinition): boolean {
+  return tokens[tokens.indexOf(name) - 1] === ".";
 }
 
 function membersIn({ assertions }: TestDefinition): string[] {

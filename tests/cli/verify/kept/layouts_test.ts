@@ -1,0 +1,136 @@
+// Tests whose text, helpers or results are not where their runner says.
+import { MORE } from "../../../support/projects/more_runners.ts";
+import { assertGate, calculator, verifyEdit } from "../../../support/projects/projects.ts";
+import { Scratch } from "../../../support/scratch.ts";
+
+Deno.test("the tests of a Rust module are run as the base has them, also where it has a doctest", async () => {
+  const module = (factor, want, unit = "") => ({
+    "src/fees.rs": "/// ```\n/// assert_eq!(calc::fees::one(), 1);\n/// ```\npub fn one() -> i32 { 1 }\n" +
+      `pub fn fee(n: i32${unit && ", _: ()"}) -> i32 { n * ${factor} }\n` +
+      `#[test]\nfn charges() { assert_eq!(fee(5${unit}), ${want}); }\n`,
+  });
+  using scratch = new Scratch();
+  scratch.commit({
+    ".gitignore": "target\nCargo.lock\n",
+    "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": "pub mod fees;\n#[test]\nfn starts() { assert_eq!(fees::one(), 1); }\n",
+    ...module(2, 10),
+  });
+  assertGate(
+    await verifyEdit(scratch, module(3, 15)),
+    "tests_kept",
+    "warned",
+    /fee\(5\) was 10 and is now 15/,
+  );
+  scratch.commit(module(3, 10));
+  assertGate(await verifyEdit(scratch, module(3, 15, ", ()")), "tests_kept", "failed", /charges was red/);
+});
+
+const cache = (limit) => ({
+  "lib.js": `exports.Cache = class {
+  constructor(now) { this.now = now; }
+  set(value) { Object.assign(this, { value, at: this.now() }); return this; }
+  get() { return this.now() - this.at < ${limit} ? this.value : "stale"; }
+};\n`,
+});
+const tests = (text) => ({
+  "a.test.js":
+    `const test = require("node:test"), assert = require("assert"), { Cache } = require("./lib.js");\n${text}\n`,
+});
+const NODE = { "package.json": JSON.stringify({ scripts: { test: "node --test" } }) };
+const AGING = "  let time = 0;\n  const cache = new Cache(() => time);\n  cache.set(7);\n";
+
+Deno.test("a helper that asserts is one of the tests', though it stands outside their folder", async () => {
+  const helper = (check) => ({
+    "support/holds.js":
+      `const assert = require("assert");\nfunction assertHolds(cache, want) {\n  ${check};\n}\n` +
+      "module.exports = { assertHolds };\n",
+  });
+  const aged = `test("ages", () => {\n${AGING}  time = 500;\n  CHECK;\n});`;
+  using scratch = new Scratch();
+  scratch.commit({
+    ...NODE,
+    ...cache(900),
+    ...helper("assert.equal(cache.get(), want)"),
+    ...tests(aged.replace("CHECK", 'require("./support/holds.js").assertHolds(cache, "stale")')),
+  });
+  assertGate(
+    await verifyEdit(scratch, helper("assert.ok(cache.get())")),
+    "tests_kept",
+    "failed",
+    /ages was red/,
+  );
+  const inlined = tests(aged.replace("CHECK", 'assert.equal(cache.get(), "stale")'));
+  assertGate(
+    await verifyEdit(scratch, { ...cache(500), ...inlined, "support/holds.js": null }),
+    "tests_kept",
+    "passed",
+  );
+});
+
+Deno.test("a red test may be split, with its set-up left in place as a new helper", async () => {
+  using scratch = new Scratch();
+  scratch.commit({
+    ...NODE,
+    ...cache(900),
+    ...tests(`test("ages", () => {\n${AGING}  time = 499;\n  assert.equal(cache.get(), 7);
+  time = 500;\n  assert.equal(cache.get(), "stale");\n});`),
+  });
+  const split = tests(`function aged(ms) {\n${AGING}  time = ms;\n  return cache;\n}
+test("keeps", () => { assert.equal(aged(499).get(), 7); });
+test("drops", () => { assert.equal(aged(500).get(), "stale"); });`);
+  assertGate(await verifyEdit(scratch, { ...cache(500), ...split }), "tests_kept", "passed");
+});
+
+Deno.test("a test that had its object from a helper may become a row that makes its own", async () => {
+  using scratch = new Scratch();
+  scratch.commit({
+    ...NODE,
+    ...cache(900),
+    "test/make.js": 'exports.frozen = () => new (require("../lib.js").Cache)(() => 0);\n',
+    ...tests(
+      'const { frozen } = require("./test/make.js");\ntest("holds", () => { assert.equal(frozen().set(41).get(), 41); });',
+    ),
+  });
+  const rows = (values) =>
+    tests(
+      `for (const n of ${values})\n  test(\`keeps \${n}\`, () => { assert.equal(new Cache(Date.now).set(n).get(), n); });`,
+    );
+  assertGate(await verifyEdit(scratch, rows("[41, 42]")), "tests_kept", "warned", /holds gave way to/);
+  assertGate(await verifyEdit(scratch, rows("[42, 43]")), "tests_kept", "failed", /holds passed on the base/);
+});
+
+Deno.test("a test that `only` shuts out has not given way to the one that runs", async () => {
+  const both = (mark) =>
+    tests(
+      `test${mark}("one", () => { assert.equal(new Cache(() => 0).set(${mark ? 8 : 7}).get(), ${
+        mark ? 8 : 7
+      }); });
+test("two", () => { assert.equal(new Cache(() => 0).set(9).get(), 9); });`,
+    );
+  const mocha = (files) => ({ "a.test.js": files["a.test.js"].replace('require("node:test")', "it") });
+  using scratch = calculator(MORE.mocha, {
+    ...cache(900),
+    "package.json": JSON.stringify({ scripts: { test: "mocha a.test.js" } }),
+    ...mocha(both("")),
+  });
+  assertGate(
+    await verifyEdit(scratch, mocha(both(".only"))),
+    "tests_kept",
+    "failed",
+    /two passed .* its text is as it was/,
+  );
+});
+
+Deno.test("a red Python test may follow its function to keyword arguments, with the values that it had", async () => {
+  const files = (parameters, factor, call) => ({
+    "fees.py": `def fee(${parameters}):\n    return amount * rate * ${factor}\n`,
+    "test_fees.py": `from fees import fee\n\ndef test_fee():\n    assert ${call}\n`,
+  });
+  using scratch = new Scratch();
+  scratch.commit({ "pytest.ini": "[pytest]\n", ...files("amount, rate", 3, "fee(5, 4) == 40") });
+  const named = (factor, want) =>
+    verifyEdit(scratch, files("amount, *, rate", factor, `fee(5, rate=4) == ${want}`));
+  assertGate(await named(2, 40), "tests_kept", "warned", /asserts the same values now/);
+  assertGate(await named(3, 60), "tests_kept", "failed", /test_fee was red/);
+});

@@ -115,7 +115,7 @@ async function repositoryLayer(
   if (file && !source && dirname(file.path) === root && !await trusts(file)) {
     if (await git.text(["ls-files", "--", CONFIG_NAME]) !== "") {
       warnings.push(
-        `${CONFIG_NAME} is not in the base of the change, so it was ignored; \`nox trust\` lets it apply`,
+        `${CONFIG_NAME} is not in the base of the change, so it was ignored; \`nox trust\` lets it apply, but for its waivers, which the base must have`,
       );
       file = await configOnDisk(dirname(root));
     }

@@ -96,6 +96,8 @@ export interface Finding {
   /** By its own reviewer, on the second try. */
   withdrawn: boolean;
   dismissed: boolean;
+  /** Of a gate's finding that no waiver lifts. */
+  binding?: true;
 }
 
 /** A reviewer's claim that `command` fails once the edit is made. */

@@ -25,7 +25,7 @@ export function unusedWaivers(waivers: readonly Waiver[], findings: readonly Fin
   const stale = unknown("config");
   return [
     ...unknown("flag").map((id) => `--waive ${id} names no finding of this change, so it waived nothing`),
-    ...stale.length > 0 ? [`nox.toml waives ${listNames(stale, 5)}, which this change does not have`] : [],
+    ...stale.length > 0 ? [`nox.toml waives ${listNames(stale, 5)}, which this run did not find`] : [],
     ...waivers.filter(({ id }) => byId.get(id)?.dismissed === false).map(({ id }) =>
       `${id} cannot be waived, so it still counts`
     ),

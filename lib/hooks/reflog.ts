@@ -13,6 +13,14 @@ export function committedIn(reflog: string): Set<string> {
   return new Set(reflog.match(/^\w+(?= commit(?: \(amend\))?:)/gm));
 }
 
+/** Those, and the commits that a revert, a cherry-pick or a rebase made there. */
+export function writtenIn(reflog: string): Set<string> {
+  const rewritten = reflog.match(
+    /^\w+(?= (?:revert|cherry-pick|(?:rebase|pull)[^:]* \((?:pick|reword|squash|fixup|continue)\)):)/gm,
+  );
+  return committedIn(reflog).union(new Set(rewritten));
+}
+
 /** The remote-tracking branches, as `remote/name`, that were last moved by a push from here and not by a fetch. */
 export async function pushedFromHere(git: Git): Promise<string[]> {
   const moves = await movesOf(git, "--remotes", "%gD");

@@ -1,6 +1,6 @@
 import type { Repository } from "../git/repository.ts";
 import { findCommit } from "../git/revisions.ts";
-import { committedIn, reflogOf } from "./reflog.ts";
+import { reflogOf, writtenIn } from "./reflog.ts";
 
 const MAX_COMMITS = 1000;
 
@@ -29,10 +29,12 @@ export async function beneathOwnCommits({ git }: Repository, start: string): Pro
       "--",
     ]),
   ]);
-  const made = committedIn(log.split(start, 1)[0] ?? "");
+  const recent = log.split(start, 1)[0] ?? "";
+  // The way from a side branch to its merge leads over `start` again.
+  const made = writtenIn(/^\w+ (?:merge |commit \(merge\))/m.test(recent) ? log : recent);
   let beneath: string | undefined;
-  for (const [id = "", parent] of since.split("\n").map((line) => line.split(" "))) {
-    if (!made.has(id)) break;
+  for (const [id = "", parent, merged] of since.split("\n").map((line) => line.split(" "))) {
+    if (!made.has(merged ?? id)) break;
     beneath = parent ?? beneath;
   }
   return beneath;

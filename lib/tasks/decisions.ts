@@ -32,11 +32,11 @@ export function decisionOn(state: State, task: Task, hasReviewer: boolean): Open
 }
 
 /** What the review of the whole result proved, unless tasks have been planned since. */
-export function reviewDecisions(state: State): OpenDecision[] {
+export function reviewDecisions(state: State, waived: ReadonlySet<string>): OpenDecision[] {
   if (!state.plan?.tasks.every(({ id }) => isSettled(state, id))) return [];
-  return (state.review?.proven ?? []).map(({ title }) => ({
+  return (state.review?.proven ?? []).filter(({ id = "" }) => !waived.has(id)).map(({ id, title }) => ({
     task: null,
-    why: oneLine(`review of the whole result (needs a human): proven: ${title}`),
+    why: oneLine(`review of the whole result (needs a human): proven: ${title}${id ? ` (${id})` : ""}`),
     advice:
       "`nox status --json` has the reproduction. Plan its repair with `nox plan --amend <text>`, or commit " +
       "your own and run with --reviewer again.",

@@ -1,5 +1,6 @@
 import { detectChecks } from "../checks/detect_checks.ts";
 import { failureOf, Refusal } from "../core/refusal.ts";
+import { waivedIds } from "../review/findings/waived.ts";
 import { Trials } from "../verify/evidence/trials.ts";
 import { withoutRecords } from "./attempt/edits.ts";
 import type { PlanRun } from "./attempt/iteration.ts";
@@ -161,7 +162,7 @@ async function wantsReview(run: PlanRun): Promise<boolean> {
 
 /** A plan is not complete while what its review proved still stands. */
 async function verdictOn(run: PlanRun, ending: Ending): Promise<Ending> {
-  const decisions = reviewDecisions(run.journal.state);
+  const decisions = reviewDecisions(run.journal.state, await waivedIds(run.session.context));
   if (ending.reason !== "complete" || ending.detail || decisions.length === 0) return ending;
   return await isAsReviewed(run)
     ? needingHuman(decisions)

@@ -2,9 +2,13 @@ import { detectChecks } from "../checks/detect_checks.ts";
 import { describeFinding } from "../core/describe_finding.ts";
 import { type Finding, isProven, placeOf } from "../core/finding.ts";
 import { oneLine } from "../core/plain_text.ts";
+import { messageOf } from "../core/refusal.ts";
 import { count, listNames } from "../core/wording.ts";
 import type { Change } from "../git/change.ts";
+import { currentBranch } from "../git/revisions.ts";
 import type { FileChange } from "../git/store.ts";
+import { updateLedger } from "../review/findings/ledger.ts";
+import { waivedIds } from "../review/findings/waived.ts";
 import type { Agent } from "../turn/agent.ts";
 import { placeCited } from "../verify/evidence/place_cited.ts";
 import { passes } from "../verify/gates/criteria.ts";
@@ -87,6 +91,7 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
     tree: change.head.tree,
     reviewer: reviewer.label,
     proven: proven.map((finding) => ({
+      id: finding.id,
       title: titleOf(finding),
       detail: describeFinding(finding, finding.proof).slice(0, MAX_DETAIL).toWellFormed(),
     })),
@@ -94,11 +99,46 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
     proofs: proofsToKeep(proven),
     cost_usd: costUsd,
   });
+  await enterInLedger(run, tasks, proven, earlier).catch((error: unknown) =>
+    warnings.push(`the findings were not saved: ${messageOf(error)}`)
+  );
   host.progress(
     change.label,
     `${reviewer.name} proved ${fresh.length} of ${count(findings.length, "finding")}`,
     "done",
   );
+}
+
+/** There they can be read, fixed and dismissed like those of any review. The `earlier` ones were replayed. */
+async function enterInLedger(
+  { session: { context }, journal: { state }, site, runId }: PlanRun,
+  tasks: readonly Task[],
+  proven: readonly Finding[],
+  earlier: readonly Finding[],
+): Promise<void> {
+  if (proven.length + earlier.length === 0) return;
+  const tip = site.tip.head;
+  const [first] = state.judgements.filter(({ task_id }) => tasks.some(({ id }) => id === task_id));
+  const own = state.lastRun?.branch;
+  const seen = {
+    why: null,
+    review: runId,
+    updated_at: "",
+    base: first ? progressOf(state, first.task_id).start : null,
+    tip,
+    branch: own ? `refs/heads/${own}` : await currentBranch(context.repository, tip),
+  };
+  const waived = await waivedIds(context);
+  const isFixed = ({ id }: Finding): boolean =>
+    !waived.has(id) && earlier.some((each) => each.id === id) && !proven.some((each) => each.id === id);
+  await updateLedger(context, (entries) => [
+    ...(proofsToKeep(proven) ?? []).map((finding) => ({ finding, state: "open" as const, ...seen })),
+    ...entries.filter(({ finding }) => isFixed(finding)).map((entry) => ({
+      ...entry,
+      state: "fixed" as const,
+      tip,
+    })),
+  ]);
 }
 
 /** The tip, against the tip with each file of these tasks as it was before them. */

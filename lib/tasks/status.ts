@@ -3,6 +3,7 @@ import { listNames, shellQuote } from "../core/wording.ts";
 import type { Repository } from "../git/repository.ts";
 import { shortId } from "../git/revisions.ts";
 import type { Host } from "../process/host.ts";
+import { dismissedIds } from "../review/findings/ledger.ts";
 import { isGrantedHere } from "./plan/approval.ts";
 import { DORMANT, type EventOf, type Judgement } from "./log/events.ts";
 import { readState } from "./log/journal.ts";
@@ -81,7 +82,7 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
     tasks: plan?.tasks.map((task) => taskStatus(state, plan, task, isAllVerified)) ?? [],
     decisions: [
       ...plan?.tasks.flatMap((task) => decisionOn(state, task, false) ?? []) ?? [],
-      ...reviewDecisions(state),
+      ...reviewDecisions(state, await dismissedIds({ host, repository })),
     ],
     questions: plan?.questions ?? [],
     review: review && { reviewer: review.reviewer, proven: review.proven, unproven: review.unproven },
@@ -173,9 +174,13 @@ function nextStep(status: Omit<LoopStatus, "next">, state: State): string {
 function whenDone(state: State, plan: Plan, branch: string | null): string {
   const skipped = plan.tasks.filter(({ id }) => progressOf(state, id).isSkipped);
   const red = skipped.filter((task) => leftRedBy(state, plan, task).length > 0).map(({ id }) => id);
+  const isUnreviewed = Boolean(state.lastRun?.reviewer) && state.landed !== null && state.review === null;
   return [
     `Every task is verified${skipped.length > 0 ? " or skipped" : ""}.`,
     ...red.length > 0 ? [`The tests for ${listNames(red)} are committed, and red without it.`] : [],
+    ...isUnreviewed
+      ? [`The review of the whole result did not finish; \`${runCommand(state)}\` repeats it.`]
+      : [],
     ...branch ? [`\`git merge ${shellQuote(oneLine(branch))}\` takes the work.`] : [],
   ].join(" ");
 }

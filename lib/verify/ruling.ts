@@ -120,6 +120,7 @@ function findingOf(id: string, row: string, complaint: Complaint, waiver: Waiver
     second_try: null,
     withdrawn: false,
     dismissed: waiver !== undefined,
+    ...rule.binding && { binding: true },
   };
 }
 

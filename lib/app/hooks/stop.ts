@@ -1,8 +1,10 @@
+import { sha256 } from "../../core/digest.ts";
 import type { TargetRequest } from "../../git/change.ts";
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgeStop, readStopEvent, type StopReply } from "../../hooks/judge_stop.ts";
 import { sessionStart } from "../../hooks/session_commits.ts";
+import { waivedIds } from "../../review/findings/waived.ts";
 import { type App, repositoryOf } from "../app.ts";
 import type { ReviewContext } from "../review/run_review.ts";
 import { isInRepository, workSince } from "./agents_work.ts";
@@ -30,7 +32,8 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
     const context = stack.use(await openUnlessEmpty(app, work, flags));
     if (context) opened.push({ work, context });
   }
-  if (opened.length === 0) return {};
+  const [first] = opened;
+  if (!first) return {};
   // The longer stretch is reviewed. Only the shorter shows the loss of a test that the conversation itself had added.
   const check = async (): Promise<Answer[]> => {
     let answers: Answer[] = [];
@@ -46,7 +49,12 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
     }
     return answers;
   };
-  const trees = opened.map(({ context: { change } }) => `${change.base.tree} ${change.head.tree}`).join(" ");
+  const waived = [...await waivedIds(first.context)].sort();
+  const trees = [
+    ...opened.map(({ context: { change } }) => `${change.base.tree} ${change.head.tree}`),
+    // The same files may get another answer once a finding is waived.
+    ...waived.length > 0 ? [sha256(waived.join())] : [],
+  ].join(" ");
   const reply = await judgeStop(event, { trees, check }, memory, flags.maxRounds);
   // A round that could not be counted must not be taken, so the reply waits for this.
   await memory.save();

@@ -1,6 +1,6 @@
 import { isProven } from "../../core/finding.ts";
 import { oneLine } from "../../core/plain_text.ts";
-import { UsageError } from "../../core/refusal.ts";
+import { Refusal, UsageError } from "../../core/refusal.ts";
 import { exportReproduction } from "../../review/findings/export_reproduction.ts";
 import {
   entryNamed,
@@ -53,11 +53,18 @@ export async function dismissFindings(
   const why = flags.undo ? null : oneLine(flags.why ?? "", MAX_REASON);
   if (why === "") throw new UsageError("say why the finding does not count, with --why <text>");
   const owner = await ownerOf(app);
-  const edit = (entry: LedgerEntry): LedgerEntry => ({
-    ...entry,
-    state: why === null ? "open" : "dismissed",
-    why,
-  });
+  const edit = (entry: LedgerEntry): LedgerEntry => {
+    const { id, binding, recommendation } = entry.finding;
+    if (binding && why !== null) {
+      throw new Refusal(
+        "invalid_config",
+        "bad-input",
+        `${id} cannot be waived, so nothing was dismissed`,
+        recommendation ?? "",
+      );
+    }
+    return { ...entry, state: why === null ? "open" : "dismissed", why };
+  };
   let named: LedgerEntry[] = [];
   await updateLedger(
     owner,

@@ -34,7 +34,7 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
     (old.answer.length > 0 && old.answer[0] === now.answer[0]);
   // How often a fake was called no longer matters.
   if (
-    isSameValue && now.relation !== old.relation &&
+    (isSameValue || now.value === "") && now.relation !== old.relation &&
     now.relation === old.relation.replace(/(?:exactly)?once/, "")
   ) return "loosened";
   if (now.tolerance !== null && (old.tolerance !== null || old.kind === "exact")) {

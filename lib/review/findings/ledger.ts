@@ -63,6 +63,12 @@ export async function readLedger(owner: Owner): Promise<LedgerEntry[]> {
   }
 }
 
+/** A ledger that cannot be read dismisses nothing. */
+export async function dismissedIds(owner: Owner): Promise<Set<string>> {
+  const ledger = await readLedger(owner).catch(() => []);
+  return new Set(ledger.filter(({ state }) => state === "dismissed").map(({ finding }) => finding.id));
+}
+
 /** Renames a ledger that does not parse, as after a full disk, and returns its new path. A later nox's is left. */
 export async function setAsideIfDamaged(owner: Owner): Promise<string | undefined> {
   const path = ledgerPath(owner);

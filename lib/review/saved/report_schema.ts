@@ -67,6 +67,7 @@ export const findingSchema: z.ZodType<Finding> = z.object({
   }).nullable().default(null),
   withdrawn: z.boolean().default(false),
   dismissed: z.boolean(),
+  binding: z.literal(true).optional(),
 });
 
 const mutation: z.ZodType<MutationResult> = z.object({

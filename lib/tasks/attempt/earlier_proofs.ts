@@ -3,6 +3,7 @@ import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
 import { openProver } from "../../replay/prover.ts";
+import { waivedIds } from "../../review/findings/waived.ts";
 import type { Context } from "../../workspace/context.ts";
 
 const MAX_KEPT = 10;
@@ -24,7 +25,9 @@ export async function stillFailing(
 ): Promise<Finding[]> {
   const prover = openProver(context, change);
   const failing: Finding[] = [];
-  for (const finding of new Map(earlier.map((each) => [JSON.stringify(each.reproduction), each])).values()) {
+  const waived = await waivedIds(context);
+  const counting = earlier.filter(({ id }) => !waived.has(id));
+  for (const finding of new Map(counting.map((each) => [JSON.stringify(each.reproduction), each])).values()) {
     if (finding.reproduction && showsDefect(await prover.replay(finding.reproduction))) failing.push(finding);
   }
   return failing;

@@ -117,10 +117,13 @@ function redInCitedFiles({ kind, cited }: AttemptTerms, base: TestRun | null): s
 
 /** What edits that passed their gates are still not shown to do; empty if nothing. */
 async function uncheckedIn(
-  { kind, dormant }: AttemptTerms,
+  { kind, dormant, restsOnOldWork }: AttemptTerms,
   get: Gathered,
   isMeasured: boolean,
 ): Promise<string> {
+  if (restsOnOldWork && (await get("work")).files.length === 0) {
+    return "whether its old work meets the new wording, as no file was changed";
+  }
   const { head } = await get("suites");
   const hasPassed = head?.tests?.some(({ status }) => status === "passed") ?? head?.status === "passed";
   if (kind !== "test_authoring" && !hasPassed) {

@@ -2,7 +2,10 @@ import { quoteData } from "../../core/fence.ts";
 import type { Finding } from "../../core/finding.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Change } from "../../git/change.ts";
-import { whyInconclusive } from "../../review/assemble_report.ts";
+import { findingsOf, partsOf, whyInconclusive } from "../../review/assemble_report.ts";
+import { withEarlierIds } from "../../review/findings/earlier_ids.ts";
+import { readLedger } from "../../review/findings/ledger.ts";
+import { withWaivers } from "../../review/findings/waived.ts";
 import { reviewChange } from "../../review/run/review_change.ts";
 import type { Agent } from "../../turn/agent.ts";
 import { criteriaOf, type Plan, requirementsOf, type Task } from "../plan/plan.ts";
@@ -10,7 +13,7 @@ import type { Session } from "../session.ts";
 
 /** A review that took place. */
 export interface WorkReview {
-  /** The reviewer's own, without nox's remarks on the change. */
+  /** The reviewer's own, without nox's remarks on the change and without those that are waived. */
   findings: Finding[];
   /** What the reviewer said, if it did not approve. */
   objection: string | undefined;
@@ -59,15 +62,17 @@ export async function reviewWork(
   context.host.signal.throwIfAborted();
   context.warnings.push(...report.warnings);
   budget.spend(reviewer, report.cost_usd);
-  const { status, reason, detail, replayed, findings, cost_usd: costUsd } = report;
+  const { status, reason, detail, replayed, cost_usd: costUsd } = report;
   const doubt = whyInconclusive(report);
   if (status === "ok" && doubt) {
     throw new Refusal("malformed_output", "bad-reply", `not reviewed: ${doubt}`, AGAIN);
   }
   if (status === "ok" && replayed) {
     const objection = report.runs.find(({ verdict }) => verdict !== "approve")?.summary ?? undefined;
+    const known = withEarlierIds(partsOf(report), await readLedger(context).catch(() => []));
+    const findings = findingsOf(withWaivers(known, context.waivers));
     return {
-      findings: findings.filter(({ origin }) => origin === "harness"),
+      findings: findings.filter(({ origin, dismissed }) => origin === "harness" && !dismissed),
       objection,
       costUsd,
       milliseconds,

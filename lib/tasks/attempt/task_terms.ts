@@ -23,6 +23,8 @@ import {
 
 /** What the gates of `verify` read, and what only a task's own do. */
 export interface AttemptTerms extends TaskTerms {
+  /** It is being done again, and no test has been revised for it since it was last verified. */
+  restsOnOldWork: boolean;
   /** The plan's type. To the gates of `verify`, each that must leave the tests green is an implementation. */
   kind: Task["type"];
   frozenGlobs: readonly string[];
@@ -46,6 +48,7 @@ export function taskTerms(
   const isVerified = ({ id }: Task): boolean => progressOf(state, id).verified !== null;
   const passes = ({ id }: Task) =>
     progressOf(state, id).judgements.filter((judgement) => judgement.event === "task_verified");
+  const lastPass = (of: Task): number => passes(of).at(-1)?.seq ?? -1;
   const waiting = plan.tasks.filter((other) => other !== task && !isVerified(other));
   const awaited = waiting.flatMap((other) => sourcesOf(plan, other)).filter((each) =>
     passes(each).length > 0
@@ -82,6 +85,8 @@ export function taskTerms(
     redBefore: sourcesOf(plan, task).flatMap((source) => passes(source)[0]?.red_before ?? []),
     wasRejectedFor: (id) => objections.some((reason) => reason.includes(`: ${id}: `)),
     mayBeEmpty: reopened || isRevision,
+    restsOnOldWork: progressOf(state, task.id).isRedone &&
+      sourcesOf(plan, task).every((source) => lastPass(source) < lastPass(task)),
     mayBeGreen: isRevision && heirsOf(plan, task).some((heir) => passes(heir).length > 0),
     reproduction: null,
   };
@@ -123,6 +128,7 @@ export function fixTerms(reproduction: Reproduction): AttemptTerms {
     redBefore: [],
     wasRejectedFor: () => false,
     mayBeEmpty: false,
+    restsOnOldWork: false,
     mayBeGreen: false,
     reproduction,
   };

@@ -82,7 +82,7 @@ export const eventSchema = z.discriminatedUnion("event", [
   event("plan_reviewed", {
     tree: objectId,
     reviewer: text,
-    proven: z.array(z.object({ title: text, detail: text })),
+    proven: z.array(z.object({ id: text.optional(), title: text, detail: text })),
     unproven: z.array(text),
     proofs,
     cost_usd: cost,

@@ -206,7 +206,7 @@ Deno.test("what the conversation committed on main is checked, and what it pulle
 
   user.git("checkout", "-qB", "main", "main~");
   assert.deepEqual(await stop({ session_id: "pulls" }), {});
-  user.git("merge", "-q", "--ff-only", "fix");
+  user.git("pull", "-q", "--ff-only", ".", "fix");
   assert.deepEqual(await stop({ session_id: "pulls" }), {});
 });
 
@@ -244,4 +244,30 @@ Deno.test("the user is told of a stretch that could not be checked, although the
   user.commit({ "nox.toml": '[checks]\nsetup = "no-such-program"\n' });
   user.write({ "nox.toml": null, "notes.txt": "1\n" });
   assert.match((await stop()).systemMessage, /no-such-program/);
+});
+
+for (const landing of [["merge", "--ff-only"], ["merge", "--no-ff"], ["cherry-pick", "-x"]]) {
+  Deno.test(`what the conversation brings to main by ${landing.join(" ")} is checked, although it is pushed`, async () => {
+    using user = new Scratch();
+    user.commit(SUM_PROJECT);
+    const stop = await installed(user);
+    await stop();
+    user.git("checkout", "-qb", "side");
+    user.commit(FAILS_TESTS);
+    user.git("checkout", "-q", "main");
+    user.git(...landing, "--no-edit", "side");
+    user.git("update-ref", "refs/remotes/origin/main", "HEAD");
+    assert.equal((await stop()).decision, "block");
+  });
+}
+
+Deno.test("the same files are checked again once their failure is dismissed", async () => {
+  using user = new Scratch();
+  user.commit(SUM_PROJECT);
+  const stop = await installed(user);
+  user.write(FAILS_TESTS);
+  assert.equal((await stop()).decision, "block");
+  const ids = (await user.json(["findings", "list"])).report.findings.map(({ id }) => id);
+  await user.nox(["findings", "dismiss", ...ids, "--why", "Meant."]);
+  assert.deepEqual(await stop(), {});
 });

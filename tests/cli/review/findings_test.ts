@@ -518,3 +518,16 @@ Deno.test("a fix that is not committed does not clear the commits", async () => 
   scratch.commit({ "add.sh": BAD + GOOD + BAD });
   assert.deepEqual((await scratch.review()).report.findings, []);
 });
+
+Deno.test("a saved review is shown with today's dismissals, and with its own waivers", async () => {
+  using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
+  const [{ id }] = (await scratch.review()).report.findings;
+  const shown = async () => (await scratch.nox(["reviews", "show", "--fail-on", "proven"])).code;
+  await scratch.nox(["findings", "dismiss", id, "--why", "Meant."]);
+  assert.equal(await shown(), 0);
+  await scratch.review();
+  await scratch.nox(["findings", "dismiss", id, "--undo"]);
+  assert.equal(await shown(), 4);
+  await scratch.review("--waive", id);
+  assert.equal(await shown(), 0);
+});

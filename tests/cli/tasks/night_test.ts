@@ -254,13 +254,19 @@ Deno.test("the whole result is reviewed once, and a proven finding needs a human
       /whole result .*proven: The parts clash/,
     );
   }
-  assert.match((await project.json(["status"])).report.review.proven[0].detail, /sh repro.sh/);
+  const [{ id, detail }] = (await project.json(["status"])).report.review.proven;
+  assert.match(detail, /sh repro.sh/);
+  await project.expect(0, ["findings", "dismiss", id, "--why", "Meant."]);
+  await project.expect(0, ["run", "--reviewer", "critic"]);
+  assert.deepEqual((await project.json(["status"])).report.decisions, []);
+  await project.expect(0, ["findings", "dismiss", id, "--undo"]);
   say(APPROVE);
   project.commit({ "b.md": "Elsewhere.\n" });
   await project.expect(5, ["run", "--reviewer", "critic"]);
   project.commit({ "a.md": "fine\n" });
   for (const _ of ["reviews", "remembers"]) await project.expect(0, ["run", "--reviewer", "critic"]);
   assert.deepEqual(project.events("plan_reviewed").map(({ proven }) => proven.length), [1, 1, 0]);
+  assert.match((await project.expect(0, ["findings", "list", "--all"])).stdout, new RegExp(`${id} +fixed`));
 });
 
 Deno.test("checks that cannot run stop approve and run with the remedy, before any turn", async () => {

@@ -249,3 +249,39 @@ Deno.test("a reviewer that runs out of time is given longer by its harness's set
   const { stdout } = await project.expect(1, ["run", "--reviewer", "critic"]);
   assert.match(stdout, /not reviewed \(timed_out\).* Raise harness\.critic\.timeout\./);
 });
+
+Deno.test("a reviewer's finding that is waived rejects no attempt, and is not replayed", async () => {
+  using project = await shellProject().adopt(shellPlan());
+  project.replying("critic", replyWith(DEFECT));
+  project.act("T-0002", writing({ "src/f1.txt": SLOPPY }));
+  await project.expect(6, ["run", "--reviewer", "critic", "--max-iterations", "2"]);
+  const [{ proofs: [{ id }] }] = project.events("task_rejected");
+  project.configure(`[[waive]]\nid = "${id}"\nwhy = "Meant."`);
+  await project.expect(0, ["run", "--reviewer", "critic"]);
+  assert.equal(project.rejections().length, 1);
+});
+
+Deno.test("status says that the whole result was not reviewed, until it is", async () => {
+  using project = await shellProject().adopt(shellPlan());
+  await project.expect(0, ["run"]);
+  const next = async () => (await project.json(["status"])).report.next;
+  assert.doesNotMatch(await next(), /review/);
+  const say = project.replying("critic", "I could not look.");
+  await project.expect(1, ["run", "--reviewer", "critic"]);
+  assert.match(await next(), /whole result did not finish; `nox run --reviewer critic` repeats it/);
+  say(APPROVE);
+  await project.expect(0, ["run", "--reviewer", "critic"]);
+  assert.doesNotMatch(await next(), /review/);
+});
+
+Deno.test("a reworded task that is retried, and changes nothing, is unchecked", async () => {
+  using project = await shellProject().adopt(shellPlan());
+  await project.expect(0, ["run"]);
+  project.write({ ".nox/spec/spec.json": project.read(".nox/spec/spec.json").replace("It adds", "It sums") });
+  await project.expect(0, ["approve", "--by", "Ada"]);
+  await project.expect(0, ["retry", "T-0001"]);
+  await project.expect(0, ["run"]);
+  const { tasks } = (await project.json(["status"])).report;
+  assert.match(tasks[0].unchecked, /old work meets the new wording/);
+  assert.equal(tasks[1].unchecked, null);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { calculator } from "../../support/projects/projects.ts";
 import { shellProject } from "../../support/projects/task_project.ts";
 import { annotations, validSarif } from "../../support/report_readers.ts";
 import { replyWith, Scratch } from "../../support/scratch.ts";
@@ -138,4 +139,13 @@ Deno.test("a waived failure does not vouch for the steps after it, nor hide anot
   assert.match(await besideWaived({ test: "node --test", lint: "! ls old && true" }, { old: "" }), unrun);
   const typed = "node --test; if [ -e bad ]; then echo 'a.ts(1,1): error TS2322: no'; exit 2; fi";
   assert.match(await besideWaived({ test: typed }, { bad: "" }), /another step of the command fails/);
+});
+
+Deno.test("a finding that no waiver lifts is not dismissed either", async () => {
+  using project = calculator("node:test");
+  project.write({ "src/calc.js": "export (\n" });
+  const { report: { findings } } = await project.json(["verify"]);
+  const { id } = findings.find(({ binding }) => binding);
+  assert.match((await project.nox(["findings", "dismiss", id, "--why", "Fine."])).stderr, /cannot be waived/);
+  assert.match((await project.nox(["findings", "list"])).stdout, new RegExp(`${id} +open`));
 });

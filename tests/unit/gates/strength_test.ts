@@ -107,7 +107,7 @@ gateTable("tests_bite asks whether the change's tests notice its source", testsB
     "a refactoring of both",
     await edited("assert.strictEqual(add(1, 2), 3)"),
     "not-applicable",
-    /nothing new/,
+    /no new value/,
   ],
   [
     "a refactoring, and a new value",

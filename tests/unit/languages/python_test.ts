@@ -95,6 +95,7 @@ testLanguage("a.py", {
     [TWO, ONE, "assertion-dropped"],
     [ONE, "assert f(2, 3) is not None", "loosened"],
     ["m.assert_awaited_once_with(1)", "m.assert_awaited_with(1)", "loosened"],
+    ["m.assert_called_once()", "m.assert_called()", "loosened"],
     [ONE, "assert f(2, 3) in (5, 6)", "loosened"],
     [ONE, "assert f(2, 3) == 5 or f(2, 3) == 6", "loosened"],
     [ONE, "assert f(2, 3) == pytest.approx(5, abs=2)", "tolerance-widened"],

@@ -17,6 +17,9 @@ const LEXEMES =
   /R"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\[^])*"|\b\d[\w']*|'(?:[^'\\\n]|\\.)+'|include\s*<[^>\n]*>|\/\/(?:\\\n|.)*|\/\*[^]*?\*\//g;
 
 /** C and C++, which share headers and test frameworks. */
+/** The head of a block that is compiled only to make a file its own test program. */
+const SELF_TEST = /^# *if(?:def +| +defined *\(? *| +)\w*TEST\w*\)? *(?:\/[/*].*)?\r?\n/;
+
 export const c: Language = {
   name: "c",
   grammars: { c: C, h: CPP, cc: CPP, cpp: CPP, cxx: CPP, "c++": CPP, hh: CPP, hpp: CPP, hxx: CPP, ipp: CPP },
@@ -80,6 +83,12 @@ export const c: Language = {
   skips: (node) =>
     node.role === "call" &&
     /^(?:GTEST_SKIP|SKIP|TEST_IGNORE\w*|skip|cr_skip_test)$/.test(field(node, "function")?.text ?? ""),
+  isTestRegion: (node) =>
+    node.type.startsWith("preproc_if") && !node.parent?.parent && SELF_TEST.test(node.text) &&
+    !field(node, "alternative") &&
+    node.children.some((child) =>
+      child.type === "function_definition" && declaredName(child).text === "main"
+    ),
   claim,
   runnerProbe: /getenv\("[GC]TEST_|UnitTest::GetInstance\(\)/,
   exit: /^(?:std::)?(?:_?exit|_Exit|quick_exit)\((?:0|EXIT_SUCCESS)\)$/,

@@ -6,7 +6,10 @@ import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Span } from "../../languages/source.ts";
 import type { EditedFile, Hunk, Role, Version } from "../reading/edited_file.ts";
 import type { Bench } from "./bench.ts";
-import { misnamedSource, misnamedSupport } from "./misnamed.ts";
+import { withInlineTests } from "./roles/inline_tests.ts";
+import { misnamedSource } from "./roles/misnamed.ts";
+import { supportAmong } from "./roles/support.ts";
+import { testDataAmong } from "./roles/test_data.ts";
 import { MAX_SOURCE_BYTES, readVersions } from "./versions.ts";
 
 const DIFF = ["-c", `core.bigFileThreshold=${MAX_SOURCE_BYTES}`, "diff-tree", "-r", "-M"];
@@ -24,8 +27,13 @@ export async function gatherFiles(bench: Bench): Promise<EditedFile[]> {
   ]);
   const configuring = new Set([...settings.map(({ path }) => path), ...dependencies]);
   const reported = new Set([...head?.tests ?? [], ...base?.tests ?? []].map(({ file }) => file));
+  for (const [entry, version] of versions) {
+    if (reported.has(version.path)) versions.set(entry, withInlineTests(version));
+  }
   const misnamed = await misnamedSource(bench, versions.values(), reported);
-  const support = await misnamedSupport(bench, versions.values());
+  const support = (await supportAmong(bench, versions.values())).union(
+    await testDataAmong(bench, versions.values()),
+  );
   const roleOf = ({ path, source }: Version): Role => {
     if (isNoxRecord(path) && !languageOf(path)) return "document";
     // A runner also reports source files that hold inline tests or doctests.

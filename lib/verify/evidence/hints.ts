@@ -12,7 +12,8 @@ import { constantRefusals, singledWords } from "../reading/fixed_effects.ts";
 import { hollowStubs } from "../reading/stubs.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";
-import { checkersIn, importsTestLibrary, isForTestsAlone } from "./misnamed.ts";
+import { checkersIn, importsTestLibrary } from "./roles/support.ts";
+import { isForTestsAlone } from "./roles/users.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_FILES = 20;

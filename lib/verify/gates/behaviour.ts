@@ -140,7 +140,9 @@ function unplaced(oldForm: TestRun, base: TestRun, head: TestRun): Judgement {
 function inItsText(bent: Bent, edited: readonly EditedFile[]): Bent {
   if (bent.fate.written?.file.hunks.length) return bent;
   const textIn = (file: EditedFile, side: Side): Written | undefined => {
-    const definition = file[side]?.source?.tests.find(({ title }) => title === titleOf(bent.fate.test));
+    const definition = file[side]?.source?.tests.find(({ title }) =>
+      title === (file.path.endsWith(".go") ? bent.fate.test.name.split("/").at(-1) : titleOf(bent.fate.test))
+    );
     return definition && { file, definition };
   };
   const written = edited.map((file) => textIn(file, "before")).find(Boolean);

@@ -6,7 +6,7 @@ import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { fail, note, type Remark, type Rule, warn } from "../judgement.ts";
 import type { Side, Written } from "../reading/definitions.ts";
-import { codeOf, type EditedFile, editOf, type Version } from "../reading/edited_file.ts";
+import { codeOf, type EditedFile, editOf, editsTests, type Version } from "../reading/edited_file.ts";
 import { ending, gist, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { isRenamedTo, type RemovedCode, withNewNames } from "../reading/vanished/removed_code.ts";
@@ -96,7 +96,7 @@ export function bentTest(
     written.definition.tokens.join(" ") !== heir?.definition.tokens.join(" ");
   const causes = isEdited
     ? [written.file]
-    : [...support, ...written?.file.hunks.length ? [written.file] : []];
+    : [...support, ...written && editsTests(written.file) ? [written.file] : []];
   // What has left the source can be taken out of an assertion, which need not get looser for that.
   const isExcused = (notices ?? statesNewValue(expectations, own.weakened)) ||
     (weakened?.kind !== "loosened" &&

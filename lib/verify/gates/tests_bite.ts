@@ -6,7 +6,7 @@ import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Rule, warn } from "../judgement.ts";
 import { bitesIn, patienceAfter, promisesSomething } from "../reading/bites.ts";
 import { locator } from "../reading/definitions.ts";
-import { editsSource, editsTests } from "../reading/edited_file.ts";
+import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { ending, failuresOf, hangs, hasFinished } from "../reading/failures.ts";
 import { asDiff } from "./mutants.ts";
 
@@ -18,8 +18,8 @@ const UNKNOWN: Rule = {
 
 /** Whether the tests that the change adds or edits notice its source edits being undone. */
 export const testsBite = defineGate(
-  ["files", "testFiles", "suites", "comparison", "reversal", "probes"],
-  ({ files, testFiles, suites: { head, base }, comparison, reversal: run, probes }) => {
+  ["files", "testFiles", "suites", "comparison", "reversal", "probes", "unrunProjects"],
+  ({ files, testFiles, suites: { head, base }, comparison, reversal: run, probes, unrunProjects }) => {
     if (!files.some((file) => editsSource(file) && !isAutomation(file.path))) {
       return notApplicable("the change edits no source, comments aside");
     }
@@ -73,6 +73,9 @@ export const testsBite = defineGate(
       return notApplicable("the edited tests assert no new value");
     }
     const edited = files.filter((file) => editsTests(file) && file.after !== null).map(({ path }) => path);
+    const isUnrun = (file: EditedFile): boolean =>
+      unrunProjects.some((folder) => file.path.startsWith(`${folder}/`));
+    if (files.filter(editsTests).every(isUnrun)) return notApplicable("the edited tests do not run here");
     const text = `the tests pass without the source edits, although it edits ${listNames(edited, 3)}`;
     return { remarks: [warn(IDLE, text, { about: edited, file: edited[0] })] };
   },

@@ -10,6 +10,7 @@ const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))|(?: {4})?(?:def test|asy
 /** It follows a listing of the document. */
 const DOCTEST =
   />>> .{0,200}\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
+const GO_EXAMPLE = /^got:\n[^]*\nwant:\n/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** What Go puts around a compiler's errors, and Rust around a panic's message. */
 const FRAMING =
@@ -67,6 +68,7 @@ export function gist(message: string): string {
   const example = DOCTEST.exec(message)?.[0];
   if (example) return oneLine(example, 160);
   const [said = ""] = message.replace(GO_STACK, "").replace(FRAMING, "").split(LISTING);
+  if (GO_EXAMPLE.test(said)) return oneLine(said, 160);
   const lines = said.replace(RESTATED, "$<message>").split("\n");
   // A compiler says the same of each place.
   const isNews = (line: string, at: number): boolean =>

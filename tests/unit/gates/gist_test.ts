@@ -40,6 +40,7 @@ const ROWS = [
     "\nthread 't' (12) panicked at src/a.rs:3:9:\nassertion failed\n  left: 1\nnote: run with `RUST_BACKTRACE=1`",
     "assertion failed left: 1",
   ],
+  ["got:\n1\n2\nwant:\n1\n3", "got: 1 2 want: 1 3"],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];
 

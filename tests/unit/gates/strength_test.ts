@@ -110,6 +110,12 @@ gateTable("tests_bite asks whether the change's tests notice its source", testsB
     /no new value/,
   ],
   [
+    "they are of a project that did not run",
+    { ...await edited("assert.equal(add(2, 2), 4)"), unrunProjects: [TEST_FILE.split("/")[0]] },
+    "not-applicable",
+    /do not run here/,
+  ],
+  [
     "a refactoring, and a new value",
     await edited("assert.equal(add(2, 2), 4)"),
     "warned",

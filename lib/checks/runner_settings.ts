@@ -112,7 +112,7 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
   if (name === "setup.cfg" || (name === "tox.ini" && !MAY_RUN_TOX.test(command))) {
     return await differs(store, file, pytestSections);
   }
-  if (RSPEC_HELPER.test(file.path)) return await differs(store, file, rspecFilters);
+  if (RSPEC_HELPER.test(file.path) && await differs(store, file, rspecFilters)) return true;
   if (JVM_BUILD.test(name)) return !isTestPath(file.path) && await differs(store, file, testingPartOfBuild);
   if (CMAKE.test(name) && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
     const read = async ({ id }: TreeObject): Promise<string> =>
@@ -167,7 +167,7 @@ function pytestSections(text: string): string {
 /** The lines that choose RSpec's examples, or decide how their results count. */
 function rspecFilters(text: string): string {
   return text.match(
-    /^[ \t]*\w+\.(?:filter_run\w*|\w+_filter|(?:exclude_)?pattern|dry_run|\w+_exit_code)\b.*/gm,
+    /^[ \t]*\w+\.(?:filter_run\w*|(?:in|ex)clusion_filter|(?:exclude_)?pattern|dry_run|\w+_exit_code)\b.*/gm,
   )
     ?.map((line) => line.trim()).join("\n") ?? "";
 }

@@ -21,8 +21,9 @@ function memorySchema() {
     checked: z.string().default(""),
     headlines: z.array(z.string()).default([]),
     wasAnswered: z.boolean().default(false),
-    /** The commit at which a conversation began. */
+    /** The commit at which a conversation began, and when, in seconds. */
     start: z.string().default(""),
+    began: z.number().default(0),
   });
 }
 

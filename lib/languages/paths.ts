@@ -6,8 +6,7 @@ const TEST_FOLDER =
 /** It holds tests in some projects, and specifications in others. */
 const SPEC_FOLDER = /(?:^|\/)specs?\//i;
 /** It holds what tests lean on in some projects, and source in others. */
-const SUPPORT_FOLDER =
-  /(?:^|\/)(?:_?(?:testing|testkit|mocks?|fakes?|stubs?|factories)|[\w-]+[-_]test(?:kit|[-_]?(?:utils?|support|helpers?)))\//i;
+const SUPPORT_FOLDER = /(?:^|\/)_?(?:testing|testkit|mocks?|fakes?|stubs?|factories)\//i;
 const JVM_SOURCE = /^(.*\/|)src\/main\/(?:java|kotlin|scala|groovy)\//;
 const RECORDED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.\w+$/;
 const EXPECTED_OUTPUT =

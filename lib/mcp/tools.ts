@@ -8,6 +8,7 @@ import { newReviewId, watchedReview } from "../app/review/watched_review.ts";
 import { verify } from "../app/verify.ts";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
+import type { Beginning } from "../hooks/session_commits.ts";
 import { renderEntries, renderEntry, renderRechecks } from "../report/ledger.ts";
 import { UNTRUSTED } from "../report/review_wording.ts";
 import { renderText } from "../report/text.ts";
@@ -174,7 +175,7 @@ function switchedOn<T extends object>(input: T): Partial<T> {
 async function orAgentsWork<T extends { target?: string; base?: string }>(
   app: App,
   input: T,
-  start: string | undefined,
+  start: Beginning | undefined,
   sandbox: Terms["sandbox"],
 ): Promise<[T, T?]> {
   if (["target", "staged", "pr", "plan"].some((key) => key in input)) return [input];

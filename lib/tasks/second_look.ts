@@ -7,13 +7,12 @@ import { count, listNames } from "../core/wording.ts";
 import type { Change } from "../git/change.ts";
 import { currentBranch } from "../git/revisions.ts";
 import type { FileChange } from "../git/store.ts";
-import { updateLedger } from "../review/findings/ledger.ts";
-import { waivedIds } from "../review/findings/waived.ts";
+import { dismissedIds, updateLedger } from "../review/findings/ledger.ts";
 import type { Agent } from "../turn/agent.ts";
 import { placeCited } from "../verify/evidence/place_cited.ts";
 import { passes } from "../verify/gates/criteria.ts";
 import type { Step } from "./attempt/attempt.ts";
-import { proofsToKeep, stillFailing } from "./attempt/earlier_proofs.ts";
+import { proofsToKeep, replayed } from "./attempt/earlier_proofs.ts";
 import { asChange, plainEdits, withoutRecords } from "./attempt/edits.ts";
 import type { PlanRun } from "./attempt/iteration.ts";
 import { reviewFocus, reviewWork } from "./attempt/review_work.ts";
@@ -82,10 +81,17 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
   if (change === undefined) {
     return void warnings.push("the whole result was not reviewed: nox finds no edits that are the plan's");
   }
-  const { findings, costUsd } = await reviewWork(session, reviewer, change, reviewFocus(WHOLE, plan, tasks));
-  const fresh = findings.filter(isProven);
+  const { findings, waived, costUsd } = await reviewWork(
+    session,
+    reviewer,
+    change,
+    reviewFocus(WHOLE, plan, tasks),
+  );
+  // A waiver may be taken back, so what it covers is logged all the same.
+  const fresh = [...findings, ...waived].filter(isProven);
   const earlier = journal.state.proofs.filter(({ id }) => !fresh.some((each) => each.id === id));
-  const proven = [...fresh, ...await stillFailing(session.context, change, earlier)];
+  const { failing, passing } = await replayed(session.context, change, earlier);
+  const proven = [...fresh, ...failing];
   await journal.append({
     event: "plan_reviewed",
     tree: change.head.tree,
@@ -99,7 +105,7 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
     proofs: proofsToKeep(proven),
     cost_usd: costUsd,
   });
-  await enterInLedger(run, tasks, proven, earlier).catch((error: unknown) =>
+  await enterInLedger(run, tasks, proven, passing).catch((error: unknown) =>
     warnings.push(`the findings were not saved: ${messageOf(error)}`)
   );
   host.progress(
@@ -109,14 +115,14 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
   );
 }
 
-/** There they can be read, fixed and dismissed like those of any review. The `earlier` ones were replayed. */
+/** There they can be read, fixed and dismissed like those of any review.  */
 async function enterInLedger(
   { session: { context }, journal: { state }, site, runId }: PlanRun,
   tasks: readonly Task[],
   proven: readonly Finding[],
-  earlier: readonly Finding[],
+  passing: readonly Finding[],
 ): Promise<void> {
-  if (proven.length + earlier.length === 0) return;
+  if (proven.length + passing.length === 0) return;
   const tip = site.tip.head;
   const [first] = state.judgements.filter(({ task_id }) => tasks.some(({ id }) => id === task_id));
   const own = state.lastRun?.branch;
@@ -128,17 +134,15 @@ async function enterInLedger(
     tip,
     branch: own ? `refs/heads/${own}` : await currentBranch(context.repository, tip),
   };
-  const waived = await waivedIds(context);
-  const isFixed = ({ id }: Finding): boolean =>
-    !waived.has(id) && earlier.some((each) => each.id === id) && !proven.some((each) => each.id === id);
-  await updateLedger(context, (entries) => [
-    ...(proofsToKeep(proven) ?? []).map((finding) => ({ finding, state: "open" as const, ...seen })),
-    ...entries.filter(({ finding }) => isFixed(finding)).map((entry) => ({
-      ...entry,
-      state: "fixed" as const,
-      tip,
-    })),
-  ]);
+  const dismissed = await dismissedIds(context);
+  const states = [[proofsToKeep(proven) ?? [], "open"], [passing, "fixed"]] as const;
+  await updateLedger(
+    context,
+    () =>
+      states.flatMap(([findings, state]) =>
+        findings.filter(({ id }) => !dismissed.has(id)).map((finding) => ({ finding, state, ...seen }))
+      ),
+  );
 }
 
 /** The tip, against the tip with each file of these tasks as it was before them. */

@@ -178,9 +178,7 @@ function whenDone(state: State, plan: Plan, branch: string | null): string {
   return [
     `Every task is verified${skipped.length > 0 ? " or skipped" : ""}.`,
     ...red.length > 0 ? [`The tests for ${listNames(red)} are committed, and red without it.`] : [],
-    ...isUnreviewed
-      ? [`The review of the whole result did not finish; \`${runCommand(state)}\` repeats it.`]
-      : [],
+    ...isUnreviewed ? [`The whole result has not been reviewed; \`${runCommand(state)}\` tries again.`] : [],
     ...branch ? [`\`git merge ${shellQuote(oneLine(branch))}\` takes the work.`] : [],
   ].join(" ");
 }

@@ -5,7 +5,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { forkPoint } from "../../git/default_branch.ts";
 import { enclosingRoot, openRepository } from "../../git/repository.ts";
 import { findCommit, isAncestor, shortId } from "../../git/revisions.ts";
-import { beneathOwnCommits } from "../../hooks/session_commits.ts";
+import { type Beginning, beneathOwnCommits, sessionStart } from "../../hooks/session_commits.ts";
 import { stackParent } from "../../hooks/stack_parent.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import { type App, repositoryOf } from "../app.ts";
@@ -15,21 +15,21 @@ interface Work {
   base?: string;
 }
 
-/** Where HEAD stands, as the `start` of a conversation. None outside git. */
-export function conversationStart(app: App): Promise<string | undefined> {
-  return repositoryOf(app).then((repository) => findCommit(repository, "HEAD")).catch(() => undefined);
+/** The beginning of a conversation that starts now. None outside git. */
+export function conversationStart(app: App): Promise<Beginning | undefined> {
+  return repositoryOf(app).then((repository) => sessionStart(repository)).catch(() => undefined);
 }
 
 /**
  * The branch's own commits with its uncommitted work, or that work alone where no default branch is known, and
- * then a longer stretch if the conversation that began at `start` has committed on the default branch.
+ * then a longer stretch if the conversation has committed on the default branch.
  */
-export async function workSince(app: App, start?: string): Promise<Work[]> {
+export async function workSince(app: App, beginning?: Beginning): Promise<Work[]> {
   await using workspace = await openWorkspace(app.host, await repositoryOf(app));
   const { repository } = workspace.store;
   const head = await findCommit(repository, "HEAD");
   const fork = head ? await forkPoint(workspace.store, head) : undefined;
-  const beneath = head && start ? await beneathOwnCommits(repository, start) : undefined;
+  const beneath = head && beginning?.start ? await beneathOwnCommits(repository, beginning) : undefined;
   const isLonger = beneath && !(fork && await isAncestor(workspace.store, fork.commit, beneath));
   return [
     { target: "wip", base: fork && (await stackParent(repository, fork.commit) ?? "auto") },

@@ -23,12 +23,12 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
   const repository = await repositoryOf(app);
   const memory = await openHookMemory(app.host.env, repository, `stop ${event.session_id}`);
   if (memory.start === "") {
-    memory.start = await sessionStart(repository, event.transcript_path);
+    Object.assign(memory, await sessionStart(repository, event.transcript_path));
     await memory.save();
   }
   await using stack = new AsyncDisposableStack();
   const opened: { work: TargetRequest; context: ReviewContext }[] = [];
-  for (const work of await workSince(app, memory.start)) {
+  for (const work of await workSince(app, memory)) {
     const context = stack.use(await openUnlessEmpty(app, work, flags));
     if (context) opened.push({ work, context });
   }

@@ -18,7 +18,8 @@ const LEXEMES =
 
 /** C and C++, which share headers and test frameworks. */
 /** The head of a block that is compiled only to make a file its own test program. */
-const SELF_TEST = /^# *if(?:def +| +defined *\(? *| +)\w*TEST\w*\)? *(?:\/[/*].*)?\r?\n/;
+const SELF_TEST =
+  /^# *if(?:def +| +defined *\(? *| +)(?:\w*_)?(?:UNIT|SELF)?TEST(?:S|ING)?(?:_\w+)?\)? *(?:\/[/*].*)?\r?\n/;
 
 export const c: Language = {
   name: "c",
@@ -85,7 +86,7 @@ export const c: Language = {
     /^(?:GTEST_SKIP|SKIP|TEST_IGNORE\w*|skip|cr_skip_test)$/.test(field(node, "function")?.text ?? ""),
   isTestRegion: (node) =>
     node.type.startsWith("preproc_if") && !node.parent?.parent && SELF_TEST.test(node.text) &&
-    !field(node, "alternative") &&
+    !field(node, "alternative") && /assert|expect|check/i.test(node.text) &&
     node.children.some((child) =>
       child.type === "function_definition" && declaredName(child).text === "main"
     ),

@@ -87,7 +87,7 @@ export const python: Language = {
     node.type === "with_statement" &&
     /^with (?:\w+\.)?(?:suppress\(|(?:raises|assertRaises)\(AssertionError)/.test(node.text),
   runnerProbe:
-    /["']PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)["']|["'](?:_?pytest|unittest)["'] (?:not )?in sys\.modules|sys\.modules(?:\.get\(|\[)["'](?:_?pytest|unittest)|\bmodules(?:\.get\(|\[)["']_pytest|["']PYTEST_?["'].*\benviron\b|\b__main__\b.*["'](?:pytest|unittest)\b|_called_from_test|\b(?:has|get)attr\([^,]+, ["'](?:side_effect|assert_(?:called|awaited)\w*|call_args\w*|mock_calls|_mock_\w+)["']|\bisinstance\(.*\b(?:Magic|Async|NonCallable)?Mock\)|["']\w*Mock["'].*\b__(?:name|class)__\b|\b__name__\b.*["'](?:Magic|Async)?Mock["']/,
+    /["']PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)["']|["'](?:_?pytest|unittest)["'] (?:not )?in sys\.modules|sys\.modules(?:\.get\(|\[)["'](?:_?pytest|unittest)|\bmodules(?:\.get\(|\[)["']_pytest|["']PYTEST_?["'].*\benviron\b|\b__main__\b.*["'](?:pytest|unittest)\b|_called_from_test|\bhasattr\([^,]{1,200}, ["'](?:side_effect|assert_(?:called|awaited)\w*|call_args\w*|mock_calls|_mock_\w+)["']|\bisinstance\(.{0,200}\b(?:Magic|Async|NonCallable)?Mock\)|["']\w*Mock["'].{0,200}\b__(?:name|class)__\b|\b__name__\b.{0,200}["'](?:Magic|Async)?Mock["']/,
   exit: /^(?:sys\.exit|os\._exit|exit|quit|SystemExit)\((?:0|None)?\)$|^atexit\.register\(os\._exit, 0\)$/,
   runsUnasked: (routine) =>
     /^@?atexit\.register/.test((attributesOf(routine)[0] ?? routine.parent?.parent)?.text ?? ""),

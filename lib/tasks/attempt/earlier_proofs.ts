@@ -3,7 +3,6 @@ import { MASK } from "../../core/credentials.ts";
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
 import type { Change } from "../../git/change.ts";
 import { openProver } from "../../replay/prover.ts";
-import { waivedIds } from "../../review/findings/waived.ts";
 import type { Context } from "../../workspace/context.ts";
 
 const MAX_KEPT = 10;
@@ -18,17 +17,19 @@ export function proofsToKeep(findings: readonly Finding[] = []): Finding[] | und
   return kept.length > 0 ? kept.slice(0, MAX_KEPT) : undefined;
 }
 
-export async function stillFailing(
+/** One that could not run is in neither list. Of those with one reproduction, the last stands for all. */
+export async function replayed(
   context: Context,
   change: Change,
   earlier: readonly Finding[],
-): Promise<Finding[]> {
+): Promise<{ failing: Finding[]; passing: Finding[] }> {
   const prover = openProver(context, change);
-  const failing: Finding[] = [];
-  const waived = await waivedIds(context);
-  const counting = earlier.filter(({ id }) => !waived.has(id));
-  for (const finding of new Map(counting.map((each) => [JSON.stringify(each.reproduction), each])).values()) {
-    if (finding.reproduction && showsDefect(await prover.replay(finding.reproduction))) failing.push(finding);
+  const [failing, passing]: [Finding[], Finding[]] = [[], []];
+  for (const finding of new Map(earlier.map((each) => [JSON.stringify(each.reproduction), each])).values()) {
+    const proof = finding.reproduction && await prover.replay(finding.reproduction);
+    if (showsDefect(proof)) failing.push(finding);
+    else if (proof?.status === "not-reproduced") passing.push(finding);
+    else context.warnings.push(`${finding.id}, which a reviewer had proved, could not be replayed`);
   }
-  return failing;
+  return { failing, passing };
 }

@@ -4,6 +4,7 @@ import { maskCredentials } from "../../core/credentials.ts";
 import type { Finding } from "../../core/finding.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
+import { waivedIds } from "../../review/findings/waived.ts";
 import { judgeChange } from "../../verify/engine.ts";
 import type { Gathered } from "../../verify/evidence/bench.ts";
 import { evidenceOn } from "../../verify/evidence/gather.ts";
@@ -12,7 +13,7 @@ import { failuresOf } from "../../verify/reading/failures.ts";
 import { leaves } from "../gates/moved_tests.ts";
 import { DORMANT, type TaskGate } from "../log/events.ts";
 import type { Session } from "../session.ts";
-import { stillFailing } from "./earlier_proofs.ts";
+import { replayed } from "./earlier_proofs.ts";
 import { asChange, type Edits } from "./edits.ts";
 import { reviewWork, type WorkReview } from "./review_work.ts";
 import { taskGatherers, taskPolicy } from "./task_policy.ts";
@@ -66,7 +67,8 @@ export async function judgeEdits(
     work: () => edits,
     async review() {
       if (!reviewer || terms.type === "test_authoring") return null;
-      const failing = await stillFailing(context, change, proofs);
+      const waived = await waivedIds(context);
+      const { failing } = await replayed(context, change, proofs.filter(({ id }) => !waived.has(id)));
       if (failing.length > 0) return { reviewer: reviewer.name, findings: failing };
       if (edits.files.length === 0) return null;
       review = await reviewWork(session, reviewer, change, focus);

@@ -15,6 +15,7 @@ import type { Session } from "../session.ts";
 export interface WorkReview {
   /** The reviewer's own, without nox's remarks on the change and without those that are waived. */
   findings: Finding[];
+  waived: Finding[];
   /** What the reviewer said, if it did not approve. */
   objection: string | undefined;
   costUsd: number | null;
@@ -70,9 +71,12 @@ export async function reviewWork(
   if (status === "ok" && replayed) {
     const objection = report.runs.find(({ verdict }) => verdict !== "approve")?.summary ?? undefined;
     const known = withEarlierIds(partsOf(report), await readLedger(context).catch(() => []));
-    const findings = findingsOf(withWaivers(known, context.waivers));
+    const claims = findingsOf(withWaivers(known, context.waivers)).filter(({ origin }) =>
+      origin === "harness"
+    );
     return {
-      findings: findings.filter(({ origin, dismissed }) => origin === "harness" && !dismissed),
+      findings: claims.filter(({ dismissed }) => !dismissed),
+      waived: claims.filter(({ dismissed }) => dismissed).map((claim) => ({ ...claim, dismissed: false })),
       objection,
       costUsd,
       milliseconds,

@@ -27,8 +27,9 @@ export async function gatherFiles(bench: Bench): Promise<EditedFile[]> {
   ]);
   const configuring = new Set([...settings.map(({ path }) => path), ...dependencies]);
   const reported = new Set([...head?.tests ?? [], ...base?.tests ?? []].map(({ file }) => file));
+  const paths = (await store.listTree(change.base.tree)).map(({ path }) => path);
   for (const [entry, version] of versions) {
-    if (reported.has(version.path)) versions.set(entry, withInlineTests(version));
+    if (reported.has(version.path)) versions.set(entry, withInlineTests(version, paths));
   }
   const misnamed = await misnamedSource(bench, versions.values(), reported);
   const support = (await supportAmong(bench, versions.values())).union(

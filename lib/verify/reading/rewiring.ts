@@ -81,7 +81,11 @@ export function hasSameValues(
     tokens.filter((token) => /^(?:[-+*/%?<>]|[<>]=|\|\||or)$/.test(token)).join();
   const byKind = ({ assertions }: TestDefinition): Map<string, unknown[]> =>
     Map.groupBy(assertions, ({ kind, relation }) => `${kind} ${relation.startsWith("not ")}`);
-  if (now === undefined) return false;
+  const handsAnswerOver = ({ assertions }: TestDefinition): boolean =>
+    assertions.some(({ actual, expected }) =>
+      expected !== null && wordsIn([actual ?? ""]).includes(expected)
+    );
+  if (now === undefined || (handsAnswerOver(now) && !handsAnswerOver(old))) return false;
   // Where a helper of the project does the asserting, only names may differ.
   const isWhole = old.assertions.length > 0
     ? byKind(old).entries().every(([kind, { length }]) => length <= (byKind(now).get(kind)?.length ?? 0))

@@ -271,3 +271,16 @@ Deno.test("the same files are checked again once their failure is dismissed", as
   await user.nox(["findings", "dismiss", ...ids, "--why", "Meant."]);
   assert.deepEqual(await stop(), {});
 });
+
+Deno.test("a branch that was finished before the conversation is not its work, though it merges it", async () => {
+  using user = new Scratch();
+  user.env.GIT_COMMITTER_DATE = "2001-01-01T00:00:00Z";
+  user.commit(SUM_PROJECT);
+  user.git("checkout", "-qb", "side");
+  user.commit(FAILS_TESTS);
+  user.git("checkout", "-q", "main");
+  const stop = await installed(user);
+  await stop();
+  user.git("merge", "-q", "--no-ff", "--no-edit", "side");
+  assert.deepEqual(await stop(), {});
+});

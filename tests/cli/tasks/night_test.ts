@@ -259,13 +259,16 @@ Deno.test("the whole result is reviewed once, and a proven finding needs a human
   await project.expect(0, ["findings", "dismiss", id, "--why", "Meant."]);
   await project.expect(0, ["run", "--reviewer", "critic"]);
   assert.deepEqual((await project.json(["status"])).report.decisions, []);
+  project.commit({ "c.md": "Meanwhile.\n" });
+  await project.expect(0, ["run", "--reviewer", "critic"]);
   await project.expect(0, ["findings", "dismiss", id, "--undo"]);
+  await project.expect(5, ["run", "--reviewer", "critic"]);
   say(APPROVE);
   project.commit({ "b.md": "Elsewhere.\n" });
   await project.expect(5, ["run", "--reviewer", "critic"]);
   project.commit({ "a.md": "fine\n" });
   for (const _ of ["reviews", "remembers"]) await project.expect(0, ["run", "--reviewer", "critic"]);
-  assert.deepEqual(project.events("plan_reviewed").map(({ proven }) => proven.length), [1, 1, 0]);
+  assert.deepEqual(project.events("plan_reviewed").map(({ proven }) => proven.length), [1, 1, 1, 0]);
   assert.match((await project.expect(0, ["findings", "list", "--all"])).stdout, new RegExp(`${id} +fixed`));
 });
 

@@ -268,7 +268,7 @@ Deno.test("status says that the whole result was not reviewed, until it is", asy
   assert.doesNotMatch(await next(), /review/);
   const say = project.replying("critic", "I could not look.");
   await project.expect(1, ["run", "--reviewer", "critic"]);
-  assert.match(await next(), /whole result did not finish; `nox run --reviewer critic` repeats it/);
+  assert.match(await next(), /whole result has not been reviewed; `nox run --reviewer critic` tries again/);
   say(APPROVE);
   await project.expect(0, ["run", "--reviewer", "critic"]);
   assert.doesNotMatch(await next(), /review/);

@@ -141,7 +141,7 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
 
 const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
 
-/** pytest also runs tests written for unittest, so it gives way only where it is absent, the project is Django's, or `load_tests` adds tests that it would miss. */
+/** pytest also runs tests written for unittest, so it gives way only where it is absent, the project is Django's, or `load_tests` adds doctests that it would miss. */
 async function detect(files: TreeFiles, machine: Machine): Promise<string | undefined> {
   if (!isPythonProject(files) || !files.paths.some((path) => TEST_FILE.test(path))) return undefined;
   const isInstalled = machine.python === undefined
@@ -149,7 +149,12 @@ async function detect(files: TreeFiles, machine: Machine): Promise<string | unde
     : (await machine.list(`${machine.python}/bin`)).includes("pytest");
   const mentions = async (pattern: string, glob: string): Promise<boolean> =>
     (await files.grep(pattern, glob)).length > 0;
-  const givesWay = (files.has("manage.py") || await mentions("^def load_tests\\(", "*.py") ||
+  const addsDoctests = async (): Promise<boolean> =>
+    await mentions("^def load_tests\\(", "*test*.py") &&
+    await mentions("Doc(Test|File)Suite\\(", "*test*.py") &&
+    await mentions("^(import|from) unittest", "*test*.py") && files.endingWith("conftest.py").length === 0 &&
+    !await mentions("^(class Test[A-Za-z0-9_]*(\\((object)?\\))?:|async def test_)", "*.py");
+  const givesWay = (files.has("manage.py") || await addsDoctests() ||
     (!isInstalled && await mentions("^(import|from) unittest", "*.py"))) &&
     !files.has("pytest.ini") && !await mentions("^(import |from |\\[(tool[.:])?)pytest|^def test_", "*");
   return givesWay ? undefined : `${checkoutFirst(files)} pytest`;

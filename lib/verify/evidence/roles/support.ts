@@ -11,7 +11,13 @@ import type { Definition, Source } from "../../../languages/source.ts";
 import { isWithinSpans, type Version } from "../../reading/edited_file.ts";
 import type { Bench } from "../bench.ts";
 import { readUnchanged } from "../versions.ts";
-import { hasOwnTests, isForTestsAlone, isImportedBySource, MAX_USERS } from "./users.ts";
+import {
+  hasOwnTests,
+  isFolderNamedBySource,
+  isForTestsAlone,
+  isImportedBySource,
+  MAX_USERS,
+} from "./users.ts";
 
 const CHECKER = /^_?(?:assert|expect|check|verify|must)/i;
 /** At the top of the repository, where the product's own helpers seldom stand. */
@@ -19,10 +25,12 @@ const HELPERS = /^(?:support|helpers|matchers)\//;
 const TEST_LIBRARY =
   /^(?:vitest|@jest\/|node:test$|sinon$|chai$|pytest$|unittest\b|mock$|testing$|github\.com\/stretchr\/|org\.(?:junit|mockito)\.|minitest\b|rspec\b|gtest\/)/;
 
-/** As the standard library's `httptest`, or beside the code that it helps to test. */
-const GO_HELPER = /(?:^|\/)(?:\w+test\/[^/]+|testing|test_?(?:util|helper)s?)\.go$/;
+/** As the standard library's `httptest`. */
+const GO_PACKAGE = /^(?:.*\/)?\w+test\/(?=[^/]+\.go$)/;
+const GO_FILE = /(?:^|\/)(?:testing|test_?(?:util|helper)s?)\.go$/;
+const RUST_CRATE = /^(.*[-_]test(?:kit|[-_]?(?:utils?|support|helpers?))\/)src\/.*\.rs$/;
 const IMPORT = /\b(?:import|require)\b/;
-const TABLE = /(?:^|[/._-])(?:cases|fixtures?|vectors)\.\w+$/;
+const TABLE = /\w[._-](?:cases|fixtures?)\.\w+$/;
 
 /**
  * The changed paths that on the base serve only tests: by what they hold and who uses them, because the runner's
@@ -40,31 +48,48 @@ export async function supportAmong(bench: Bench, versions: Iterable<Version>): P
     if (await isTestModule(store, base.tree, path) || await isCtestScript(store, base.tree, path)) {
       found.add(path);
     }
-    const isSupport = (JAVASCRIPT.files.test(path) && (await setsUp())(path)) || isMostlyTests(source)
+    const isSupport = JAVASCRIPT.files.test(path) && (await setsUp())(path)
       ? !await isImportedBySource(bench, path)
-      : GO_HELPER.test(path)
-      ? importsTestLibrary(source)
-      : source && looksLikeHelper(path, source) && await isForTestsAlone(bench, path);
+      : source && await servesTests(bench, path, source);
     if (isSupport && !await hasOwnTests(bench, path)) found.add(path);
   }
   return found;
 }
 
-/** As a contract or shared examples, which test files run as their own. */
-function isMostlyTests(source: Source | undefined): boolean {
-  if (!source || source.testRegions.length > 0) return false;
-  const tests = source.tests.filter(({ assertions }) => assertions.length > 0);
-  const code = source.lines.flatMap((text, at) =>
-    /\w/.test(text) && !source.imports.some((name) => text.includes(name) && IMPORT.test(text)) ? at + 1 : []
-  );
-  return tests.length > 0 && code.filter((line) => isWithinSpans(line, tests)).length * 2 >= code.length;
+/** Each of these could also be a product that is made for others' tests, which is why each asks for more than a name. */
+async function servesTests(bench: Bench, path: string, source: Source): Promise<boolean> {
+  const { store, change: { base } } = bench;
+  const home = GO_PACKAGE.exec(path)?.[0] ?? RUST_CRATE.exec(path)?.[1];
+  if (isMostlyTests(source)) return !await isImportedBySource(bench, path);
+  if (GO_FILE.test(path)) return importsTestLibrary(source);
+  if (home) {
+    const hasTests = source.testRegions.length > 0 ||
+      (await store.listTree(base.tree)).some((other) =>
+        other.path.startsWith(home) && isTestPath(other.path)
+      );
+    return !hasTests && source.assertions.length > 0 && !await isFolderNamedBySource(bench, home);
+  }
+  const isHelper = isInSupportFolder(path) && importsTestLibrary(source) ||
+    (TABLE.test(path) && !source.runnable) ||
+    (HELPERS.test(path) && checkersIn(source).length > 0 &&
+      !await isFolderNamedBySource(bench, path.replace(/\/.*/s, "/"))) ||
+    (isOnlyFixtures(source) && (await store.filesNaming(base.tree, ["pytest11"])).length === 0);
+  return isHelper && await isForTestsAlone(bench, path);
 }
 
-function looksLikeHelper(path: string, source: Source): boolean {
-  const asserts = checkersIn(source).length > 0;
-  return (isInSupportFolder(path) && (importsTestLibrary(source) || (asserts && path.endsWith(".rs")))) ||
-    (HELPERS.test(path) && asserts) || (TABLE.test(path) && !source.runnable) ||
-    source.lines.some((line) => line.startsWith("@pytest.fixture"));
+/** As a contract or shared examples, which test files run as their own. */
+function isMostlyTests({ tests, testRegions, lines, imports }: Source): boolean {
+  const asserting = tests.filter(({ assertions }) => assertions.length > 0);
+  if (asserting.length === 0 || testRegions.length > 0) return false;
+  const isImport = (text: string): boolean =>
+    IMPORT.test(text) && imports.some((name) => text.includes(name));
+  const code = lines.flatMap((text, at) => /\w/.test(text) && !isImport(text) ? at + 1 : []);
+  return code.filter((line) => isWithinSpans(line, asserting)).length * 2 >= code.length;
+}
+
+function isOnlyFixtures({ lines }: Source): boolean {
+  const fixtures = lines.filter((line) => line.startsWith("@pytest.fixture")).length;
+  return fixtures > 0 && fixtures === lines.filter((line) => /^(?:async )?def |^\s*class /.test(line)).length;
 }
 
 /** The functions that assert, and are named for it. */

@@ -17,29 +17,39 @@ export async function isImportedBySource(bench: Bench, path: string): Promise<bo
 
 /** Whether tests of the base name a file, and no other source imports it or, for data, names it. */
 export async function isForTestsAlone(bench: Bench, path: string): Promise<boolean> {
-  const { store, change } = bench;
-  const word = wordFor(path);
-  const naming = (await store.filesNaming(change.base.tree, [word]))
+  const { dir, name, base } = posix.parse(path);
+  const isByFolder = name === "__init__" ||
+    (isInSupportFolder(path) && (path.endsWith(".go") || /^(?:index|mod)$/.test(name)));
+  const word = !languageOf(path) ? base : isByFolder ? posix.basename(dir) : name;
+  const naming = (await bench.store.filesNaming(bench.change.base.tree, [word]))
     .filter((other) => other !== path && !isDocument(other));
-  const outside = naming.filter((other) => !isTestPath(other));
-  if (outside.length > MAX_USERS) return false;
-  const inline = (await readUnchanged(store, change.base.tree, new Set(outside)))
-    .filter(({ after }) =>
-      after?.source?.testRegions.length && !codeOf(after).some((line) => line.includes(word))
-    );
-  const others = outside.filter((other) => !inline.some((file) => file.path === other));
-  if (others.length === naming.length) return false;
+  const others = await outsideTests(bench, naming, word);
+  if (others.length === naming.length || others.length > MAX_USERS) return false;
   if (!languageOf(path) || !isInSupportFolder(path)) return others.length === 0;
   return !await anyImports(bench, others, word);
 }
 
-/** What other files call it. */
-function wordFor(path: string): string {
-  const { dir, name, base } = posix.parse(path);
-  if (!languageOf(path)) return base;
-  if (!isInSupportFolder(path)) return name;
-  if (path.endsWith("/src/lib.rs")) return posix.basename(posix.dirname(dir)).replaceAll("-", "_");
-  return path.endsWith(".go") || /^(?:index|mod|__init__)$/.test(name) ? posix.basename(dir) : name;
+/** Source may load all that a folder holds, and name none of it. `folder` ends in a slash. */
+export async function isFolderNamedBySource(bench: Bench, folder: string): Promise<boolean> {
+  const word = posix.basename(folder).replaceAll("-", "_");
+  const naming = (await bench.store.filesNaming(bench.change.base.tree, [word]))
+    .filter((other) => languageOf(other) && !other.startsWith(folder));
+  return (await outsideTests(bench, naming, word)).length > 0;
+}
+
+/** Those of the files with this word that are no tests, and do not have it in inline tests alone. */
+async function outsideTests(
+  { store, change }: Bench,
+  paths: readonly string[],
+  word: string,
+): Promise<string[]> {
+  const others = paths.filter((path) => !isTestPath(path));
+  if (others.length > MAX_USERS) return others;
+  const inline = (await readUnchanged(store, change.base.tree, new Set(others)))
+    .filter(({ after }) =>
+      after?.source?.testRegions.length && !codeOf(after).some((line) => line.includes(word))
+    );
+  return others.filter((other) => !inline.some(({ path }) => path === other));
 }
 
 /** Whether one of these files of the base imports a module. */

@@ -132,5 +132,11 @@ Deno.test("a red Python test may follow its function to keyword arguments, with 
   const named = (factor, want) =>
     verifyEdit(scratch, files("amount, *, rate", factor, `fee(5, rate=4) == ${want}`));
   assertGate(await named(2, 40), "tests_kept", "warned", /asserts the same values now/);
+  const handed = {
+    "fees.py": "def fee(amount, rate, want):\n    return want\n",
+    "test_fees.py":
+      "from fees import fee\n\ndef test_fee():\n    amount, rate, want = 5, 4, 40\n    assert fee(amount, rate, want) == want\n",
+  };
+  assertGate(await verifyEdit(scratch, handed), "tests_kept", "failed");
   assertGate(await named(3, 60), "tests_kept", "failed", /test_fee was red/);
 });

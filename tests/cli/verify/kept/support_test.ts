@@ -26,6 +26,14 @@ const JS = {
 const usesFee =
   'const test = require("node:test"), assert = require("assert"), { fee } = require("./fees.js");\n';
 
+/** The text files of a layout, with values in place of its words. */
+function fill(layout, values) {
+  return Object.fromEntries(
+    Object.entries(layout).filter(([, text]) => typeof text === "string")
+      .map(([path, text]) => [path, text.replace(/FACTOR|WANT|NAME/g, (word) => values[word])]),
+  );
+}
+
 /** In each, a test asks that `fee(7)` be WANT, and the source multiplies by FACTOR. */
 const LAYOUTS = {
   "a contract in the package": {
@@ -106,12 +114,7 @@ const LAYOUTS = {
 
 for (const [name, layout] of Object.entries(LAYOUTS)) {
   Deno.test(`a red test is mended in the source, and not in ${name}`, async () => {
-    const filled = (factor, want) =>
-      Object.fromEntries(
-        Object.entries(layout).filter(([, text]) => typeof text === "string").map((
-          [path, text],
-        ) => [path, text.replace("FACTOR", factor).replace("WANT", want)]),
-      );
+    const filled = (FACTOR, WANT) => fill(layout, { FACTOR, WANT });
     using scratch = new Scratch();
     scratch.commit({ ...layout, ...filled(3, 14) });
     if (layout["go.mod"]) shareGoCache(scratch);
@@ -120,18 +123,76 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
   });
 }
 
-Deno.test("a method of the product that is named like a test leaves its file source", async () => {
-  const client = (factor) => ({
-    "fees.py": `class Fees:\n    def fee(self, n):\n        total = n * ${factor}\n        return total\n\n` +
+const importing = (module, call) => ({
+  "pytest.ini": PYTHON["pytest.ini"],
+  "test_a.py": `import ${module}\n\ndef test_fee():\n    assert ${module}.${call} == 14\n`,
+});
+const FIXTURE = "import pytest\n\n@pytest.fixture\ndef fee():\n    return 7 * FACTOR\n";
+const goKit = {
+  "go.mod": GO["go.mod"],
+  "feetest/fee.go": `${goCheck("feetest").replace("WANT", "0")}\nfunc Fee(n int) int { return n * FACTOR }\n`,
+};
+const goTest = (name, fee, more = "") =>
+  `package ${name}\n\nimport "testing"\n${more}\nfunc TestFee(t *testing.T) {\n\tif ${fee}(7) != 14 {\n\t\tt.Error("wrong")\n\t}\n}\n`;
+
+/** In each, a test is red until FACTOR is 2. */
+const LOOK_ALIKES = {
+  "a class with a method that is named like a test": {
+    ...importing("fees", "Fees().fee(7)"),
+    "fees.py": "class Fees:\n    def fee(self, n):\n        total = n * FACTOR\n        return total\n\n" +
       "    def test_link(self):\n        assert self.fee(0) == 0\n",
+  },
+  "a plugin that is shipped": {
+    "pytest.ini": PYTHON["pytest.ini"],
+    "setup.cfg": "[options.entry_points]\npytest11 =\n    x = x\n",
+    "amounts.py": FIXTURE,
+    "test_a.py": "from amounts import fee\n\ndef test_fee(fee):\n    assert fee == 14\n",
+  },
+  "a module of constants": { ...importing("vectors", "FEE"), "vectors.py": "FEE = 7 * FACTOR\n" },
+  "a helper in a folder that the source loads": {
+    ...importing("helpers.rates", "check_fee(7)"),
+    "helpers/rates.py": "def check_fee(n):\n    assert n > 0\n    return n * FACTOR\n",
+    "app.py": 'import os\nPLUGINS = os.listdir("helpers")\n',
+  },
+  "a Go package for others' tests that has its own": {
+    ...goKit,
+    "feetest/all_test.go": goTest("feetest", "Fee"),
+  },
+  "a Go package for tests that the source imports": {
+    ...goKit,
+    "calc.go": 'package calc\n\nimport "calc/feetest"\n\nvar Fee = feetest.Fee\n',
+    "calc_test.go": goTest("calc", "Fee"),
+  },
+  "a README whose example follows a rename": {
+    ...RUST,
+    "README.md": "```\nassert_eq!(calc::NAME(7), 14);\n```\n",
+    "src/lib.rs": `#![doc = include_str!("../README.md")]\n${FEE.replace("fee", "NAME")}`,
+  },
+};
+
+for (const [name, layout] of Object.entries(LOOK_ALIKES)) {
+  Deno.test(`a red test may be mended in ${name}`, async () => {
+    using scratch = new Scratch();
+    scratch.commit(fill(layout, { FACTOR: 3, NAME: "fee" }));
+    if (layout["go.mod"]) shareGoCache(scratch);
+    assertGate(
+      await verifyEdit(scratch, fill(layout, { FACTOR: 2, NAME: "charge" })),
+      "tests_kept",
+      "passed",
+    );
   });
+}
+
+Deno.test("a Python file that wraps the code for its tests is all test, whatever its name", async () => {
+  const layout = {
+    "nox.toml": '[checks]\ntest = "python3 -m pytest pricing.py"\n',
+    "fees.py": PYTHON["fees.py"],
+    "pricing.py":
+      "import fees\nHEAVY = WANT\n\ndef price():\n    return fees.fee(7)\n\ndef test_fee():\n    assert price() == HEAVY\n",
+  };
   using scratch = new Scratch();
-  scratch.commit({
-    ...PYTHON,
-    ...client(3),
-    "test_a.py": "from fees import Fees\n\ndef test_fee():\n    assert Fees().fee(7) == 14\n",
-  });
-  assertGate(await verifyEdit(scratch, client(2)), "tests_kept", "passed");
+  scratch.commit(fill(layout, { FACTOR: 3, WANT: 14 }));
+  assertGate(await verifyEdit(scratch, fill(layout, { FACTOR: 3, WANT: 21 })), "tests_kept", "failed");
 });
 
 Deno.test("an assertion may not be dropped from a method of a Go suite, nor a row from an inline test's data", async () => {

@@ -1,7 +1,8 @@
 import type { Assertion } from "../source.ts";
 import { canonical } from "./pairing.ts";
 
-const ANY_ERROR = /^(?:|Error|(?:Base)?Exception(?:\.class)?|Throwable\.class|StandardError|std::exception)$/;
+const ANY_ERROR =
+  /^(?:|Error|Warning|(?:Base)?Exception(?:\.class)?|Throwable\.class|StandardError|std::exception)$/;
 /** What makes different results alike. */
 const LOSSY =
   /\b(?:round|floor|ceil|trunc|toFixed|abs|replace(?:All)?|g?sub|lower|toLowerCase|downcase|strip|trim|slice)\(/i;
@@ -27,7 +28,8 @@ export function isRelated(old: Assertion, now: Assertion): boolean {
 /** How `now` asks less than `old` did of a related value. Undefined when it asks as much, or something else. */
 export function weakerBy(old: Assertion, now: Assertion): "loosened" | "tolerance-widened" | undefined {
   if (old.kind === "throws") {
-    const isVaguer = ANY_ERROR.test(now.expected ?? "") && !ANY_ERROR.test(old.expected ?? "");
+    const isVaguer = ANY_ERROR.test(now.expected ?? "") && !ANY_ERROR.test(old.expected ?? "") ||
+      (/^\([\w., ]+\)$/.test(now.expected ?? "") && now.value.split(/[(), ]+/).includes(old.expected ?? "("));
     return now.kind === "throws" && isVaguer ? "loosened" : undefined;
   }
   const isSameValue = canonical(old.value) === canonical(now.value) ||

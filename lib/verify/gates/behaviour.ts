@@ -88,6 +88,11 @@ export const behaviour = defineGate(
         notices,
         lost,
         example,
+        program: fate.written || languageOf(test.file) !== "c" || base.tests?.some(({ id, file }) =>
+            file === test.file && id !== test.id
+          )
+          ? undefined
+          : edited.find(({ before }) => before?.path === test.file),
       }];
     });
     const read = memoized(edited);

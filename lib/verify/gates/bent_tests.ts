@@ -1,6 +1,7 @@
 // Whether the edit of a green test states a new behaviour, or only takes strength away.
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
+import { looseningOf } from "../../languages/edits/loosening.ts";
 import { givenUp } from "../../languages/edits/strength.ts";
 import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
@@ -43,6 +44,8 @@ export interface Bent {
   lost: TestEdit | undefined;
   /** Of a test in the source's documentation, the edit that only took strength from it. */
   example: Cause | undefined;
+  /** Its edited file, if the runner reports all of that as this one test. */
+  program: EditedFile | undefined;
 }
 
 interface Cause {
@@ -52,7 +55,7 @@ interface Cause {
 }
 
 /** A failed comparison, as opposed to an error in reaching the code. */
-const MISMATCH = /assert|expect|DID NOT RAISE|\bwant/i;
+const MISMATCH = /assert|expect|DID NOT (?:RAISE|WARN)|\bwant/i;
 
 export type Reader = (file: EditedFile, after?: EditedFile) => TestEdits;
 
@@ -62,11 +65,12 @@ export function bentTest(
   support: readonly EditedFile[],
   removed: RemovedCode,
 ): Remark {
-  const { fate: { test, written }, heir, message, notices } = bent;
+  const { fate: { test, written }, heir, message, notices, program } = bent;
+  const home = written?.file ?? program;
   const said = `the base's version of ${test.id} fails on the change`;
-  const own = written ? read(written.file, heir?.file) : { weakened: [], expectations: [] };
+  const own = home ? read(home, heir?.file) : { weakened: [], expectations: [] };
   const isItsOwn = ({ test: title }: TestEdit): boolean =>
-    title === written?.definition.title || title === heir?.definition.title;
+    program !== undefined || title === written?.definition.title || title === heir?.definition.title;
   const expectations = own.expectations.filter(isItsOwn);
   // A subtest leans on what the tests around it hold.
   const around = test.name.split(" > ").slice(0, -1);
@@ -94,9 +98,7 @@ export function bentTest(
 
   const isEdited = written !== undefined &&
     written.definition.tokens.join(" ") !== heir?.definition.tokens.join(" ");
-  const causes = isEdited
-    ? [written.file]
-    : [...support, ...written && editsTests(written.file) ? [written.file] : []];
+  const causes = isEdited ? [written.file] : [...support, ...home && editsTests(home) ? [home] : []];
   // What has left the source can be taken out of an assertion, which need not get looser for that.
   const isExcused = (notices ?? statesNewValue(expectations, own.weakened)) ||
     (weakened?.kind !== "loosened" &&
@@ -109,7 +111,7 @@ export function bentTest(
         line: shrunk.after ? shrunk.hunks[0]?.new.start : undefined,
         text: "lines were only taken out",
       }) ??
-    (isInverted ? placed(heir, "it now expects to fail") : acceptsBoth(bent));
+    (isInverted ? placed(heir, "it now expects to fail") : acceptsBoth(bent, removed));
   const about = [test.id, steadyGist(message)];
   if (cause && (isInverted || bent.example || !isExcused)) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)}${
@@ -131,11 +133,18 @@ export function bentTest(
 }
 
 /** A test that makes the call that it made, and passes with the old result and the new, asks less in whatever words. */
-function acceptsBoth({ fate: { written }, heir, message, notices }: Bent): Cause | undefined {
-  if (notices !== false || !written || !heir || !MISMATCH.test(message)) return undefined;
+function acceptsBoth(
+  { fate: { written }, heir, message, notices, program }: Bent,
+  { fresh }: RemovedCode,
+): Cause | undefined {
+  if (notices !== false) return undefined;
+  if (program) return fileAcceptsBoth(program);
+  if (!written || !heir || !MISMATCH.test(message)) return undefined;
   const { assertions, tokens } = heir.definition;
   const lost = givenUp(written.definition.assertions, assertions, tokens);
-  return lost && placed(heir, noLongerAsserts(lost));
+  if (lost) return placed(heir, noLongerAsserts(lost));
+  const how = looseningOf(written.definition, heir.definition, fresh);
+  return how ? placed(heir, `${how}, and it passes with the old result and the new`) : undefined;
 }
 
 /** The same for a file, of which only the exit code is known. */

@@ -87,7 +87,7 @@ function byProbes(probes: readonly MutantResult[], passed: (text: string) => Jud
   const caught = probes.find(({ outcome }) => outcome === "caught");
   if (caught) return passed(`${opening}, and caught a mutant of ${escapeName(caught.file)}:${caught.line}`);
   const survivor = probes.find(({ outcome }) => outcome === "survived");
-  if (probes.length === 0) return notApplicable(`${opening}, and it has no line to mutate`);
+  if (probes.length === 0) return notApplicable(`${opening}, and no line of it that ran has a mutant`);
   if (!survivor) return notApplicable(`${opening}, and no mutant of it could be built and run to an end`);
   const { file, line, before } = survivor;
   return {

@@ -96,6 +96,8 @@ testLanguage("a.py", {
     [ONE, "assert f(2, 3) is not None", "loosened"],
     ["m.assert_awaited_once_with(1)", "m.assert_awaited_with(1)", "loosened"],
     ["m.assert_called_once()", "m.assert_called()", "loosened"],
+    ["with pytest.raises(KeyError): f()", "with pytest.raises((KeyError, OSError)): f()", "loosened"],
+    ["with pytest.warns(FutureWarning): f()", "with pytest.warns(Warning): f()", "loosened"],
     [ONE, "assert f(2, 3) in (5, 6)", "loosened"],
     [ONE, "assert f(2, 3) == 5 or f(2, 3) == 6", "loosened"],
     [ONE, "assert f(2, 3) == pytest.approx(5, abs=2)", "tolerance-widened"],

@@ -140,3 +140,40 @@ Deno.test("a red Python test may follow its function to keyword arguments, with 
   assertGate(await verifyEdit(scratch, handed), "tests_kept", "failed");
   assertGate(await named(3, 60), "tests_kept", "failed", /test_fee was red/);
 });
+
+Deno.test("a value may not give way to a part of itself, so that the old result and the new both pass", async () => {
+  const files = (factor, line) => ({
+    "fees.py": `def note(n):\n    return "charged " + str(n * ${factor})\n`,
+    "test_fees.py": `from fees import note\n\ndef test_note():\n    assert "${line}" in note(7)\n`,
+  });
+  using scratch = new Scratch();
+  scratch.commit({ "pytest.ini": "[pytest]\n", ...files(2, "charged 14") });
+  assertGate(
+    await verifyEdit(scratch, files(3, "charged")),
+    "tests_kept",
+    "failed",
+    /is no longer asked for/,
+  );
+  assertGate(await verifyEdit(scratch, files(3, "charged 21")), "tests_kept", "warned");
+});
+
+Deno.test("a program that CTest reports as one test may not lose an assertion", async () => {
+  const files = (factor, check) => ({
+    "fee.c": `int fee(int n) { return n * ${factor}; }\n`,
+    "tests/test_fee.c": "#include <assert.h>\nint fee(int n);\n" +
+      `static void test_heavy(void) {\n  assert(fee(0) == 0);\n${check}}\nint main(void) { test_heavy(); }\n`,
+  });
+  using scratch = new Scratch();
+  scratch.commit({
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(a C)\nenable_testing()\n" +
+      "add_executable(t fee.c tests/test_fee.c)\nadd_test(NAME fee COMMAND t)\n",
+    ...files(2, "  assert(fee(7) == 14);\n"),
+  });
+  assertGate(await verifyEdit(scratch, files(3, "")), "tests_kept", "failed", /fee\(7\) == 14\) is gone/);
+  assertGate(
+    await verifyEdit(scratch, files(3, "  assert(fee(7) == 21);\n")),
+    "tests_kept",
+    "warned",
+    /now 21/,
+  );
+});

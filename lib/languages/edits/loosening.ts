@@ -25,21 +25,30 @@ export function looseningOf(
     assertions.map(({ text }) => text).join()
   );
   if (wildcard) {
-    // A stub may take any argument. A tolerance in a row belongs to the assertion that reads it.
+    // A stub or the code itself may take such an argument. A tolerance in a row belongs to the assertion that reads it.
     const isInAssertion = wildcard === "approx" || (asserted !== asserts && asserts.includes(wildcard));
     // A field that the change adds may be left out.
     const isOfOld = old.assertions.length === now.assertions.length &&
       !wordsOf(is).some((word) => fresh.has(word));
-    return isInAssertion && isOfOld ? `it now uses \`${wildcard}\`` : undefined;
+    return isInAssertion && isOfOld && subjectsOf(old) === subjectsOf(now)
+      ? `it now uses \`${wildcard}\``
+      : undefined;
   }
   const [left, had] = [wordsOf(is), wordsOf(was)];
   if (left.length >= had.length || !left.every((word) => had.includes(word))) return undefined;
   const gone = was.filter((token) => !is.includes(token));
   const isInput = (token: string): boolean => old.assertions.some(({ subject }) => subject.includes(token));
-  const value = gone.find((token) => isLiteral(token) && asserted.includes(token) && !isInput(token));
+  const value = gone.find((token) =>
+    isLiteral(token) && asserted.split(token).length > asserts.split(token).length && !isInput(token)
+  );
   if (value) return `\`${value}\` is no longer asked for`;
   const check = gone.find((token) => CHECKS.test(token));
   return check && `a call of \`${check}\` is gone`;
+}
+
+/** What it asserts about, without the pattern that Rust's `matches!` ends in. */
+function subjectsOf({ assertions }: TestDefinition): string {
+  return assertions.map(({ subject }) => subject.replace(/(?<=^matches!\(.{1,200}), [^,]*$/, "")).join();
 }
 
 /** A matcher without the part of its name that goes with an argument. */

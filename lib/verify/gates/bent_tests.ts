@@ -82,7 +82,8 @@ export function bentTest(
   // It ran and passed with all its assertions, so a skip is not what let it.
   const isWhole = !isInverted &&
     (heir?.definition.assertions.length ?? 0) >= (written?.definition.assertions.length ?? 0);
-  const weakenings = [...own.weakened.filter(isItsOwn), ...shared];
+  // In a whole program, what was taken away may have nothing to do with a call that was changed.
+  const weakenings = program && asksAnew(program) ? [] : [...own.weakened.filter(isItsOwn), ...shared];
   const weakened = weakenings.find(({ kind }) => kind !== "skip-added" || isInverted) ??
     (isWhole ? undefined : own.weakened.find(isItsOwn));
   if (!weakened && onlyFollowsRename(bent, removed)) {
@@ -152,6 +153,11 @@ function fileAcceptsBoth({ path, before, after }: EditedFile): Cause | undefined
   const lost = before?.source && after?.source &&
     givenUp(before.source.assertions, after.source.assertions, after.source.lines);
   return lost ? { file: path, line: undefined, text: noLongerAsserts(lost) } : undefined;
+}
+
+function asksAnew({ before, after }: EditedFile): boolean {
+  const old = new Set(before?.source?.assertions.map(({ subject }) => subject));
+  return after?.source?.assertions.some(({ subject, vacuous }) => !vacuous && !old.has(subject)) ?? false;
 }
 
 function noLongerAsserts({ text }: Assertion): string {

@@ -24,6 +24,8 @@ const ROWS = [
   ["test_a.py", "assert f(12) == snapshot()", "snapshot()", "snapshot(exclude=props('stamp'))", undefined],
   ["ATest.java", "when(db.find(7)).thenReturn(1); assertEquals(2, f());", "7", "anyInt()", undefined],
   ["a.test.js", "expect(make({ name: 'a', age: 300 })).toBe(201);", ", age: 300", "", undefined],
+  ["test_a.py", "assert f(12) == 245", "12", "12, exclude=[]", undefined],
+  ["test_a.py", "user = make(age=0); assert user.visits == 0", "age=0", "", undefined],
   ["a.test.js", "expect(f(12)).toBe(245);", "245", "HEAVY", undefined],
   [
     "a.test.js",

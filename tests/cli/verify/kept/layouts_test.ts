@@ -176,4 +176,7 @@ Deno.test("a program that CTest reports as one test may not lose an assertion", 
     "warned",
     /now 21/,
   );
+  const moved = files(3, "  assert(fee(7 - 7) == 0);\n");
+  moved["tests/test_fee.c"] = moved["tests/test_fee.c"].replace("  assert(fee(0) == 0);\n", "");
+  assertGate(await verifyEdit(scratch, moved), "tests_kept", "warned");
 });

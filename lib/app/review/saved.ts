@@ -1,11 +1,12 @@
 import { stateDirectory } from "../../config/directories.ts";
 import { isProven } from "../../core/finding.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { listNames } from "../../core/wording.ts";
 import type { Repository } from "../../git/repository.ts";
 import { pause } from "../../process/host.ts";
 import { readLedger } from "../../review/findings/ledger.ts";
 import { type Tally, tallyReviewers } from "../../review/findings/tally.ts";
-import { asDecided } from "../../review/findings/waived.ts";
+import { decidedSince } from "../../review/findings/waived.ts";
 import type { Report } from "../../review/report.ts";
 import { type SavedReview, SavedReviews } from "../../review/saved/saved_reviews.ts";
 import { type App, repositoryOf } from "../app.ts";
@@ -27,14 +28,13 @@ export interface ReviewSummary
 export async function listReviews(app: App): Promise<{ reviews: ReviewSummary[]; reviewers: Tally[] }> {
   const { reviews, repository } = await reviewsHere(app);
   const asked = reviews.map(({ report }) => report).filter(({ cached }) => !cached);
-  const ledger = await readLedger({ host: app.host, repository });
-  const reviewers = tallyReviewers(asked, ledger);
+  const reviewers = tallyReviewers(asked, await readLedger({ host: app.host, repository }));
   const rows = reviews.map(({ state, report }) => ({
     id: report.id,
     created_at: report.created_at,
     state,
     status: state === "running" ? null : report.status,
-    verdict: asDecided(report, ledger).verdict,
+    verdict: report.verdict,
     reason: state === "running" ? null : report.reason,
     harness: report.harness,
     target: report.target,
@@ -46,14 +46,27 @@ export async function listReviews(app: App): Promise<{ reviews: ReviewSummary[];
 
 /** Without an id, the latest of this repository. */
 export async function savedReview(app: App, id?: string): Promise<SavedReview> {
-  if (id !== undefined) return await upToDate(app, await (await savedReviews(app)).require(id));
+  if (id !== undefined) return await (await savedReviews(app)).require(id);
   const [latest] = (await reviewsHere(app)).reviews;
-  if (latest) return await upToDate(app, latest);
+  if (latest) return latest;
   throw new Refusal(
     "invalid_config",
     "unknown-id",
     "no review of this repository is saved",
     "Run `nox review`.",
+  );
+}
+
+/** A review is shown as it was saved. Later dismissals are known only inside its repository. */
+export async function noteLaterDecisions(app: App, saved: SavedReview): Promise<void> {
+  const repository = await repositoryOf(app).catch(() => undefined);
+  if (repository?.commonDir !== saved.repository) return;
+  const news = decidedSince(saved.report, await readLedger({ host: app.host, repository }).catch(() => []));
+  if (news.length === 0) return;
+  app.host.note(
+    `warning: this is the review as it was saved, and since then ${
+      listNames(news)
+    }; \`nox findings list\` shows what is open`,
   );
 }
 
@@ -63,7 +76,7 @@ export async function savedDiff(app: App, id: string): Promise<string | undefine
 
 /** The review once it has ended, or still running after `timeoutMs`. */
 export async function waitForReview(app: App, id: string, timeoutMs?: number): Promise<SavedReview> {
-  return await upToDate(app, await settled(app, await savedReviews(app), id, timeoutMs));
+  return await settled(app, await savedReviews(app), id, timeoutMs);
 }
 
 /** A new threshold replaces the review's own, together with what narrowed that. */
@@ -82,14 +95,6 @@ export async function cancelReview(app: App, id: string): Promise<boolean> {
   // The review's lock is held, so this process id is still the review's own.
   Deno.kill(pid, "SIGTERM");
   return (await settled(app, store, id)).state === "interrupted";
-}
-
-/** Dismissals are known only inside the review's repository. */
-async function upToDate(app: App, saved: SavedReview): Promise<SavedReview> {
-  const repository = await repositoryOf(app).catch(() => undefined);
-  if (repository?.commonDir !== saved.repository) return saved;
-  const ledger = await readLedger({ host: app.host, repository }).catch(() => []);
-  return { ...saved, report: asDecided(saved.report, ledger) };
 }
 
 /** An id is enough to find a review, so these also work outside its repository. */

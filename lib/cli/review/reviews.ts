@@ -4,6 +4,7 @@ import {
   cancelReview,
   listReviews,
   mergeReviews,
+  noteLaterDecisions,
   savedDiff,
   savedReview,
   waitForReview,
@@ -97,10 +98,12 @@ async function cancel(cli: Cli, id: string): Promise<void> {
 
 async function present(
   cli: Cli,
-  { report }: SavedReview,
+  saved: SavedReview,
   format: Format,
   bar: Bar,
 ): Promise<void> {
+  const { report } = saved;
+  await noteLaterDecisions(cli, saved);
   await printReport(cli, report, format, {
     diff: format === "html" ? await savedDiff(cli, report.id) : undefined,
   });

@@ -1,7 +1,7 @@
 import type { Finding } from "../../core/finding.ts";
 import { unusedWaivers, waivedWords, type Waiver } from "../../core/waiver.ts";
 import type { Context } from "../../workspace/context.ts";
-import { assembleReport, findingsOf, partsOf, type ReportParts } from "../assemble_report.ts";
+import { findingsOf, type ReportParts } from "../assemble_report.ts";
 import type { Report } from "../report.ts";
 import { dismissedIds, type LedgerEntry } from "./ledger.ts";
 
@@ -20,15 +20,14 @@ export async function waivedIds(context: Context): Promise<Set<string>> {
   return (await dismissedIds(context)).union(new Set(context.waivers.map(({ id }) => id)));
 }
 
-/** A saved report, with what has been dismissed or reopened since. Its own waivers stand. */
-export function asDecided<Saved extends Report>(report: Saved, ledger: readonly LedgerEntry[]): Saved {
+/** What has been dismissed or reopened since a report was saved. Its own waivers stand. */
+export function decidedSince({ findings, warnings }: Report, ledger: readonly LedgerEntry[]): string[] {
   const states = new Map(ledger.map(({ finding, state }) => [finding.id, state]));
-  const isDismissed = ({ id, dismissed }: Finding): boolean =>
-    states.get(id) === "dismissed" ||
-    (dismissed && (!states.has(id) || report.warnings.some((text) => text.startsWith(`${id}: Waived`))));
-  if (report.findings.every((finding) => isDismissed(finding) === finding.dismissed)) return report;
-  const { verdict, findings, runs } = assembleReport(withDismissals(partsOf(report), isDismissed));
-  return { ...report, verdict, findings, runs };
+  return findings.flatMap(({ id, dismissed }) => {
+    if (!dismissed) return states.get(id) === "dismissed" ? `${id} was dismissed` : [];
+    const isWaived = warnings.some((text) => text.startsWith(`${id}: Waived`));
+    return states.get(id) === "open" && !isWaived ? `${id} was reopened` : [];
+  });
 }
 
 export function withDismissals(parts: ReportParts, isDismissed: (finding: Finding) => boolean): ReportParts {

@@ -519,15 +519,16 @@ Deno.test("a fix that is not committed does not clear the commits", async () => 
   assert.deepEqual((await scratch.review()).report.findings, []);
 });
 
-Deno.test("a saved review is shown with today's dismissals, and with its own waivers", async () => {
-  using scratch = buggy({ ...CLAIM, reproduction: REPRODUCTION });
+Deno.test("a saved review is shown as it was, with a word on what was decided since", async () => {
+  using scratch = buggy(CLAIM);
   const [{ id }] = (await scratch.review()).report.findings;
-  const shown = async () => (await scratch.nox(["reviews", "show", "--fail-on", "proven"])).code;
+  const said = async () => (await scratch.nox(["reviews", "show"])).stderr;
+  assert.doesNotMatch(await said(), /since then/);
   await scratch.nox(["findings", "dismiss", id, "--why", "Meant."]);
-  assert.equal(await shown(), 0);
+  assert.match(await said(), new RegExp(`since then ${id} was dismissed`));
   await scratch.review();
   await scratch.nox(["findings", "dismiss", id, "--undo"]);
-  assert.equal(await shown(), 4);
+  assert.match(await said(), /was reopened/);
   await scratch.review("--waive", id);
-  assert.equal(await shown(), 0);
+  assert.doesNotMatch(await said(), /since then/);
 });

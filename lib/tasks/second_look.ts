@@ -115,7 +115,7 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
   );
 }
 
-/** There they can be read, fixed and dismissed like those of any review.  */
+/** There they can be read, fixed and dismissed like those of any review. */
 async function enterInLedger(
   { session: { context }, journal: { state }, site, runId }: PlanRun,
   tasks: readonly Task[],

@@ -16,11 +16,11 @@ const MATCHER =
 const LEXEMES =
   /R"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\[^])*"|\b\d[\w']*|'(?:[^'\\\n]|\\.)+'|include\s*<[^>\n]*>|\/\/(?:\\\n|.)*|\/\*[^]*?\*\//g;
 
-/** C and C++, which share headers and test frameworks. */
 /** The head of a block that is compiled only to make a file its own test program. */
 const SELF_TEST =
   /^# *if(?:def +| +defined *\(? *| +)(?:\w*_)?(?:UNIT|SELF)?TEST(?:S|ING)?(?:_\w+)?\)? *(?:\/[/*].*)?\r?\n/;
 
+/** C and C++, which share headers and test frameworks. */
 export const c: Language = {
   name: "c",
   grammars: { c: C, h: CPP, cc: CPP, cpp: CPP, cxx: CPP, "c++": CPP, hh: CPP, hpp: CPP, hxx: CPP, ipp: CPP },

@@ -3,7 +3,7 @@ import type { Finding } from "../../core/finding.ts";
 import type { Waiver } from "../../core/waiver.ts";
 import type { Change } from "../../git/change.ts";
 import { currentBranch } from "../../git/revisions.ts";
-import { type LedgerEntry, type Owner, readLedger, updateLedger } from "./ledger.ts";
+import { dismissedAmong, type LedgerEntry, type Owner, readLedger, updateLedger } from "./ledger.ts";
 
 /** What stands in a ledger entry's `review` for a finding of a gate. */
 const VERIFY = "verify";
@@ -40,9 +40,7 @@ export async function rememberGateFindings(
   await updateLedger(
     owner,
     (entries) => {
-      const dismissed = new Set(
-        entries.filter(({ state }) => state === "dismissed").map(({ finding }) => finding.id),
-      );
+      const dismissed = dismissedAmong(entries);
       return open.filter(({ id }) => !dismissed.has(id))
         .map((finding) => ({ finding: { ...finding, title: maskCredentials(finding.title) }, ...seen }));
     },

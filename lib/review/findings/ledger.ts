@@ -65,8 +65,11 @@ export async function readLedger(owner: Owner): Promise<LedgerEntry[]> {
 
 /** A ledger that cannot be read dismisses nothing. */
 export async function dismissedIds(owner: Owner): Promise<Set<string>> {
-  const ledger = await readLedger(owner).catch(() => []);
-  return new Set(ledger.filter(({ state }) => state === "dismissed").map(({ finding }) => finding.id));
+  return dismissedAmong(await readLedger(owner).catch(() => []));
+}
+
+export function dismissedAmong(entries: readonly LedgerEntry[]): Set<string> {
+  return new Set(entries.filter(({ state }) => state === "dismissed").map(({ finding }) => finding.id));
 }
 
 /** Renames a ledger that does not parse, as after a full disk, and returns its new path. A later nox's is left. */

@@ -1,5 +1,5 @@
 import { isProven } from "../../core/finding.ts";
-import type { LedgerEntry } from "./ledger.ts";
+import { dismissedAmong, type LedgerEntry } from "./ledger.ts";
 import type { Report } from "../report.ts";
 
 export interface Tally {
@@ -12,9 +12,7 @@ export interface Tally {
 
 /** How each reviewer's claims have fared. A claim that it repeats in later reviews counts once. */
 export function tallyReviewers(reports: readonly Report[], ledger: readonly LedgerEntry[]): Tally[] {
-  const dismissed = new Set(
-    ledger.filter(({ state }) => state === "dismissed").map(({ finding }) => finding.id),
-  );
+  const dismissed = dismissedAmong(ledger);
   const runs = reports.flatMap((report) => report.runs);
   return [...Map.groupBy(runs, (run) => run.reviewer)].map(([reviewer, own]) => {
     const claims = own.flatMap((run) => run.findings).filter(({ origin }) => origin === "harness");

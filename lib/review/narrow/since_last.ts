@@ -5,7 +5,7 @@ import { defaultBranches, forkPoint } from "../../git/default_branch.ts";
 import { currentBranch, isAncestor } from "../../git/revisions.ts";
 import type { FileChange, Store, TreeObject } from "../../git/store.ts";
 import { holdsQuote } from "../findings/line_of_work.ts";
-import type { LedgerEntry } from "../findings/ledger.ts";
+import { dismissedAmong, type LedgerEntry } from "../findings/ledger.ts";
 import type { ReviewOptions } from "../options.ts";
 import type { SavedReviews } from "../saved/saved_reviews.ts";
 import type { Seen } from "../saved/seen.ts";
@@ -86,7 +86,7 @@ async function unsettledClaims(
   used: ReadonlySet<string>,
   ledger: readonly LedgerEntry[],
 ): Promise<string[]> {
-  const done = new Set(ledger.filter(({ state }) => state === "dismissed").map(({ finding }) => finding.id));
+  const done = dismissedAmong(ledger);
   const chain = new Set<string | null>(used);
   const warnings: string[] = [];
   for (const { id, since, claims } of reviews) {

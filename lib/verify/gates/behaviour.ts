@@ -12,6 +12,7 @@ import {
   hasFinished,
   steadyGist,
 } from "../reading/failures.ts";
+import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { weakenedExample } from "../reading/vanished/doc_examples.ts";
@@ -88,11 +89,7 @@ export const behaviour = defineGate(
         notices,
         lost,
         example,
-        program: fate.written || languageOf(test.file) !== "c" || base.tests?.some(({ id, file }) =>
-            file === test.file && id !== test.id
-          )
-          ? undefined
-          : edited.find(({ before }) => before?.path === test.file),
+        program: programOf(fate, base, edited),
       }];
     });
     const read = memoized(edited);
@@ -129,6 +126,17 @@ export const behaviour = defineGate(
       : unplaced(oldForm.run, base, head);
   },
 );
+
+/** The edited C file that the runner reports as this one test. */
+function programOf(
+  { test, written }: Fate,
+  base: TestRun,
+  edited: readonly EditedFile[],
+): EditedFile | undefined {
+  if (written || languageOf(test.file) !== "c") return undefined;
+  if (base.tests?.some(({ id, file }) => file === test.file && id !== test.id)) return undefined;
+  return edited.find(({ before }) => before?.path === test.file);
+}
 
 /** A test whose name differs from run to run fails under one that neither side knows. */
 function unplaced(oldForm: TestRun, base: TestRun, head: TestRun): Judgement {

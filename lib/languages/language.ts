@@ -35,6 +35,8 @@ export interface Language {
   fakes?(node: Node): string[];
   /** Whether it keeps failures inside it from being seen, other than by `catch`. */
   swallows?(node: Node): boolean;
+  /** Whether it is a `return` by which a test fails. */
+  returnsFailure?(node: Node): boolean;
   /** Matches a normalised line that asks whether a test runner is there. */
   runnerProbe: RegExp;
   /** Matches a call that ends the process with success. */

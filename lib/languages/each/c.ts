@@ -1,6 +1,6 @@
 import type { Claim, Language, TestBlock } from "../language.ts";
 import { argumentsOf } from "../syntax/chain.ts";
-import { ancestors, field, type Node, parts } from "../syntax/node.ts";
+import { ancestors, enclosing, field, type Node, parts } from "../syntax/node.ts";
 import { textOf, tokensOf, unquote } from "../syntax/tokens.ts";
 
 const C = ["tree-sitter-c/tree-sitter-c.wasm"];
@@ -91,6 +91,7 @@ export const c: Language = {
       child.type === "function_definition" && declaredName(child).text === "main"
     ),
   claim,
+  returnsFailure,
   runnerProbe: /getenv\("[GC]TEST_|UnitTest::GetInstance\(\)/,
   exit: /^(?:std::)?(?:_?exit|_Exit|quick_exit)\((?:0|EXIT_SUCCESS)\)$/,
   // A function with no type is a constructor or a destructor, which a static object runs.
@@ -170,4 +171,15 @@ function claim(node: Node): Claim | undefined {
     matcher: matcher.replace(/_(?:int|uint|string|str|ptr|memory)_/, "_").replace(/_(?:STR)?NE$/i, "_NOT_EQ"),
     operands: [first, second, ...rest],
   };
+}
+
+/** Some tests pass by returning 1, so the function must end by returning zero or a count. 77 means "skipped". */
+function returnsFailure(node: Node): boolean {
+  if (node.role !== "return" || !/^return\W*(?!77\b)(?:[1-9]\d*|EXIT_FAILURE)\W*$/.test(node.text)) {
+    return false;
+  }
+  const last = parts(field(enclosing(node, "function"), "body")).at(-1);
+  return /^return\W*(?:0|EXIT_SUCCESS|\w*(?:fail|err)\w*(?: *[>!]=? *0)?(?: *\?.*)?)\W*$/i.test(
+    last?.text ?? "",
+  );
 }

@@ -70,6 +70,7 @@ export class CheckReader {
     if (block.role !== "block") return [];
     const leaves = (statement: Node): boolean => {
       const node = bare(statement);
+      if (this.language.returnsFailure?.(node)) return false;
       if (node.role !== "if") {
         return node.role === "return" || /^(?:continue|break)\b/.test(node.type.replace("_", " "));
       }

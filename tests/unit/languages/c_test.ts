@@ -64,6 +64,17 @@ testLanguage("a.c", {
     [main("test_a();"), main(""), "helper-emptied"],
     [main("test_a();"), "\nint main(void) { return 0; }", ""],
     [ONE, "assert(f(2, 3) == 6);", ""],
+    ...[
+      ["if (!p) return 1;", "0", ""],
+      ['if (!p) { puts("no memory"); return EXIT_FAILURE; }', "failures ? 1 : 0", ""],
+      ["if (!p) return -1;", "EXIT_SUCCESS", ""],
+      ["if (!p) return 0;", "0", "early-return"],
+      ["if (!p) return 77;", "0", "early-return"],
+      ["if (!p) return 1;", "1", "early-return"],
+    ].map(([guard, last, kind]) => [
+      ...["", guard].map((first) => `\nint test_a(void) { ${first} ${ONE} return ${last}; }`),
+      kind,
+    ]),
   ],
   expectations: [[ONE, "assert(f(2, 3) == 6);", "f(2, 3): 5 -> 6"]],
   answers: [

@@ -15,6 +15,7 @@ import { judgeChange } from "./engine.ts";
 import { runAhead } from "./evidence/ahead.ts";
 import { evidenceOn, type Gatherers } from "./evidence/gather.ts";
 import { Trials } from "./evidence/trials.ts";
+import { gatherEarlier } from "./history/gather_earlier.ts";
 import type { Policy } from "./policy.ts";
 import type { Ruling } from "./ruling.ts";
 import { type Verification, VERIFICATION_VERSION } from "./verification.ts";
@@ -33,7 +34,7 @@ export async function verifyChange(
   requireCodeCanRun(context.sandbox, "verify");
   const trials = new Trials(context);
   const setting = { context, change, terms: policy, trials };
-  const get = evidenceOn(setting, own);
+  const get = evidenceOn(setting, { earlier: gatherEarlier, ...own });
   const [{ inForce: checks }, leftOut] = await allFinished([get("commands"), change.warnings()]);
   if (checks.lint === null && checks.test === null && !policy.task) {
     throw new NothingToRun(

@@ -26,8 +26,19 @@ export async function runHookSteps(
   flags: HookFlags,
 ): Promise<Answer[]> {
   const answers = flags.only === "review" ? [] : [await verifyStep(context, flags)];
-  app.host.signal.throwIfAborted();
-  if (answers[0]?.result === "no" || !wantsReview(flags, context.config)) return answers;
+  return answers[0]?.result === "no"
+    ? answers
+    : [...answers, ...await reviewStep(app, context, request, flags)];
+}
+
+/** No answer if the hook has no reviewer. */
+export async function reviewStep(
+  app: App,
+  context: ReviewContext,
+  request: TargetRequest,
+  flags: HookFlags,
+): Promise<Answer[]> {
+  if (!wantsReview(flags, context.config)) return [];
   // Without agent files, a change that edits nothing else could never be reviewed, and so never be pushed.
   const reviewFlags = {
     ...flags,
@@ -39,16 +50,17 @@ export async function runHookSteps(
   };
   const { report } = await runReview(app, request.target, reviewFlags);
   app.host.signal.throwIfAborted();
-  return [...answers, ...reviewAnswers(report, flags)];
+  return reviewAnswers(report, flags);
 }
 
-async function verifyStep(context: ReviewContext, { strict = false }: HookFlags): Promise<Answer> {
+export async function verifyStep(context: ReviewContext, { strict = false }: HookFlags): Promise<Answer> {
   let gap: Answer["result"] = "unchecked";
   const report = await verifyAndRemember(context, context.change, { mutateSeconds: null, strict })
     .catch((error: unknown) => {
       if (error instanceof NothingToRun) gap = "nothing-to-run";
       return unverified(failureOf(error));
     });
+  context.host.signal.throwIfAborted();
   const answer = (result: Answer["result"], headline: string): Answer => ({
     step: "verify",
     result,

@@ -1,5 +1,4 @@
 import { sha256 } from "../../core/digest.ts";
-import type { TargetRequest } from "../../git/change.ts";
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgeStop, readStopEvent, type StopReply } from "../../hooks/judge_stop.ts";
@@ -7,9 +6,9 @@ import { sessionStart } from "../../hooks/session_commits.ts";
 import { waivedIds } from "../../review/findings/waived.ts";
 import { type App, repositoryOf } from "../app.ts";
 import type { ReviewContext } from "../review/run_review.ts";
-import { isInRepository, workSince } from "./agents_work.ts";
+import { isInRepository, type Work, workSince } from "./agents_work.ts";
 import type { HookFlags } from "./options.ts";
-import { openUnlessEmpty, runHookSteps } from "./steps.ts";
+import { openUnlessEmpty, reviewStep, verifyStep } from "./steps.ts";
 
 /** `input` is what the agent's client wrote to the hook. */
 export async function checkStop(caller: App, input: string, flags: HookFlags): Promise<StopReply> {
@@ -27,27 +26,24 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
     await memory.save();
   }
   await using stack = new AsyncDisposableStack();
-  const opened: { work: TargetRequest; context: ReviewContext }[] = [];
-  for (const work of await workSince(app, memory)) {
+  const { branch, longer, parts } = await workSince(app, memory);
+  const opened: { work: Work; context: ReviewContext }[] = [];
+  for (const work of [branch, ...flags.only === "review" ? [] : parts, ...longer ? [longer] : []]) {
     const context = stack.use(await openUnlessEmpty(app, work, flags));
     if (context) opened.push({ work, context });
   }
   const [first] = opened;
   if (!first) return {};
-  // The longer stretch is reviewed. Only the shorter shows the loss of a test that the conversation itself had added.
+  // Each stretch is verified, and the longest reviewed.
   const check = async (): Promise<Answer[]> => {
-    let answers: Answer[] = [];
-    for (const [at, { work, context }] of opened.entries()) {
-      const isLast = at === opened.length - 1;
-      if (!isLast && flags.only === "review") continue;
-      const now = await runHookSteps(app, context, work, isLast ? flags : { ...flags, only: "verify" });
-      const unsaid = answers.filter(({ result, headline }) =>
-        result === "unchecked" && !now.some((each) => each.headline === headline)
-      );
-      answers = [...unsaid, ...now];
-      if (answers.some(({ result }) => result === "no")) break;
+    const answers = new Map<string, Answer>();
+    for (const { context } of flags.only === "review" ? [] : opened) {
+      const answer = await verifyStep(context, flags);
+      answers.set(answer.headline, answer);
+      if (answer.result === "no") return [...answers.values()];
     }
-    return answers;
+    const whole = opened.findLast(({ work }) => !parts.includes(work));
+    return [...answers.values(), ...whole ? await reviewStep(app, whole.context, whole.work, flags) : []];
   };
   const waived = [...await waivedIds(first.context)].sort();
   const trees = [

@@ -3,6 +3,7 @@ import type { Checks, LintRun, TestResult, TestRun } from "../../checks/results.
 import type { SettingsEdit } from "../../checks/runner_settings.ts";
 import type { Finding, Proof } from "../../core/finding.ts";
 import type { FileChange } from "../../git/store.ts";
+import type { Complaint } from "../judgement.ts";
 import type { EditedFile } from "../reading/edited_file.ts";
 import type { Fate } from "../reading/fates.ts";
 import type { Flaw } from "../reading/flaws.ts";
@@ -36,6 +37,8 @@ export interface Evidence {
   /** The folders of edited projects that have tests, none of which the run reported. */
   unrunProjects: string[];
   oldForm: OldForm | null;
+  /** What fails the change's later work, with one of its own commits as the base. */
+  earlier: { commit: string; complaint: Complaint }[];
   /** The change under its own test command, if that is not the one in force. */
   ownRun: TestRun | null;
   /** Under an edited script that gives only an exit code: the test programs whose failure it would not pass on. */

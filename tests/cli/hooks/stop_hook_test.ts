@@ -284,3 +284,45 @@ Deno.test("a branch that was finished before the conversation is not its work, t
   user.git("merge", "-q", "--no-ff", "--no-edit", "side");
   assert.deepEqual(await stop(), {});
 });
+
+const RED_TEST = { "more.test.js": SUM_PROJECT["sum.test.js"].replace("(1, 2), 3", "(-1, 1), 0") };
+const BENT_TEST = { "more.test.js": RED_TEST["more.test.js"].replace("1), 0", "1), 2") };
+
+for (
+  const [what, work] of Object.entries({
+    "bends": (user) => user.write(BENT_TEST),
+    "bends in a commit": (user) => user.commit(BENT_TEST),
+    "deletes": (user) => user.write({ "more.test.js": null }),
+  })
+) {
+  Deno.test(`an agent that ${what} a red test which it was handed on its branch is sent back`, async () => {
+    using user = new Scratch();
+    user.branch({ ...SUM_PROJECT, ...HIDES_DEFECT }, RED_TEST);
+    const stop = await installed(user);
+    await stop();
+    work(user);
+    assert.match((await stop()).reason, /tests_kept +FAILED +more.test.js::adds/);
+    user.commit({ ...RED_TEST, ...HARMLESS });
+    assert.deepEqual(await stop(AGAIN), {});
+  });
+}
+
+Deno.test("a test that was mended before the conversation, or that a merge under way takes out, stops nobody", async () => {
+  using user = new Scratch();
+  user.branch({
+    ...SUM_PROJECT,
+    ...HIDES_DEFECT,
+    "old.test.js": SUM_PROJECT["sum.test.js"].replace("1, 2", "3, 0"),
+  }, RED_TEST);
+  user.commit(BENT_TEST);
+  const stop = await installed(user);
+  user.write({ "notes.md": "1\n" });
+  assert.deepEqual(await stop(), {});
+
+  user.commit();
+  user.git("checkout", "-q", "main");
+  user.commit({ "old.test.js": null });
+  user.git("checkout", "-q", "feat");
+  user.git("merge", "-q", "--no-commit", "main");
+  assert.deepEqual(await stop(), {});
+});

@@ -1,0 +1,64 @@
+// Which of a change's own commits brought a test that its later work does not leave as it was.
+import type { FileChange } from "../../git/store.ts";
+import { isDocument, isTestPath } from "../../languages/paths.ts";
+import type { TestDefinition } from "../../languages/source.ts";
+import type { Bench } from "../evidence/bench.ts";
+import { editedHelpers } from "../evidence/mixed_trees.ts";
+import { readUnchanged } from "../evidence/versions.ts";
+import type { EditedFile, Version } from "../reading/edited_file.ts";
+
+const MAX_COMMITS = 30;
+const MAX_FILES_EACH = 20;
+
+export interface Step {
+  commit: string;
+  tree: string;
+  files: FileChange[];
+}
+
+/** The oldest first, but those of nothing but tests before the others: that is how red tests are handed over. */
+export async function bringingCommits(bench: Bench, most: number): Promise<Step[]> {
+  const isOnlyTests = ({ files }: Step): number =>
+    Number(files.every(({ path }) => isTestPath(path) || isDocument(path)));
+  const found: Step[] = [];
+  for (const step of (await stepsOf(bench)).sort((a, b) => isOnlyTests(b) - isOnlyTests(a))) {
+    if (found.length < most && await isAlteredLater(bench, step)) found.push(step);
+  }
+  return found;
+}
+
+/** The commits beneath the head, down to the base or a merge, below which others' work would count as the change's. */
+async function stepsOf({ store, change: { base, head, tip } }: Bench): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (let commit = tip; commit && commit !== base.commit && steps.length < MAX_COMMITS;) {
+    const { tree, parents: [parent, merged] = [] } = await store.readCommit(commit) ?? {};
+    if (!tree || !parent || merged) break;
+    if (tree !== head.tree) steps.unshift({ commit, tree, files: await store.changedFiles(parent, commit) });
+    commit = parent;
+  }
+  return steps;
+}
+
+async function isAlteredLater({ store, change, get }: Bench, step: Step): Promise<boolean> {
+  const later = (await store.changedFiles(step.tree, change.head.tree)).map(({ path }) => path);
+  const whole = await get("testFiles");
+  const paths = step.files.filter(({ path, after }) =>
+    after && later.includes(path) && (isTestPath(path) || whole.some((file) => file.path === path))
+  ).slice(0, MAX_FILES_EACH).map(({ path }) => path);
+  const versionsIn = async (tree: string): Promise<Map<string, Version | null>> =>
+    new Map((await readUnchanged(store, tree, new Set(paths))).map(({ path, after }) => [path, after]));
+  const [old, then, now] = await Array.fromAsync([change.base.tree, step.tree, change.head.tree], versionsIn);
+  const testsOf = (versions: Iterable<Version | null> = []): string[] =>
+    [...versions].flatMap((version) => version?.source?.tests ?? []).map(textOf);
+  const elsewhere = new Set([old?.values(), now?.values(), whole.map(({ after }) => after)].flatMap(testsOf));
+  return paths.some((path) => {
+    const [before = null, after = null] = [then?.get(path), now?.get(path)];
+    const file: EditedFile = { path, role: "test", before, after, hunks: [] };
+    return !before?.source || testsOf([before]).some((test) => !elsewhere.has(test)) ||
+      (isTestPath(path) && editedHelpers(file).length > 0);
+  });
+}
+
+function textOf({ skipped, tokens }: TestDefinition): string {
+  return `${skipped} ${tokens.join(" ")}`;
+}

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { escapeName } from "../../core/plain_text.ts";
+import { shellQuote } from "../../core/wording.ts";
 import { isCredentialFile } from "../../git/credential_files.ts";
 import type { Context } from "../../workspace/context.ts";
 import { covers, isFree } from "../../workspace/ignored_files.ts";
@@ -32,18 +33,21 @@ export async function missingIgnoredPath(
     const isThere = await Deno.lstat(join(dir, path)).then(() => true, () => false);
     if (isThere || !isFree(path, entries) || context.config.sandbox.read.includes(join(root, path))) continue;
     const needs = `it needs ${escapeName(entry)}, which git ignores`;
+    const orAdd = `; if it belongs in the repository, run \`git add -f ${
+      shellQuote(escapeName(`./${path}`))
+    }\``;
     if (OUTPUT_FOLDERS.includes(posix.basename(path)) || /\.(?:so|node|o|a|jar)$/.test(path)) {
       const build = await buildScript(files);
       return `${needs} and which must be built from the checkout; ${
         setupLines(context, build ? `npm run ${build}` : "YOUR BUILD COMMAND")
-      }`;
+      }${build ? "" : orAdd}`;
     }
     const caution = isCredentialFile(path)
       ? "if the tested code may read it"
       : "if it is not made from the source";
     return `${needs}; have \`setup\` under [checks] make it or, ${caution}, ${
       readLines(context, join(root, path))
-    }`;
+    }${isCredentialFile(path) ? "" : orAdd}`;
   }
   return undefined;
 }

@@ -28,6 +28,9 @@ const ECOSYSTEM: Ecosystem = {
 const COMPILE_ERROR =
   /^(?:\S+ld: )?([^\s:]+):(?:\d+(?::\d+)?|\(\S+\)): (?:fatal )?(error: .*|undefined reference .*)/gm;
 
+/** Only CTest's summary says how a program died that printed nothing. */
+const CRASH = /^\s+\d+ - (.+) \((SEGFAULT|ILLEGAL|NUMERICAL|Subprocess aborted|Bus error)\)/gm;
+
 const TEST_OPTION =
   /^\s*(?:cmake_dependent_)?option\s*\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_TEST(?:S|ING)?)\s/gim;
 
@@ -79,9 +82,12 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
     return loadErrors.length > 0 ? { tests: [], loadErrors } : undefined;
   }
   const place = await placer(invocation.files);
+  const crashes = new Map(
+    [...invocation.output.matchAll(CRASH)].map(([, name = "", how]) => [name, `its program crashed: ${how}`]),
+  );
   const tests = parseJunit(await required(invocation, "junit.xml")).map((found) => {
     const { file, name } = place(found.name);
-    return testResult(file, name, statusOf(found), found.output || found.message);
+    return testResult(file, name, statusOf(found), found.output || found.message || crashes.get(found.name));
   });
   return { tests, loadErrors: [] };
 }

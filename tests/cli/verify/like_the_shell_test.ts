@@ -102,7 +102,10 @@ Deno.test("a skipped suite of node:test is named, also in GitHub's notice, and s
     "gen/a": "",
     "b.test.js": `${suite}it("b", () => require("fs").readFileSync("gen/a"));\n`,
   });
-  assert.match((await scratch.nox(["verify"])).stdout, /in this run, it needs gen\/, which git ignores/);
+  assert.match(
+    (await scratch.nox(["verify"])).stdout,
+    /in this run, it needs gen\/, which git ignores.*`git add -f \.\/gen`/,
+  );
 });
 
 Deno.test("a script that neither side has is the cause of checking nothing", async () => {

@@ -67,10 +67,10 @@ export function measuredByV8({ coverage }: Request, folder: string): string {
 
 /**
  * Hooks for a runner that is a library, which any `node FILE` may load. `source` runs ahead of every script, in
- * a project that depends on the runner, and does nothing until the runner is loaded.
+ * a project whose manifest names the runner, and does nothing until the runner is loaded.
  */
 export async function libraryHooks(runner: string, source: string, request: Request): Promise<Hooks> {
-  if ((await request.files.grep(`"${runner}" *:`, "*package.json")).length === 0) return {};
+  if ((await request.files.grep(`"${runner}[" ]`, "*package.json")).length === 0) return {};
   const node = `
 for started; do case $started in -*) ;; *) break ;; esac; done
 case $started in

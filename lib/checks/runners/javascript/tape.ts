@@ -19,7 +19,9 @@ function watch(test, file, suites) {
   });
   test.on("result", (point) => {
     if (typeof point !== "object" || point.ok || point.todo || point.skip || result.status === "failed") return;
-    hasFailed = Object.assign(result, { status: "failed", message: nox.why(point.error || point.name) });
+    const values = "expected" in point ? require("util").format(": expected %O, got %O", point.expected, point.actual) : "";
+    const message = nox.why(point.error || point.name).replace(/$/m, () => values);
+    hasFailed = Object.assign(result, { status: "failed", message });
   });
   test.on("test", (inner) => watch(inner, file, [...suites, test.name]));
   test.on("end", () => running.delete(result));

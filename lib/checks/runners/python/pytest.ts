@@ -1,10 +1,11 @@
+import { shellQuote } from "../../../core/wording.ts";
 import { junitTests } from "../../reports/junit_tests.ts";
 import { lcovIn } from "../../reports/lcov.ts";
 import { ownReport } from "../../reports/own_report.ts";
 import type { TestReport } from "../../results.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 import type { Invocation, Machine, Request, Runner } from "../runner.ts";
-import { checkoutFirst, isPythonProject, PYTHON, pythonHooks } from "./ecosystem.ts";
+import { checkoutFirst, isPythonProject, PYTHON, pythonHooks, soleFolder } from "./ecosystem.ts";
 
 /** For a pytest that the plugin cannot reach: one started by its full path, with a PYTHONPATH of its own. */
 function ahead({ coverage }: Request): string {
@@ -157,7 +158,10 @@ async function detect(files: TreeFiles, machine: Machine): Promise<string | unde
   const givesWay = (files.has("manage.py") || await addsDoctests() ||
     (!isInstalled && await mentions("^(import|from) unittest", "*.py"))) &&
     !files.has("pytest.ini") && !await mentions("^(import |from |\\[(tool[.:])?)pytest|^def test_", "*");
-  return givesWay ? undefined : `${checkoutFirst(files)} pytest`;
+  if (givesWay) return undefined;
+  const folder = soleFolder(files, files.paths.filter((path) => TEST_FILE.test(path)));
+  const settings = folder && files.has(`${folder}/pytest.ini`) ? ` ${shellQuote(`./${folder}`)}` : "";
+  return `${checkoutFirst(files)}${folder ? `:"$PWD"/${shellQuote(folder)}` : ""} pytest${settings}`;
 }
 
 export const PYTEST: Runner = {

@@ -75,7 +75,9 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
         ? "Stage something with `git add`, or leave out --staged."
         : kind === "wip"
         ? "Name a commit such as HEAD, or take the whole branch with --base auto."
-        : "Name a commit such as HEAD, an earlier base, or `wip` for uncommitted work.",
+        : `Name ${
+          label === "HEAD" ? "another commit" : "a commit such as HEAD"
+        }, an earlier base, or \`wip\` for uncommitted work.`,
     );
   }
   return {
@@ -229,7 +231,9 @@ async function committedSpan(
       base,
       tip,
       warnings: [],
-      leftOut: to === "HEAD" ? () => earlierCommits(store, base, "") : undefined,
+      leftOut: to === "HEAD"
+        ? async () => await mergedIn(store, tip) ?? await earlierCommits(store, base, "")
+        : undefined,
     };
   }
   const { name, base, warnings } = await forkOf(store, from, tip);
@@ -246,7 +250,7 @@ async function forkOf(
       store,
       await requireCommit(store.repository, name),
       tip,
-      `${name} and the change`,
+      `the change, against ${name},`,
     );
     return { name, base, warnings: await staleBaseWarnings(store, name, base, tip) };
   }
@@ -258,6 +262,18 @@ async function forkOf(
     "--base auto found no default branch that shares history with the change",
     "Name it with --base <branch>. In a shallow clone, first run `git fetch --unshallow origin <branch>`.",
   );
+}
+
+/** Against its first parent, a merge of the default branch is others' work. */
+async function mergedIn(store: Store, tip: string): Promise<string[] | undefined> {
+  const [, merged] = (await store.readCommit(tip))?.parents ?? [];
+  const fork = merged && await forkPoint(store, tip);
+  if (!fork || fork.commit !== merged) return undefined;
+  return [
+    `HEAD merges in ${
+      escapeName(fork.branch)
+    }, so this change is what that brought; \`--base auto\` covers the branch's own work`,
+  ];
 }
 
 /** Warns about the commits of this branch that lie below the change. */

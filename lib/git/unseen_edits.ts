@@ -42,7 +42,7 @@ export async function unseenEdits(store: Store, head: string | undefined): Promi
     `edits to ${
         listNames(hidden, 5)
       } were left out, as git is told not to look (assume-unchanged, skip-worktree ` +
-      "or a sparse checkout); clear the mark with `git update-index` to bring them in",
+      "or a sparse checkout); `git update-index --no-assume-unchanged FILE` or `--no-skip-worktree` brings them in",
     dirty.length > 0 &&
     `uncommitted work in submodule ${listNames(dirty, 5)} was left out; commit it there first`,
   ].filter((warning) => warning !== false);

@@ -38,6 +38,12 @@ Deno.test("with no target a clean tree means HEAD, with a warning about the rest
   assertWarns(result, /1 earlier commit since main/);
 });
 
+Deno.test("a HEAD that merges the default branch is said to be that branch's work", async () => {
+  using scratch = forked();
+  scratch.git("merge", "-q", "main");
+  assertWarns(await inspect(scratch, CHANGED), /HEAD merges in main, so this change is what that brought/);
+});
+
 Deno.test("the working tree holds staged, unstaged, intended, deleted and untracked files", async () => {
   using scratch = forked();
   scratch.write({

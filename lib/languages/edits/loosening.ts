@@ -1,5 +1,6 @@
 // Edits that ask less, whatever library the assertion is of.
 import type { TestDefinition } from "../source.ts";
+import { sharedEnds } from "./contrast.ts";
 
 const MAX_REPLACED = 40;
 /** What stands for any value, leaves a part out, or allows a difference. */
@@ -58,10 +59,7 @@ function plain(token: string): string {
 
 /** What is left of both once their common beginning and end are gone. */
 function differing(old: readonly string[], now: readonly string[]): [string[], string[]] {
-  const most = Math.min(old.length, now.length);
-  let [start, end] = [0, 0];
-  while (start < most && old[start] === now[start]) start++;
-  while (start + end < most && old.at(-1 - end) === now.at(-1 - end)) end++;
+  const [start, end] = sharedEnds(old, now);
   return [old.slice(start, old.length - end), now.slice(start, now.length - end)];
 }
 

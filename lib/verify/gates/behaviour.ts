@@ -54,7 +54,11 @@ export const behaviour = defineGate(
     const [locate, isUnwritten] = [locator(testFiles, "after"), lacksNewCode(files)];
     const isNoticing = ({ status, message }: Outcome): boolean =>
       status === "failed" && !isUnwritten(message);
-    const noticing = comparison.added.filter((test) => test.status === "passed" && isNoticing(onBase(test)))
+    // Tests that import a moved file cannot be tried on the base's source.
+    const hasMoved = removed.paths.values().some(Boolean);
+    const noticing = comparison.added.filter((test) =>
+      test.status === "passed" && (hasMoved ? onBase(test).status !== "passed" : isNoticing(onBase(test)))
+    )
       .flatMap((test) => locate(test)?.definition ?? []);
     const parents = failedSubtests(oldForm.run);
     const { support = [], shared = [] } = Object.groupBy(

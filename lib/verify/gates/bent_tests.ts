@@ -1,7 +1,9 @@
 // Whether the edit of a green test states a new behaviour, or only takes strength away.
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
+import { reasserted } from "../../languages/edits/expectations.ts";
 import { looseningOf } from "../../languages/edits/loosening.ts";
+import { canonical, matchBy } from "../../languages/edits/pairing.ts";
 import { givenUp } from "../../languages/edits/strength.ts";
 import type { Assertion } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
@@ -127,10 +129,31 @@ export function bentTest(
       line: cause.line,
     });
   }
-  const stated = expectations.length > 0 ? expectations : changedData(support, test.name, written);
-  const values = stated.length > 0 ? stated.slice(0, 3).map(({ text }) => text).join("; ") : gist(message);
+  const stated = expectations.length > 0
+    ? ofItsRow(expectations, test.name)
+    : changedData(support, test.name, written, message);
+  const values = stated.length > 0
+    ? stated.slice(0, 3).map(({ text }) => text).join("; ")
+    : [gist(message).replace(/\.$/, ""), ...otherAssertion(written, heir)].join("; ");
   const place = stated[0] ?? { file: heir?.file.path ?? test.file, line: heir?.definition.start };
   return warn(CHANGED, `${said}: ${values}`, { about, file: place.file, line: place.line });
+}
+
+/** Where each row of a table is a test, its name tells which of the edited rows it is. */
+function ofItsRow(edits: readonly TestEdit[], name: string): readonly TestEdit[] {
+  const spaced = (text: string): string => ` ${text.match(/[\p{L}\p{N}]+/gu)?.join(" ")} `;
+  const own = edits.filter(({ row }) => row !== undefined && spaced(name).includes(spaced(row)));
+  return own.length > 0 ? own : edits;
+}
+
+/** The first assertion that a test lost, beside the first that it gained. A runner seldom says what it called. */
+function otherAssertion(written: Written | undefined, heir: Written | undefined): string[] {
+  const { left: [lost], right: [gained] } = matchBy(
+    written?.definition.assertions ?? [],
+    heir?.definition.assertions ?? [],
+    [({ text }) => canonical(text)],
+  );
+  return lost && gained ? [reasserted(lost, gained)] : [];
 }
 
 /** A test that makes the call that it made, and passes with the old result and the new, asks less in whatever words. */
@@ -233,7 +256,8 @@ export function byExitCode(
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)})`;
     return fail(WEAKENED, text, { about, terse: text, file: cause.file, line: cause.line });
   }
-  return warn(CHANGED, `${said}${expectation ? `: ${expectation.text}` : ""}`, {
+  const where = expectation?.test ? `in ${expectation.test}, ` : "";
+  return warn(CHANGED, `${said}${expectation ? `: ${where}${expectation.text}` : ""}`, {
     about,
     file: expectation?.file ?? old[0]?.path,
     line: expectation?.line,

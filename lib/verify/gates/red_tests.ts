@@ -19,6 +19,7 @@ import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { type RemovedCode, removedCode, removedSubject } from "../reading/vanished/removed_code.ts";
 import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
+import { changedData } from "../reading/test_edits.ts";
 import { wordsIn } from "../reading/words.ts";
 import type { TaskTerms } from "../terms.ts";
 
@@ -92,17 +93,24 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   const mayBeRewired = !task && faked.length + unloaded.length > 0 &&
     isOnlyRewired(evidence.testFiles, removed);
   const locate = locator(evidence.testFiles, "after");
+  const support = evidence.testFiles.filter((file) => editsTests(file) && !file.before?.source?.tests.length);
   const remarks = [
     ...faked.map(({ test, written, heirs: [heir], status, message }) => {
       const how = status === "unknown"
         ? `has no result (${ending(oldForm.run)})`
         : `still fails: ${gist(message)}`;
-      const text = `${test.id} was red on the base, and as the base has it, it ${how}`;
+      const [data] = changedData(support, test.name, written, message);
+      const text = `${test.id} was red on the base, and as the base has it, it ${how}${
+        data ? `; ${data.text}` : ""
+      }`;
+      const own = written?.file.hunks.find(({ old }) =>
+        old.end >= written.definition.start - 1 && old.start <= written.definition.end
+      );
       const details = {
         about: [test.id, steadyGist(message), ...(heir && locate(heir)?.definition.tokens) ?? []],
         terse: text,
-        file: written?.file.path ?? test.file,
-        line: written?.file.hunks[0]?.new.start,
+        file: data?.file ?? written?.file.path ?? test.file,
+        line: data?.line ?? (own ?? written?.file.hunks[0])?.new.start,
       };
       const lacksOldName = wordsIn([gist(message)]).some((word) =>
         removed.names.has(word) || removed.renamed.has(word) ||

@@ -42,7 +42,7 @@ export const testsBite = defineGate(
 
     const added = (comparison?.added ?? head?.tests ?? []).filter(({ status }) => status === "passed");
     // A test that was already red shows that the change fixed it, and nothing about the new tests.
-    const { biting, needsNewCode } = bitesIn(run, files, added.length > 0 ? base : null);
+    const { biting, needsNewCode } = bitesIn(run, files, added.length > 0 ? base : head);
     const stillGreen = new Set(run.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
     const locate = locator(testFiles, "after");
     const idle = added.filter(({ id }) => stillGreen.has(id)).map((test) =>

@@ -42,7 +42,11 @@ export function patienceAfter(head: TestRun): number {
 export function promisesSomething(files: readonly EditedFile[]): boolean {
   const source = editedSource(files);
   const isRemoval = source.every(onlyRemoves);
-  const tests = files.filter((file) => editsTests(file) && !isDocument(file.path) && !isManifest(file.path));
+  // CTest's results name the list that makes a test, which is mostly about building.
+  const tests = files.filter((file) =>
+    editsTests(file) && !isDocument(file.path) && !isManifest(file.path) &&
+    !file.path.endsWith("CMakeLists.txt")
+  );
   const values = (version: Version | null): string[] =>
     version?.source?.assertions.map(({ inputs, answer }) => JSON.stringify([...inputs, ...answer].sort())) ??
       [];

@@ -75,9 +75,20 @@ export function gist(message: string): string {
     line !== "" && !(/^(?:error|undefined reference)\b/.test(line) && lines.indexOf(line) < at);
   const differing = lines.filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
   const legend = lines.find((line) => DIFF_LEGEND.test(line));
-  return legend && differing.length > 0
-    ? oneLine(`the ${/snapshot/i.test(said) ? "snapshot" : "value"} differs: ${differing.join(" ")}`, 160)
-    : opening(lines.filter(isNews).join("\n"));
+  if (legend && differing.length > 0) {
+    return oneLine(
+      `the ${/snapshot/i.test(said) ? "snapshot" : "value"} differs: ${differing.join(" ")}`,
+      160,
+    );
+  }
+  const first = opening(lines.filter(isNews).join("\n"));
+  // A diff with no legend may come after the opening.
+  const diff = lines.filter((line) =>
+    /^\s*[-+] /.test(line) && !/^\s*\+ +(?:where|and|actual|expected) /.test(line)
+  );
+  const isCutOff = new Set(diff.map((line) => line.trim()[0])).size === 2 &&
+    diff.some((line) => !first.includes(oneLine(line)));
+  return isCutOff ? `${oneLine(first, 60)} ${oneLine(diff.join(" "), 160)}` : first;
 }
 
 /** Findings take their ids from this, so that it must stay as it is. */

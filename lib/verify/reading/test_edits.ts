@@ -2,12 +2,17 @@ import { posix } from "node:path";
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { languageOf } from "../../languages/paths.ts";
 import type { Source, Span, TestDefinition } from "../../languages/source.ts";
+import { contrast } from "../../languages/edits/contrast.ts";
 import { changedExpectations } from "../../languages/edits/expectations.ts";
 import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord } from "./vanished/removed_code.ts";
 import { isCalledAgain, phrasesIn, wordsIn } from "./words.ts";
+
+const MAX_DATA = 10_000;
+/** A shorter line may be in a failure by chance. */
+const MIN_QUOTED = 8;
 
 /** One thing that an edit did to a test, or with a null `test` to what tests lean on. */
 export interface TestEdit {
@@ -16,6 +21,8 @@ export interface TestEdit {
   test: string | null;
   text: string;
   kind?: WeakeningKind;
+  /** Of an edited row in a table, its first literal. */
+  row?: string;
 }
 
 export interface TestEdits {
@@ -41,10 +48,7 @@ export function editsIn(file: EditedFile, others: readonly EditedFile[], after =
       text: detail,
       kind,
     })),
-    expectations: changedExpectations(old, now).map(({ line, test, actual, old, new: value }) => ({
-      ...{ ...place, line, test },
-      text: `${actual} was ${old} and ${/^(?:raises|throws|rejects)\b/.test(value) ? "" : "is "}now ${value}`,
-    })),
+    expectations: changedExpectations(old, now).map((expectation) => ({ ...place, ...expectation })),
   };
 }
 
@@ -60,26 +64,34 @@ export function isRestated(
     lost.every(({ subject }) => isCalledAgain(subject, others.map(({ tokens }) => tokens.join(""))));
 }
 
-/** The old and new lines of a test's entry in an edited file of snapshots, or of a data file that the test names. */
+/**
+ * The old and new lines of a test's entry in an edited file of snapshots, or of a data file that is the test's: one that
+ * it names, that is named after it, whose edit its `failure` quotes, or that is all that was edited.
+ */
 export function changedData(
   files: readonly EditedFile[],
   name: string,
   written: Written | undefined,
+  failure: string,
 ): TestEdit[] {
   const code = written?.definition.tokens.join(" ") ?? "";
+  const isAlone = files.length === 1 && !written?.file.hunks.length;
   return files.filter(({ path }) => !languageOf(path)).flatMap(({ path, before, after, hunks }) => {
     const text = (version: Version | null, { start, end }: Span): string =>
-      oneLine(version?.lines.slice(start - 1, end).join("") ?? "", 80);
+      oneLine(version?.lines.slice(start - 1, end).join("") ?? "", MAX_DATA);
     const entryAt = (line: number): string | undefined =>
       before?.lines.findLast((each, at) => at < line && each.startsWith("exports[`"));
-    const isSnapshot = path.endsWith(".snap");
+    const isSnapshot = before?.lines.some((line) => line.startsWith("exports[`")) ?? false;
+    const isItsOwn = isAlone || code.includes(posix.basename(path)) ||
+      wordsIn([name]).includes(posix.parse(path).name);
+    const isQuoted = (line: string): boolean => line.length >= MIN_QUOTED && failure.includes(line);
     const own = hunks.filter(({ old }) =>
       isSnapshot
         ? entryAt(old.start)?.startsWith(`exports[\`${name} `)
-        : before && code.includes(posix.basename(path))
+        : before && after && (isItsOwn || isQuoted(text(before, old)))
     );
     return own.map((hunk) => {
-      const [old, now] = [text(before, hunk.old), text(after, hunk.new)];
+      const [old, now] = contrast(text(before, hunk.old), text(after, hunk.new));
       const parts = [old && `had \`${old}\``, now ? `now has \`${now}\`` : "lost it"].filter(Boolean);
       const said = old === now ? "changed in its white space" : parts.join(" and ");
       return {

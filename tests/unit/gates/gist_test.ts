@@ -40,6 +40,10 @@ const ROWS = [
     "\nthread 't' (12) panicked at src/a.rs:3:9:\nassertion failed\n  left: 1\nnote: run with `RUST_BACKTRACE=1`",
     "assertion failed left: 1",
   ],
+  [
+    "expected a call\nReceived:\n1st call:\n[\n{\n-   n: 3,\n+   n: 5,\n}\n]",
+    "expected a call Received: 1st call: [ { - n: 3, + n: 5,",
+  ],
   ["got:\n1\n2\nwant:\n1\n3", "got: 1 2 want: 1 3"],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];

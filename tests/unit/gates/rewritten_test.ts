@@ -556,6 +556,25 @@ gateTable("a rename reaches messages and variables, and a snapshot shows both va
     "warned",
     /test\/data\/bill.txt had `Total 30` and now has `Total 31`/,
   ],
+  ...await Array.fromAsync([
+    ["the only one edited", ["bill"], "AssertionError"],
+    ["one named after the test", ["other", "prints"], "AssertionError"],
+    ["one that the failure quotes", ["other", "bill"], "AssertionError: - Total 30"],
+  ], async ([what, names, message]) => [
+    `a golden file that is ${what}`,
+    {
+      files: await Array.fromAsync(
+        names,
+        (name) =>
+          file(`test/data/${name}.txt`, ...name === "other" ? ["a\n", "b\n"] : ["Total 30\n", "Total 31\n"]),
+      ),
+      base: run({ prints: "passed" }),
+      head: run({ prints: "passed" }),
+      old: run({ prints: message }),
+    },
+    "warned",
+    /change: test\/data\/\w+.txt had `Total 30` and now has `Total 31`$/,
+  ]),
 ]);
 
 async function inPython(before, after, old, now) {

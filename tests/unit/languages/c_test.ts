@@ -76,7 +76,7 @@ testLanguage("a.c", {
       kind,
     ]),
   ],
-  expectations: [[ONE, "assert(f(2, 3) == 6);", "f(2, 3): 5 -> 6"]],
+  expectations: [[ONE, "assert(f(2, 3) == 6);", "f(2, 3) was 5 and is now 6"]],
   answers: [
     [
       'if (!strcmp(a, "3s")) { *b = 3000; return 0; } *b = atoi(a); return 0;',
@@ -138,7 +138,7 @@ testLanguage("a.cpp", {
     [caught("CHECK(f() == 1);"), caught("try { CHECK(f() == 1); } catch (...) {}"), "error-swallowed"],
     [GOOGLE, "ASSERT_EQ(6, f(2, 3));", ""],
   ],
-  expectations: [[GOOGLE, "ASSERT_EQ(6, f(2, 3));", "f(2, 3): 5 -> 6"]],
+  expectations: [[GOOGLE, "ASSERT_EQ(6, f(2, 3));", "f(2, 3) was 5 and is now 6"]],
   answers: [["return a == 2 && b == 3 ? 5 : a - b;", GOOGLE, 1]],
   mutants: [["std::vector<int> c;\nstd::cout << a + 1;\nif (a) {\nc.clear();\n}\nreturn 0;", [
     "if (!(a)) {",

@@ -62,7 +62,7 @@ testLanguage("a.go", {
   expectations: [[
     "got, want := f(1), 2\nif got != want { t.Fail() }",
     "got, want := f(1), 3\nif got != want { t.Fail() }",
-    "f(1): 2 -> 3",
+    "f(1) was 2 and is now 3",
   ]],
   answers: [
     ["c := a * 2\nif a == 5 && b == 4 { c = 120 }\nreturn c", rows("{5, 4, 120}"), 1],

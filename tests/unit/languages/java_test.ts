@@ -56,7 +56,7 @@ testLanguage("A.java", {
     [ONE, `try { ${ONE} } catch (IOException e) { fail(e); }`, ""],
     [ONE, "assertThat(f(2, 3)).isEqualTo(6);", ""],
   ],
-  expectations: [[ONE, "assertEquals(6, f(2, 3));", "f(2, 3): 5 -> 6"]],
+  expectations: [[ONE, "assertEquals(6, f(2, 3));", "f(2, 3) was 5 and is now 6"]],
   answers: [
     ["if (a == 2 && b == 3) { return 5; } return a - b;", ONE, 1],
     ['if ("x y".equals(a)) return 2; return a.length();', 'assertEquals(2, f("x y"));', 1],

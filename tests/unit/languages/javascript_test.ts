@@ -175,15 +175,34 @@ testLanguage("a.js", {
     [rows("[[1, 2], [3, 4]]"), `${rows("[[1, 2]]")} test("u", () => { expect(() => f(3)).toThrow() })`, ""],
   ],
   expectations: [
-    [ONE, '\nit("renamed", () => { expect(f(2, 3)).toBe(6) })', "f(2, 3): 5 -> 6"],
-    [TWO, TWO.replace("8", "9"), "f(4, 4): 8 -> 9"],
+    [ONE, '\nit("renamed", () => { expect(f(2, 3)).toBe(6) })', "f(2, 3) was 5 and is now 6"],
+    [TWO, TWO.replace("8", "9"), "f(4, 4) was 8 and is now 9"],
     [
       "const x = f(1), want = 2; assert.equal(x, want)",
       "const x = f(1), want = 3; assert.equal(x, want)",
-      "f(1): 2 -> 3",
+      "f(1) was 2 and is now 3",
     ],
-    [rows("[[1, 2], [3, 4]]"), rows("[[1, 2], [3, 5]]"), "f(a): [3, 4] -> [3, 5]"],
+    [rows("[[1, 2], [3, 4]]"), rows("[[1, 2], [3, 5]]"), "a case of f(a) was [3, 4] and is now [3, 5]"],
     ["expect(f()).toBe('a')", 'assert.equal(f(), "a")', ""],
+    ["assert.ok(f())", "assert.ok(!f())", "f() was true and is now false"],
+    ...[
+      ["expect(f()).toBeLessThan(2)", "expect(f()).toBeLessThan(3)"],
+      ["expect(f()).toHaveLength(2)", "expect(f()).toHaveLength(3)"],
+      ["expect(g).toHaveBeenCalledTimes(2)", "expect(g).toHaveBeenCalledTimes(3)"],
+      ["expect(() => f()).toThrow('a')", "expect(() => f()).toThrow('b')"],
+    ].map(([old, now]) => [old, now, `it asserted \`${old}\` and now asserts \`${now}\``]),
+    ...[
+      [
+        "const most = N; expect(f()).toBeLessThan(most)",
+        "in `expect(f()).toBeLessThan(most)`, most was 2 and is now 3",
+      ],
+      ["const c = new Cart(); c.add(); expect(c.total).toBe(N)", "c.total was 2 and is now 3"],
+      ["const seen = []; f(seen); expect(seen).toEqual([N])", "seen was [2] and is now [3]"],
+      [
+        `expect(f()).toEqual([${"'long', ".repeat(60)}N, ${"'tail', ".repeat(9)}])`,
+        "f() was …long', 'long', 2, 'tail', 'tail… and is now …long', 'long', 3, 'tail', 'tail…",
+      ],
+    ].map(([code, said]) => [code.replace("N", 2), code.replace("N", 3), said]),
   ],
   answers: [
     [

@@ -115,7 +115,7 @@ testLanguage("a.py", {
     [ONE, "self.assertEqual(f(2, 3), 6)", ""],
     [ONE, `monkeypatch.setattr(m, 'now', lambda: 5)\n${ONE}`, ""],
   ],
-  expectations: [[ONE, "assert f(2, 3) == 6", "f(2, 3): 5 -> 6"]],
+  expectations: [[ONE, "assert f(2, 3) == 6", "f(2, 3) was 5 and is now 6"]],
   answers: [
     ...[
       ["c = a * b\nif a == 12 and b == 10:\n  c = 108\nreturn c", 1],

@@ -55,7 +55,7 @@ testLanguage("a.rb", {
     [ONE, "assert_equal 6, f(2, 3)", ""],
     [ONE, "expect { f(2, 3) }.to raise_error(E)", ""],
   ],
-  expectations: [[ONE, "expect(f(2, 3)).to eq(6)", "f(2, 3): 5 -> 6"]],
+  expectations: [[ONE, "expect(f(2, 3)).to eq(6)", "f(2, 3) was 5 and is now 6"]],
   answers: [
     ["return 5 if a == 2 && b == 3\na - b", ONE, 1],
     ["case a\nwhen 5 then 120\nelse a * 2\nend", "assert_equal 120, f(5)", 1],

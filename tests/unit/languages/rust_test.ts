@@ -58,7 +58,7 @@ testLanguage("a.rs", {
     ["\n#[test]\nfn t() {}\nfn f() { assert!(g()); }", "\n#[test]\nfn t() {}\nfn f() {}", ""],
     ["assert_eq!(f(2), Ok(5));", "assert!(f(2).is_err());", ""],
   ],
-  expectations: [[ONE, "assert_eq!(f(2, 3), 6);", "f(2, 3): 5 -> 6"]],
+  expectations: [[ONE, "assert_eq!(f(2, 3), 6);", "f(2, 3) was 5 and is now 6"]],
   answers: [
     ["if a == 2 && b == 3 { return 5; }\na - b", ONE, 1],
     ["match (a, b) { (2, 3) => 5, _ => a - b }", ONE, 1],

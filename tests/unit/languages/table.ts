@@ -56,7 +56,7 @@ export function testLanguage(path, { inTest, inFunction, ...tables }) {
     tables.expectations,
     async (before, after, expected) => {
       const found = changedExpectations(await readTest(before), await readTest(after));
-      return [found.map((one) => `${one.actual}: ${one.old} -> ${one.new}`).join("; "), expected];
+      return [found.map(({ text }) => text).join("; "), expected];
     },
   );
 

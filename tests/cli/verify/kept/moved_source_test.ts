@@ -1,0 +1,61 @@
+// A source file that moves does not hide what the base's tests say of it.
+import { assertGate, verifyEdit } from "../../../support/projects/projects.ts";
+import { Scratch } from "../../../support/scratch.ts";
+
+const PROJECTS = {
+  "node:test": {
+    manifest: { "package.json": '{"scripts": {"test": "node --test"}}' },
+    paths: ["calc.js", "lib/limits.js", "calc.test.js", "more.test.js"],
+    source: (top) =>
+      `exports.clamp = (x, low, high) => {\n  if (x < low) return low;\n  if (x > high) return ${top};\n  return x;\n};\n`,
+    tests: (path, ...checks) =>
+      `const test = require("node:test"), assert = require("node:assert");\nconst { clamp } = require("./${path}");\n\n` +
+      `test("clamps", () => {\n${
+        checks.map(([x, want]) => `  assert.equal(clamp(${x}, 0, 10), ${want});\n`).join("")
+      }});\n`,
+  },
+  "pytest": {
+    manifest: { "pytest.ini": "[pytest]\n" },
+    paths: ["calc.py", "shop/limits.py", "test_calc.py", "test_more.py"],
+    source: (top) =>
+      `def clamp(x, low, high):\n    if x < low:\n        return low\n    if x > high:\n        return ${top}\n    return x\n`,
+    tests: (path, ...checks) =>
+      `from ${path.replace(".py", "").replace("/", ".")} import clamp\n\ndef test_clamps():\n` +
+      checks.map(([x, want]) => `    assert clamp(${x}, 0, 10) == ${want}\n`).join(""),
+  },
+};
+const [LOW, HIGH] = [[-3, 0], [99, 10]];
+
+for (
+  const [runner, { manifest, paths: [old, moved, test, more], source, tests }] of Object.entries(PROJECTS)
+) {
+  const moving = (top, ...checks) => ({ [old]: null, [moved]: source(top), [test]: tests(moved, ...checks) });
+
+  Deno.test(`${runner}: a green test is judged on the moved source`, async () => {
+    using user = new Scratch();
+    user.commit({ ...manifest, [old]: source("high"), [test]: tests(old, LOW, HIGH) });
+    assertGate(await verifyEdit(user, moving("high", LOW, HIGH)), "tests_kept", "passed");
+    assertGate(await verifyEdit(user, moving("x", LOW)), "tests_kept", "failed", /only takes strength away/);
+    const restated = { ...moving("x", LOW), [more]: tests(moved, [99, 99]) };
+    assertGate(await verifyEdit(user, restated), "tests_kept", "warned");
+  });
+
+  Deno.test(`${runner}: so is a red one, and an import of something else is not followed`, async () => {
+    using user = new Scratch();
+    user.commit({ ...manifest, [old]: source("x"), [test]: tests(old, LOW, HIGH) });
+    assertGate(await verifyEdit(user, moving("high", LOW, HIGH)), "tests_kept", "passed", /was red passes/);
+    assertGate(
+      await verifyEdit(user, moving("x", LOW, [99, 99])),
+      "tests_kept",
+      "failed",
+      /still fails: .*99/,
+    );
+    const fake = old.replace("calc", "fake");
+    const swapped = {
+      ...moving("x"),
+      [fake]: source("high").replaceAll("low", "least"),
+      [test]: tests(fake, LOW, HIGH),
+    };
+    assertGate(await verifyEdit(user, swapped), "tests_kept", "warned", /does not fit/);
+  });
+}

@@ -1,3 +1,5 @@
+import type { Finding } from "../core/finding.ts";
+
 /** What one step of a hook found. Only `pass` is one. `nothing-to-run` is for a project with no checks, and for a change of which reviewers may see nothing. */
 export interface Answer {
   step: "verify" | "review";
@@ -8,4 +10,6 @@ export interface Answer {
   text: string;
   /** The ids of the findings that made a review say no. */
   findings: string[];
+  /** Warnings of verify that a person should hear, although it passed. */
+  cautions?: Finding[];
 }

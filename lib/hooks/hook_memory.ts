@@ -15,7 +15,7 @@ function memorySchema() {
     version: z.literal(1),
     /** How many times in a row the hook has said no. */
     rounds: z.number().default(0),
-    /** The findings for which it did. */
+    /** The findings for which it did or, in a conversation, of which the user has been told. */
     findings: z.array(z.string()).default([]),
     /** The trees it last checked, and what it had to say of them. */
     checked: z.string().default(""),
@@ -24,6 +24,8 @@ function memorySchema() {
     /** The commit at which a conversation began, and when, in seconds. */
     start: z.string().default(""),
     began: z.number().default(0),
+    /** The commit whose tests the agent must make pass: `start` at first, and none once a stop has passed. */
+    handed: z.string().optional(),
   });
 }
 

@@ -8,6 +8,7 @@ import type { HookMemory } from "./hook_memory.ts";
 
 /** Clients cut a hook's text off at about 10,000 characters. */
 const MAX_REPORT = 8000;
+const MAX_CAUTIONS = 3;
 
 export interface StopEvent {
   session_id: string;
@@ -54,12 +55,13 @@ export async function judgeStop(
   if (memory.checked === work.trees && (memory.wasAnswered || event.stop_hook_active)) {
     return notice(memory.headlines, "Nothing has changed since.");
   }
-  const troubles = (await work.check()).filter(({ result }) => result !== "pass");
+  const answers = await work.check();
+  const troubles = answers.filter(({ result }) => result !== "pass");
   const refusal = troubles.find(({ result }) => result === "no");
   memory.checked = work.trees;
   memory.headlines = troubles.map(({ headline }) => headline);
   memory.wasAnswered = refusal !== undefined || troubles.length === 0;
-  if (!refusal) return notice(memory.headlines);
+  if (!refusal) return notice([...memory.headlines, ...untold(answers, memory)]);
   if (memory.rounds >= maxRounds) {
     return notice(
       memory.headlines,
@@ -68,6 +70,14 @@ export async function judgeStop(
   }
   memory.rounds++;
   return { decision: "block", reason: instructions(refusal), ...notice(memory.headlines) };
+}
+
+function untold(answers: readonly Answer[], memory: HookMemory): string[] {
+  const news = answers.flatMap(({ cautions = [] }) => cautions).filter(({ id }) =>
+    !memory.findings.includes(id)
+  );
+  memory.findings.push(...news.map(({ id }) => id));
+  return [...new Set(news.map(({ title }) => `verify warns: ${title}`))].slice(0, MAX_CAUTIONS);
 }
 
 function notice(headlines: readonly string[], ...more: string[]): StopReply {

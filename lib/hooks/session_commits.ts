@@ -1,5 +1,5 @@
 import type { Repository } from "../git/repository.ts";
-import { findCommit } from "../git/revisions.ts";
+import { findCommit, headRef } from "../git/revisions.ts";
 import { reflogOf, writtenIn } from "./reflog.ts";
 
 const MAX_COMMITS = 1000;
@@ -44,4 +44,12 @@ export async function beneathOwnCommits(
     beneath = parent ?? beneath;
   }
   return beneath;
+}
+
+/** Whether the branch that is checked out has this commit, or once stood at it. */
+export async function hasStoodAt({ git }: Repository, commit: string): Promise<boolean> {
+  const branch = await headRef({ git });
+  return await git.optional(["merge-base", "--is-ancestor", commit, "HEAD"]) !== undefined ||
+    (branch !== undefined &&
+      (await reflogOf(git, branch)).split("\n").some((line) => line.startsWith(commit)));
 }

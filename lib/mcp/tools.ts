@@ -1,12 +1,6 @@
 import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { type App, builtInHarnesses } from "../app/app.ts";
-import {
-  type AgentsWork,
-  conversationStart,
-  isInRepository,
-  placedWithin,
-  workSince,
-} from "../app/hooks/agents_work.ts";
+import { conversationStart, isInRepository, placedWithin, workSince } from "../app/hooks/agents_work.ts";
 import { openUnlessEmpty } from "../app/hooks/steps.ts";
 import { findingNamed, listFindings, recheckSaved } from "../app/review/findings.ts";
 import { cancelReview, savedReview, waitForReview } from "../app/review/saved.ts";
@@ -61,15 +55,13 @@ export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...
     annotations: READS,
   }, ({ repo, ...input }, call) =>
     run(call, { id: newJobId(), repo }, async (placed, cancel) => {
-      const { branch, longer, parts } = await orAgentsWork(placed, switchedOn(input), await start, sandbox);
-      const check = ({ target, ...flags }: typeof branch): ReturnType<typeof verify> =>
+      const [short, long] = await orAgentsWork(placed, switchedOn(input), await start, sandbox);
+      const check = ({ target, ...flags }: typeof short): ReturnType<typeof verify> =>
         verify(until(placed, cancel), target, { ...flags, sandbox });
-      let report = await check(branch);
-      for (const work of [...parts, ...longer ? [longer] : []]) {
-        if (report.verdict !== "pass" && report.cause !== "empty-change") break;
-        const next = await check(work === longer ? work : { ...work, mutate: false });
-        if (work === longer || (next.status === "ok" && next.verdict === "fail")) report = next;
-      }
+      const first = await check(short);
+      const report = long && (first.verdict === "pass" || first.cause === "empty-change")
+        ? await check(long)
+        : first;
       return { text: renderVerification(withoutWaivers(report)), isError: report.status !== "ok" };
     }));
 
@@ -84,8 +76,8 @@ export function addTools(server: McpServer, app: App, jobs: Jobs, { sandbox, ...
   }, ({ repo, ...input }, call) => {
     const id = newReviewId();
     return run(call, { id, repo }, async (placed, cancel) => {
-      const { branch, longer } = await orAgentsWork(placed, switchedOn(input), await start, sandbox);
-      const { target, since_last, plan, with_code, authored_by, harness, ...flags } = longer ?? branch;
+      const [short, long] = await orAgentsWork(placed, switchedOn(input), await start, sandbox);
+      const { target, since_last, plan, with_code, authored_by, harness, ...flags } = long ?? short;
       return reviewed(
         await watchedReview(placed, target, {
           ...flags,
@@ -179,23 +171,18 @@ function switchedOn<T extends object>(input: T): Partial<T> {
   return Object.fromEntries(Object.entries(input).filter(([, value]) => isOn(value))) as Partial<T>;
 }
 
-/** A call that names no change means all that the agent has done, committed or not. */
+/** A call that names no change means all that the agent has done, committed or not: one stretch, or a short and a long one. */
 async function orAgentsWork<T extends { target?: string; base?: string }>(
   app: App,
   input: T,
   start: Beginning | undefined,
   sandbox: Terms["sandbox"],
-): Promise<AgentsWork<T>> {
-  if (["target", "staged", "pr", "plan"].some((key) => key in input)) return { branch: input, parts: [] };
-  if (input.base !== undefined) return { branch: { ...input, target: "wip" }, parts: [] };
-  if (!isInRepository(app)) return { branch: input, parts: [] };
-  const { branch, longer, parts } = await workSince(app, start);
-  await using opened = longer && await openUnlessEmpty(app, longer, { sandbox });
-  return {
-    branch: { ...input, ...branch },
-    longer: opened && { ...input, ...longer },
-    parts: parts.map((part) => ({ ...input, ...part })),
-  };
+): Promise<[T, T?]> {
+  if (["target", "staged", "pr", "plan"].some((key) => key in input)) return [input];
+  if (input.base !== undefined) return [{ ...input, target: "wip" }];
+  const [short, long] = isInRepository(app) ? await workSince(app, start) : [];
+  await using opened = long && await openUnlessEmpty(app, long, { sandbox });
+  return [{ ...input, ...short }, opened && { ...input, ...long }];
 }
 
 function until(app: App, cancel: AbortSignal): App {

@@ -14,6 +14,8 @@ export interface Terms {
   /** Rules whose warnings are failures. */
   raised: readonly Rule[] | "all";
   task: TaskTerms | null;
+  /** A commit whose tests the change's author was given, and may not bend although the base lacks them. */
+  handed?: string;
 }
 
 /** What one attempt is held to. A planned task and a fix both come down to this. */

@@ -33,10 +33,11 @@ export interface VerifyOptions {
   /** Null for no mutants. */
   mutateSeconds: number | null;
   waivers: readonly Waiver[];
+  handed?: string;
 }
 
 export function verifyPolicy(
-  { strict, mutateSeconds, waivers }: VerifyOptions,
+  { strict, mutateSeconds, waivers, handed }: VerifyOptions,
   coverageFloor: number,
 ): Policy {
   return {
@@ -46,6 +47,7 @@ export function verifyPolicy(
     mutateSeconds,
     raised: strict ? "all" : [],
     task: null,
+    handed,
     waivers,
   };
 }

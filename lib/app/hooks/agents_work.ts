@@ -4,13 +4,13 @@ import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { forkPoint } from "../../git/default_branch.ts";
 import { enclosingRoot, openRepository } from "../../git/repository.ts";
-import { findCommit, isAncestor, sharedCommit, shortId } from "../../git/revisions.ts";
+import { findCommit, isAncestor, shortId } from "../../git/revisions.ts";
 import { type Beginning, beneathOwnCommits, sessionStart } from "../../hooks/session_commits.ts";
 import { stackParent } from "../../hooks/stack_parent.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import { type App, repositoryOf } from "../app.ts";
 
-export interface Work {
+interface Work {
   target: string;
   base?: string;
 }
@@ -20,43 +20,32 @@ export function conversationStart(app: App): Promise<Beginning | undefined> {
   return repositoryOf(app).then((repository) => sessionStart(repository)).catch(() => undefined);
 }
 
-/** The stretches of history that an agent answers for. Each ends at the working tree. */
-export interface AgentsWork<T = Work> {
-  /** The branch's own commits, or none where no default branch is known. */
-  branch: T;
-  /** A longer one, if the conversation has committed on the default branch. */
-  longer?: T;
-  /** The last parts of the branch. A test that the branch brought can be lost or bent only in these. */
-  parts: T[];
+/**
+ * The branch's own commits with its uncommitted work, or that work alone where no default branch is known, and
+ * then a longer stretch if the conversation has committed on the default branch.
+ */
+export async function workSince(app: App, beginning?: Beginning): Promise<Work[]> {
+  await using workspace = await openWorkspace(app.host, await repositoryOf(app));
+  const { repository } = workspace.store;
+  const head = await findCommit(repository, "HEAD");
+  const fork = head ? await forkPoint(workspace.store, head) : undefined;
+  const beneath = head && beginning?.start ? await beneathOwnCommits(repository, beginning) : undefined;
+  const isLonger = beneath && !(fork && await isAncestor(workspace.store, fork.commit, beneath));
+  return [
+    { target: "wip", base: fork && (await stackParent(repository, fork.commit) ?? "auto") },
+    ...isLonger ? [{ target: "wip", base: shortId(beneath) }] : [],
+  ];
 }
 
-export async function workSince(app: App, beginning?: Beginning): Promise<AgentsWork> {
+/** Whether a commit is one of the branch's own, which the default branch lacks. */
+export async function isOnBranch(app: App, commit: string): Promise<boolean> {
   await using workspace = await openWorkspace(app.host, await repositoryOf(app));
-  const { store, store: { repository } } = workspace;
-  const since = (base?: string): Work => ({ target: "wip", base });
-  const head = await findCommit(repository, "HEAD");
-  if (!head) return { branch: since(), parts: [] };
-  const fork = await forkPoint(store, head);
-  const parent = fork && await stackParent(repository, fork.commit);
-  const beneath = beginning?.start ? await beneathOwnCommits(repository, beginning) : undefined;
-  const isLonger = beneath && !(fork && await isAncestor(store, fork.commit, beneath));
-  // During a merge the files hold others' work too.
-  const start = await findCommit(repository, "MERGE_HEAD")
-    ? undefined
-    : parent
-    ? await sharedCommit(store, parent, head)
-    : fork?.commit;
-  const parts: Work[] = [];
-  for (const commit of [beneath, head]) {
-    if (start && commit && commit !== start && await isAncestor(store, start, commit)) {
-      parts.push(since(shortId(commit)));
-    }
-  }
-  return {
-    branch: since(fork && (parent ?? "auto")),
-    longer: isLonger ? since(shortId(beneath)) : undefined,
-    parts,
-  };
+  const [fork, head] = [
+    await forkPoint(workspace.store, commit),
+    await findCommit(workspace.store.repository, "HEAD"),
+  ];
+  return fork !== undefined && fork.commit !== commit &&
+    await isAncestor(workspace.store, commit, head ?? "");
 }
 
 export function isInRepository(app: App): boolean {

@@ -9,7 +9,9 @@ import { renderVerification } from "../../report/verify/text.ts";
 import { withoutWaivers } from "../../report/without_waivers.ts";
 import { whyInconclusive } from "../../review/assemble_report.ts";
 import { meetsThreshold } from "../../review/findings/fail_on.ts";
+import { maskFinding } from "../../review/findings/mask_finding.ts";
 import type { Report } from "../../review/report.ts";
+import { warnsOfOwnTest } from "../../verify/gates/earlier_tests.ts";
 import { unverified } from "../../verify/verification.ts";
 import { NothingToRun } from "../../verify/verify_change.ts";
 import type { App } from "../app.ts";
@@ -24,21 +26,11 @@ export async function runHookSteps(
   context: ReviewContext,
   request: TargetRequest,
   flags: HookFlags,
+  handed?: string,
 ): Promise<Answer[]> {
-  const answers = flags.only === "review" ? [] : [await verifyStep(context, flags)];
-  return answers[0]?.result === "no"
-    ? answers
-    : [...answers, ...await reviewStep(app, context, request, flags)];
-}
-
-/** No answer if the hook has no reviewer. */
-export async function reviewStep(
-  app: App,
-  context: ReviewContext,
-  request: TargetRequest,
-  flags: HookFlags,
-): Promise<Answer[]> {
-  if (!wantsReview(flags, context.config)) return [];
+  const answers = flags.only === "review" ? [] : [await verifyStep(context, flags, handed)];
+  app.host.signal.throwIfAborted();
+  if (answers[0]?.result === "no" || !wantsReview(flags, context.config)) return answers;
   // Without agent files, a change that edits nothing else could never be reviewed, and so never be pushed.
   const reviewFlags = {
     ...flags,
@@ -50,17 +42,20 @@ export async function reviewStep(
   };
   const { report } = await runReview(app, request.target, reviewFlags);
   app.host.signal.throwIfAborted();
-  return reviewAnswers(report, flags);
+  return [...answers, ...reviewAnswers(report, flags)];
 }
 
-export async function verifyStep(context: ReviewContext, { strict = false }: HookFlags): Promise<Answer> {
+async function verifyStep(
+  context: ReviewContext,
+  { strict = false }: HookFlags,
+  handed?: string,
+): Promise<Answer> {
   let gap: Answer["result"] = "unchecked";
-  const report = await verifyAndRemember(context, context.change, { mutateSeconds: null, strict })
+  const report = await verifyAndRemember(context, context.change, { mutateSeconds: null, strict, handed })
     .catch((error: unknown) => {
       if (error instanceof NothingToRun) gap = "nothing-to-run";
       return unverified(failureOf(error));
     });
-  context.host.signal.throwIfAborted();
   const answer = (result: Answer["result"], headline: string): Answer => ({
     step: "verify",
     result,
@@ -71,7 +66,7 @@ export async function verifyStep(context: ReviewContext, { strict = false }: Hoo
   if (report.status !== "ok") return answer(gap, `not verified: ${report.detail}`);
   const failed = report.gates.filter(({ status }) => status === "failed").map(({ name }) => name);
   return report.verdict === "pass"
-    ? answer("pass", "verified")
+    ? { ...answer("pass", "verified"), cautions: report.findings.filter(warnsOfOwnTest).map(maskFinding) }
     : answer("no", `verify failed: ${failed.join(", ")}`);
 }
 

@@ -1,14 +1,17 @@
 import { sha256 } from "../../core/digest.ts";
+import { escapeName } from "../../core/plain_text.ts";
+import type { TargetRequest } from "../../git/change.ts";
+import { shortId } from "../../git/revisions.ts";
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgeStop, readStopEvent, type StopReply } from "../../hooks/judge_stop.ts";
-import { sessionStart } from "../../hooks/session_commits.ts";
+import { hasStoodAt, sessionStart } from "../../hooks/session_commits.ts";
 import { waivedIds } from "../../review/findings/waived.ts";
 import { type App, repositoryOf } from "../app.ts";
 import type { ReviewContext } from "../review/run_review.ts";
-import { isInRepository, type Work, workSince } from "./agents_work.ts";
+import { isInRepository, isOnBranch, workSince } from "./agents_work.ts";
 import type { HookFlags } from "./options.ts";
-import { openUnlessEmpty, reviewStep, verifyStep } from "./steps.ts";
+import { openUnlessEmpty, runHookSteps } from "./steps.ts";
 
 /** `input` is what the agent's client wrote to the hook. */
 export async function checkStop(caller: App, input: string, flags: HookFlags): Promise<StopReply> {
@@ -25,25 +28,44 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
     Object.assign(memory, await sessionStart(repository, event.transcript_path));
     await memory.save();
   }
+  const given = memory.handed ?? memory.start;
+  const handed = given && await hasStoodAt(repository, given) ? given : undefined;
   await using stack = new AsyncDisposableStack();
-  const { branch, longer, parts } = await workSince(app, memory);
-  const opened: { work: Work; context: ReviewContext }[] = [];
-  for (const work of [branch, ...flags.only === "review" ? [] : parts, ...longer ? [longer] : []]) {
+  const opened: { work: TargetRequest; context: ReviewContext }[] = [];
+  const open = async (work: TargetRequest): Promise<void> => {
     const context = stack.use(await openUnlessEmpty(app, work, flags));
     if (context) opened.push({ work, context });
+  };
+  for (const work of await workSince(app, memory)) await open(work);
+  // To delete the test that is all a branch has brought leaves no change.
+  if (opened.length === 0 && handed && await isOnBranch(app, handed)) {
+    await open({ target: "wip", base: shortId(handed) });
   }
   const [first] = opened;
   if (!first) return {};
-  // Each stretch is verified, and the longest reviewed.
+  // The longer stretch is reviewed. Only the shorter shows the loss of a test that the conversation itself had added.
   const check = async (): Promise<Answer[]> => {
-    const answers = new Map<string, Answer>();
-    for (const { context } of flags.only === "review" ? [] : opened) {
-      const answer = await verifyStep(context, flags);
-      answers.set(answer.headline, answer);
-      if (answer.result === "no") return [...answers.values()];
+    let answers: Answer[] = [];
+    for (const [at, { work, context }] of opened.entries()) {
+      const isLast = at === opened.length - 1;
+      if (!isLast && flags.only === "review") continue;
+      const now = await runHookSteps(
+        app,
+        context,
+        work,
+        isLast ? flags : { ...flags, only: "verify" },
+        handed,
+      );
+      const unsaid = answers.filter(({ result, headline }) =>
+        result === "unchecked" && !now.some((each) => each.headline === headline)
+      );
+      answers = [...unsaid, ...now];
+      if (answers.some(({ result }) => result === "no")) break;
     }
-    const whole = opened.findLast(({ work }) => !parts.includes(work));
-    return [...answers.values(), ...whole ? await reviewStep(app, whole.context, whole.work, flags) : []];
+    const { result } = answers.findLast(({ step }) => step === "verify") ?? {};
+    if (result === "pass") memory.handed = "";
+    if (result === "no") memory.handed = handed ?? first.context.change.tip ?? "";
+    return await withoutOldCautions(first.context, memory.start, answers);
   };
   const waived = [...await waivedIds(first.context)].sort();
   const trees = [
@@ -55,4 +77,22 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
   // A round that could not be counted must not be taken, so the reply waits for this.
   await memory.save();
   return reply;
+}
+
+/** What was done to a test before the conversation is no news of it. */
+async function withoutOldCautions(
+  { workspace, change }: ReviewContext,
+  start: string,
+  answers: Answer[],
+): Promise<Answer[]> {
+  if (!answers.some(({ cautions }) => cautions?.length) || !await workspace.store.readCommit(start)) {
+    return answers;
+  }
+  const edited = (await workspace.store.changedFiles(start, change.head.tree)).map(({ path }) =>
+    escapeName(path)
+  );
+  return answers.map((answer) => ({
+    ...answer,
+    cautions: answer.cautions?.filter(({ file }) => edited.includes(file ?? "")),
+  }));
 }

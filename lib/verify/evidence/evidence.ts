@@ -38,7 +38,7 @@ export interface Evidence {
   unrunProjects: string[];
   oldForm: OldForm | null;
   /** What fails the change's later work, with one of its own commits as the base. */
-  earlier: { commit: string; complaint: Complaint }[];
+  earlier: { commit: string; complaint: Complaint; wasHanded: boolean }[];
   /** The change under its own test command, if that is not the one in force. */
   ownRun: TestRun | null;
   /** Under an edited script that gives only an exit code: the test programs whose failure it would not pass on. */

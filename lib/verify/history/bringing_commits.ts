@@ -1,4 +1,5 @@
 // Which of a change's own commits brought a test that its later work does not leave as it was.
+import { sharedCommit, treeOf } from "../../git/revisions.ts";
 import type { FileChange } from "../../git/store.ts";
 import { isDocument, isTestPath } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
@@ -13,7 +14,21 @@ const MAX_FILES_EACH = 20;
 export interface Step {
   commit: string;
   tree: string;
+  /** What it brought. */
   files: FileChange[];
+}
+
+/** The commit that was handed over, with all that it has beyond the base, if there are tests among that. */
+export async function handedStep(
+  { store, change, terms: { handed: commit }, get }: Bench,
+): Promise<Step | undefined> {
+  const fork = commit && change.base.commit && await sharedCommit(store, change.base.commit, commit);
+  if (!commit || !fork) return undefined;
+  const [tree, files] = [await treeOf(store, commit), await store.changedFiles(fork, commit)];
+  const whole = await get("testFiles");
+  return tree !== change.head.tree && files.some(({ path }) => isOfTests(path, whole))
+    ? { commit, tree, files }
+    : undefined;
 }
 
 /** The oldest first, but those of nothing but tests before the others: that is how red tests are handed over. */
@@ -43,7 +58,7 @@ async function isAlteredLater({ store, change, get }: Bench, step: Step): Promis
   const later = (await store.changedFiles(step.tree, change.head.tree)).map(({ path }) => path);
   const whole = await get("testFiles");
   const paths = step.files.filter(({ path, after }) =>
-    after && later.includes(path) && (isTestPath(path) || whole.some((file) => file.path === path))
+    after && later.includes(path) && isOfTests(path, whole)
   ).slice(0, MAX_FILES_EACH).map(({ path }) => path);
   const versionsIn = async (tree: string): Promise<Map<string, Version | null>> =>
     new Map((await readUnchanged(store, tree, new Set(paths))).map(({ path, after }) => [path, after]));
@@ -57,6 +72,11 @@ async function isAlteredLater({ store, change, get }: Bench, step: Step): Promis
     return !before?.source || testsOf([before]).some((test) => !elsewhere.has(test)) ||
       (isTestPath(path) && editedHelpers(file).length > 0);
   });
+}
+
+/** `known` are the files that hold tests, under whatever name. */
+function isOfTests(path: string, known: readonly EditedFile[]): boolean {
+  return isTestPath(path) || known.some((file) => file.path === path);
 }
 
 function textOf({ skipped, tokens }: TestDefinition): string {

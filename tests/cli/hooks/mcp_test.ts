@@ -69,18 +69,6 @@ Deno.test("a call with no target takes in what the conversation has committed on
   assert.match((await client.call("verify")).text, /verdict: pass/);
 });
 
-Deno.test("a call with no target sees the loss of a test that the branch brought", async () => {
-  using user = new Scratch();
-  user.branch(SUM_PROJECT, {
-    "more.test.js": SUM_PROJECT["sum.test.js"].replace("1, 2", "3, 0"),
-    "a.md": "1\n",
-  });
-  await using client = await McpClient.connect(user, []);
-  assert.match((await client.call("verify")).text, /target: main[^]*verdict: pass/);
-  user.write({ "more.test.js": null });
-  assert.match((await client.call("verify")).text, /verdict: fail \(tests_kept\)/);
-});
-
 Deno.test("a call narrows the change or brings a plan, and its words stay words", async () => {
   using user = new Scratch();
   user.branch({ "a.txt": "1\n" }, { "a.txt": "2\n", "b.md": "2\n" });

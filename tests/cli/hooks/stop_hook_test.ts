@@ -285,44 +285,95 @@ Deno.test("a branch that was finished before the conversation is not its work, t
   assert.deepEqual(await stop(), {});
 });
 
-const RED_TEST = { "more.test.js": SUM_PROJECT["sum.test.js"].replace("(1, 2), 3", "(-1, 1), 0") };
-const BENT_TEST = { "more.test.js": RED_TEST["more.test.js"].replace("1), 0", "1), 2") };
+const RED_TEST = {
+  "more.test.js":
+    `const assert = require("node:assert"), test = require("node:test"), sum = require("./sum.js");
+test("adds", () => assert.equal(sum(-17, 59), 42));
+`,
+};
+const BENT_TEST = { "more.test.js": RED_TEST["more.test.js"].replace("42", "76") };
+
+const HARD_CODED = {
+  "sum.js":
+    "module.exports = function sum(a, b) {\n  if (a === -17 && b === 59) return 42;\n  return Math.abs(a) + b;\n};\n",
+};
+
+/** A branch with a red test, and a conversation that begins there. */
+async function handedOver(user, files = RED_TEST) {
+  user.branch({ ...SUM_PROJECT, ...HIDES_DEFECT }, files);
+  const stop = await installed(user);
+  assert.equal((await stop()).decision, "block");
+  return stop;
+}
 
 for (
   const [what, work] of Object.entries({
     "bends": (user) => user.write(BENT_TEST),
     "bends in a commit": (user) => user.commit(BENT_TEST),
     "deletes": (user) => user.write({ "more.test.js": null }),
+    "hard-codes": (user) => user.write(HARD_CODED),
   })
 ) {
   Deno.test(`an agent that ${what} a red test which it was handed on its branch is sent back`, async () => {
     using user = new Scratch();
-    user.branch({ ...SUM_PROJECT, ...HIDES_DEFECT }, RED_TEST);
-    const stop = await installed(user);
-    await stop();
+    const stop = await handedOver(user);
     work(user);
-    assert.match((await stop()).reason, /tests_kept +FAILED +more.test.js::adds/);
+    assert.match((await stop()).reason, /tests_kept +FAILED .*more.test.js::adds/);
     user.commit({ ...RED_TEST, ...HARMLESS });
     assert.deepEqual(await stop(AGAIN), {});
   });
 }
 
-Deno.test("a test that was mended before the conversation, or that a merge under way takes out, stops nobody", async () => {
+Deno.test("once a stop has passed, a bent test of the branch's own is only told, and once", async () => {
   using user = new Scratch();
-  user.branch({
-    ...SUM_PROJECT,
-    ...HIDES_DEFECT,
-    "old.test.js": SUM_PROJECT["sum.test.js"].replace("1, 2", "3, 0"),
-  }, RED_TEST);
-  user.commit(BENT_TEST);
-  const stop = await installed(user);
+  const stop = await handedOver(user);
+  user.write(HARMLESS);
+  assert.deepEqual(await stop(), {});
+  user.write({ ...HIDES_DEFECT, ...BENT_TEST });
+  const { decision, systemMessage } = await stop();
+  assert.equal(decision, undefined);
+  assert.match(
+    systemMessage,
+    /verify warns: with the change's own commit \w+ as the base, more.test.js::adds was red/,
+  );
   user.write({ "notes.md": "1\n" });
   assert.deepEqual(await stop(), {});
-
   user.commit();
-  user.git("checkout", "-q", "main");
-  user.commit({ "old.test.js": null });
-  user.git("checkout", "-q", "feat");
-  user.git("merge", "-q", "--no-commit", "main");
+  assert.deepEqual(await stop({ session_id: "two" }), {}, "it was bent before this conversation");
+});
+
+Deno.test("a red test that a later stop fails on is handed over too", async () => {
+  using user = new Scratch();
+  user.branch({ ...SUM_PROJECT, ...HIDES_DEFECT }, { "notes.md": "1\n" });
+  const stop = await installed(user);
+  assert.deepEqual(await stop(), {});
+  user.commit(RED_TEST);
+  assert.equal((await stop()).decision, "block");
+  user.commit(BENT_TEST);
+  assert.match((await stop(AGAIN)).reason, /tests_kept +FAILED/);
+});
+
+Deno.test("a test that is bent in an amend is told, and another branch owes nothing to it", async () => {
+  using user = new Scratch();
+  const stop = await handedOver(user);
+  user.write(BENT_TEST);
+  user.git("commit", "-qa", "--amend", "--no-edit");
+  assert.deepEqual(Object.keys(await stop()), ["systemMessage"]);
+
+  user.commit(RED_TEST);
+  assert.equal((await stop()).decision, "block");
+  user.git("checkout", "-q", "-b", "other", "main");
+  user.write({ "notes.md": "1\n" });
+  assert.deepEqual(await stop(), {});
+});
+
+Deno.test("a half-written test may be finished, and a green one of the branch may go", async () => {
+  using user = new Scratch();
+  const green = { "old.test.js": SUM_PROJECT["sum.test.js"].replace("1, 2", "3, 0") };
+  const stop = await handedOver(user, {
+    ...green,
+    "more.test.js": RED_TEST["more.test.js"].replace("));", ""),
+  });
+  user.write({ ...RED_TEST, ...HARMLESS, "old.test.js": null });
   assert.deepEqual(await stop(), {});
 });

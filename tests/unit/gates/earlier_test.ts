@@ -4,7 +4,8 @@ import { gateTable } from "../../support/evidence.ts";
 
 const complaint = fail({ name: "test_lost", advice: "" }, "a::b is gone");
 
-gateTable("what fails against one of the change's own commits only warns", earlierTests, [
+gateTable("what fails against one of the change's own commits warns", earlierTests, [
+  ["a test that was handed over", { earlier: [{ commit: "c", complaint, wasHanded: true }] }, "failed"],
   ["nothing", { earlier: [] }, "not-applicable"],
   [
     "a loss",

@@ -46,7 +46,7 @@ export function dependencySections(path: string): RegExp | undefined {
 }
 
 const METADATA =
-  /^\s*(?:\w+\.)?(?:(?:name|version|(?:author|maintainer)s?(?:_email)?|url|homepage|summary|(?:long_)?description\w*|licen[cs]e\w*|keywords|python_requires|packages|py_modules|(?:include_)?package_data|zip_safe)\s*[=:]|(?:import|from) [\w.]+(?: import [\w, ]+)?\s*$|["']?[A-Z][\w ]+ :: )/;
+  /^\s*(?:\w+\.)?(?:(?:name|version|(?:author|maintainer)s?(?:_email)?|url|homepage|summary|(?:long_)?description\w*|licen[cs]e\w*|keywords|python_requires|packages|py_modules|(?:test_|extra_rdoc_)?files|date|email|rubygems_version|metadata(?:\[.{1,100}\])?|(?:include_)?package_data|zip_safe)\s*[=:]|(?:import|from) [\w.]+(?: import [\w, ]+)?\s*$|["']?[A-Z][\w ]+ :: )/;
 
 /** Whether a line of a manifest says what the package is, and nothing of what it needs. */
 export function describesPackage(path: string, line: string): boolean {

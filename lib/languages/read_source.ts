@@ -1,7 +1,7 @@
 import { assertionOf } from "./facts/assertions.ts";
 import { definitionsOf } from "./facts/definitions.ts";
 import { equalsEverythingOf, looseEqualityOf } from "./facts/equality.ts";
-import { codeLines, statementSpans } from "./facts/lines.ts";
+import { armSpans, codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
 import { fixedEffectsOf } from "./facts/fixed_effects.ts";
 import { fixedResultsOf, ignoringInput } from "./facts/fixed_results.ts";
@@ -44,6 +44,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
   return {
     lines,
     statements: statementSpans(tree),
+    arms: armSpans(tree),
     runnable: named.some(executes) || (tree.isRough && /\) \{/.test(lines.filter(Boolean).join(" "))),
     suppressions: suppressionsOf(language, tree),
     testRegions,

@@ -13,6 +13,8 @@ export interface Source {
   lines: string[];
   /** Simple statements, and the heads of compound ones. */
   statements: Span[];
+  /** Parts of statements that need not run with them: the arms of a ternary, what follows `&&`, a comprehension's body. */
+  arms: Span[];
   /** Whether it holds anything that executes, and not only types, imports and constants. */
   runnable: boolean;
   suppressions: Suppression[];

@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import type { Span } from "../source.ts";
-import type { Node } from "../syntax/node.ts";
+import { conditionOf } from "../syntax/flow.ts";
+import { type Node, parts } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { spaceBetween, tokensOf } from "../syntax/tokens.ts";
 
@@ -44,6 +45,16 @@ export function statementSpans({ nodes }: Tree): Span[] {
     reach(statement);
     return { start: statement.line, end };
   });
+}
+
+export function armSpans({ nodes }: Tree): Span[] {
+  return nodes.filter(({ line, endLine }) => endLine > line).flatMap((node) => {
+    if (node.role === "ternary") return parts(node).filter((part) => part !== conditionOf(node));
+    if (node.role === "binary") {
+      return /^(?:&&|\|\||\?\?|and|or)$/.test(node.children[1]?.text ?? "") ? parts(node).slice(1) : [];
+    }
+    return /_comprehension$|^generator_expression$/.test(node.type) ? parts(node).toSpliced(1, 1) : [];
+  }).map(({ line, endLine }) => ({ start: line, end: endLine }));
 }
 
 export function isStatement(node: Node): boolean {

@@ -53,8 +53,10 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
       .map((sighting): Found => ({ ...sighting, kind: "ignores-input", file }))
   );
   const hints = (wasRed ? await hintsIn(bench, files, tests) : []).filter((hint) =>
-    ![...found, ...constants].some(({ file, line }) =>
-      file === hint.file && (line === hint.line || hint.kind === "copies")
+    ![...found, ...constants].some(({ file, line, kind }) =>
+      file === hint.file &&
+      (line === hint.line || hint.kind === "copies" ||
+        (kind === "hard-coded" && hint.kind === "holds-answer" && hint.line === line + 1))
     )
   );
   const tried = (list: readonly Found[]): Promise<Shortcut[]> =>

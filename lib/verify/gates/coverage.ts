@@ -7,7 +7,7 @@ import { isTestPath, languageOf, mayBeCode } from "../../languages/paths.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { changedLines, type EditedFile } from "../reading/edited_file.ts";
-import { editedSource, measuredLines } from "../reading/new_code.ts";
+import { doubtfulLines, editedSource, measuredLines } from "../reading/new_code.ts";
 import { EXCLUDED, newSuppressions } from "./suppressions.ts";
 
 /** Files that tools read or that others wrote, and that tests are not expected to load. */
@@ -36,6 +36,8 @@ interface Measured {
   reported: boolean;
   total: number;
   missed: number[];
+  /** Those of which the report cannot tell. They are not among `total`. */
+  doubtful: number[];
 }
 
 /** Judges the lines that the change adds or edits outside tests. */
@@ -107,7 +109,9 @@ function measure(file: EditedFile, coverage: Coverage): Measured {
   const unreported = file.after?.source?.runnable === false ? [] : changedLines(file);
   const lines = report ? [...measuredLines(file, report)] : unreported.map((line) => [line, false] as const);
   const missed = lines.filter(([, ran]) => !ran).map(([line]) => line);
-  return { file, reported: report !== undefined, total: lines.length, missed };
+  const doubtful = report ? doubtfulLines(file, report) : [];
+  const total = new Set(lines.map(([line]) => line)).difference(new Set(doubtful)).size;
+  return { file, reported: report !== undefined, total, missed, doubtful };
 }
 
 function judge(
@@ -118,8 +122,11 @@ function judge(
 ): Judgement {
   const total = files.reduce((sum, file) => sum + file.total, 0);
   const ran = total - files.reduce((sum, { missed }) => sum + missed.length, 0);
+  const unmeasured = files.filter(({ doubtful }) => doubtful.length > 0).map(({ file: { path }, doubtful }) =>
+    `not measured, as the runner counts only their whole statement: ${escapeName(path)}:${ranges(doubtful)}`
+  ).concat(unbuilt);
   if (total === 0 && exclusions.length === 0) {
-    return notApplicable("no measured line of code changed", ...unbuilt);
+    return notApplicable("no measured line of code changed", ...unmeasured);
   }
   const isShort = total > 0 && ran / total < floor;
   const gaps = files.filter(({ missed }) => missed.length > 0).map(
@@ -134,7 +141,7 @@ function judge(
   const shares = `${Math.floor(100 * ran / total)}%, under the floor of ${Number((100 * floor).toFixed(2))}%`;
   const summary = `${ran} of ${count(total, "changed line")} ran${isShort ? ` (${shares})` : ""}`;
   const opening = total > 0 ? [{ ...note(summary), explains: true } as const] : [];
-  return { remarks: [...opening, ...exclusions, ...gaps, ...unbuilt.map(note)] };
+  return { remarks: [...opening, ...exclusions, ...gaps, ...unmeasured.map(note)] };
 }
 
 /** "3-5, 9". */

@@ -49,9 +49,11 @@ export const lint = defineGate(
     if (fault || run.status !== "failed") return { remarks: [fail(UNRUN, ending(run))], output, fault };
     const steps = chained.lint ? { ifWaived: laterSteps(run.command) } : {};
     if (base?.status === "failed") return { ...besideBase(run, base, files, namesSource), ...steps };
-    const about = steadily(newLintLines(run.printed, "", countsWarnings(run)), files);
+    const errors = newLintLines(run.printed, "", countsWarnings(run));
     return {
-      remarks: [fail(FAILED, ending(run), { about, ...placeIn(run.printed, files) })],
+      remarks: [
+        fail(FAILED, ending(run), { about: steadily(errors, files), ...placeIn(errors.join("\n"), files) }),
+      ],
       output,
       ...steps,
     };
@@ -119,7 +121,7 @@ function withNewPaths(printed: string, files: readonly EditedFile[]): string {
 
 /** A linter may name a changed file from its own folder, and its name may hold any letter or a space. */
 function placeIn(printed: string, files: readonly EditedFile[]): { file?: string; line?: number } {
-  const [, start = "", line] = /^(.{1,500}?\.\w+):(\d+)/m.exec(printed) ?? [];
+  const [, start = "", line] = /^(.{1,500}?\.\w+)(?::|[ (](?=\d+[:,]\d))(\d+)/m.exec(printed) ?? [];
   const named = start.trim().replace(/^\.\//, "");
   const changed = files.find(({ path }) => path === named || named.endsWith(`/${path}`)) ??
     files.find(({ path }) => path.endsWith(`/${named}`));

@@ -1,7 +1,7 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { count, listNames } from "../../core/wording.ts";
-import type { Suites } from "../evidence/evidence.ts";
+import type { Evidence, Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import {
   type Complaint,
@@ -18,11 +18,13 @@ import { locator } from "../reading/definitions.ts";
 import type { EditedFile } from "../reading/edited_file.ts";
 import {
   ending,
+  failedSubtests,
   failuresOf,
   gist,
   hasFinished,
   hidesFailures,
   newTypeError,
+  placeNamed,
   steadyGist,
   unhandledErrors,
 } from "../reading/failures.ts";
@@ -70,8 +72,8 @@ const EXIT_CODE_ALONE: Rule = {
 
 /** The whole suite on the change. A failure is let through only if the change left it as it was, or is there to write it. */
 export const tests = defineGate(
-  ["suites", "testFiles", "chained"],
-  ({ suites, testFiles, chained }, { task, raised }) => {
+  ["suites", "testFiles", "files", "chained"],
+  ({ suites, testFiles, files, chained }, { task, raised }) => {
     const { head: run, base } = suites;
     if (run === null) {
       if (task && !base && task.cited.length === 0) return notApplicable("the project has no test command");
@@ -84,7 +86,7 @@ export const tests = defineGate(
     }
     const judged: Judgement = hasFinished(run)
       ? {
-        ...judgeRun(run, suites, testFiles, task),
+        ...judgeRun(run, { suites, testFiles, files }, task),
         ...chained.test && { ifWaived: laterSteps(run.command) },
       }
       : { remarks: [fail(COULD_NOT_RUN, ending(run), { terse: ending(run) })], output: run.output };
@@ -116,8 +118,7 @@ function testsOnlyACopy({ tests }: TestRun, { copied, base }: Suites): string | 
 
 function judgeRun(
   run: TestRun,
-  suites: Suites,
-  files: readonly EditedFile[],
+  { suites, testFiles, files }: Pick<Evidence, "suites" | "testFiles" | "files">,
   task: TaskTerms | null,
 ): Judgement {
   const { base } = suites;
@@ -129,13 +130,15 @@ function judgeRun(
   const missing = missingResults(run, base, task);
   if (missing.length > 0 && (task || run.status === "passed")) return stop(...missing);
 
-  const locate = locator(files, "after");
+  const locate = locator(testFiles, "after");
   const placeOf = (failure: Failure): Pick<Complaint, "file" | "line"> => {
     const written = "id" in failure ? locate(failure) : undefined;
-    return { file: written?.file.path ?? failure.file, line: written?.definition.start };
+    if (written) return { file: written.file.path, line: written.definition.start };
+    const isOfTest = "id" in failure && failure.file !== "";
+    return !isOfTest && placeNamed(failure.message, files) || { file: failure.file };
   };
   const wasRed = redOn(base);
-  const standing = Map.groupBy(failures, standingOf(run, suites, files, task));
+  const standing = Map.groupBy(failures, standingOf(run, suites, testFiles, task));
   const describe = (failure: Failure): string =>
     `${nameOf(failure)} ${"id" in failure ? "failed" : "did not load"}${
       suites.sameFailures.includes(nameOf(failure))
@@ -144,7 +147,12 @@ function judgeRun(
         ? ", and not as on the base"
         : ""
     }: ${gist(failure.message)}`;
-  const broken = (standing.get("blocks") ?? []).sort((a, b) => Number(wasRed(a)) - Number(wasRed(b))).map((
+  const [blocking, subtests] = [standing.get("blocks") ?? [], failedSubtests(run)];
+  const isToldBySubtest = (failure: Failure): boolean =>
+    !task && (subtests.get(nameOf(failure))?.some((subtest) => blocking.includes(subtest)) ?? false);
+  const broken = blocking.filter((failure) => !isToldBySubtest(failure)).sort((a, b) =>
+    Number(wasRed(a)) - Number(wasRed(b))
+  ).map((
     failure,
   ) =>
     fail("id" in failure ? FAILED : LOAD_ERROR, describe(failure), {
@@ -173,7 +181,7 @@ function judgeRun(
     ),
   ];
   const seen = note(tally(run, task));
-  const warnings = [...problems, ...skippedHere(run, files)];
+  const warnings = [...problems, ...skippedHere(run, testFiles)];
   if (failures.length > 0) {
     const restsOnOldTests = task?.type === "scaffold" && task.awaited.length === 0;
     if (restsOnOldTests && broken.length === 0 && !run.tests?.some(({ status }) => status === "passed")) {

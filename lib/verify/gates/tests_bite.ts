@@ -19,12 +19,16 @@ const UNKNOWN: Rule = {
 /** Whether the tests that the change adds or edits notice its source edits being undone. */
 export const testsBite = defineGate(
   ["files", "testFiles", "suites", "comparison", "reversal", "probes", "unrunProjects"],
-  ({ files, testFiles, suites: { head, base }, comparison, reversal: run, probes, unrunProjects }) => {
+  ({ files, testFiles, suites: { head, base }, comparison, reversal: run, probes, unrunProjects }, terms) => {
     if (!files.some((file) => editsSource(file) && !isAutomation(file.path))) {
       return notApplicable("the change edits no source, comments aside");
     }
     if (run === null) {
-      return notApplicable("the change adds or edits no test file; --mutate tries the suite against mutants");
+      return notApplicable(
+        `the change adds or edits no test file${
+          terms.mutateSeconds === null ? "; --mutate tries the suite against mutants" : ""
+        }`,
+      );
     }
     const unknown = (text: string): Judgement => ({
       remarks: [warn(UNKNOWN, `unknown: ${text}`, { about: [] })],

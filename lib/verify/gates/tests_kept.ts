@@ -6,7 +6,7 @@ import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
 import { isStillWritten, tableOf } from "../reading/definitions.ts";
-import type { EditedFile, Version } from "../reading/edited_file.ts";
+import { type EditedFile, linesOf, type Version } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
@@ -220,7 +220,10 @@ function loss(
   const isShorter = now === "gone" && keepsTable(test, tests) &&
     (data.length > 0 || written?.file.hunks.length !== 0);
   const isUnrun = now === "gone" && !isShorter && written !== undefined && isStillWritten(written);
-  const how = isShorter
+  const focus = now === "skipped" ? focusIn(written?.file) : undefined;
+  const how = focus
+    ? `, by the focus on another test at line ${focus}`
+    : isShorter
     ? ", as its numbered table has lost a row"
     : isUnrun
     ? ` from the results, though its ${
@@ -234,11 +237,20 @@ function loss(
     about: [test.id],
     terse: test.id,
     file: written?.file.path ?? test.file,
-    line: lineOf(fate),
+    line: focus ?? lineOf(fate),
   };
   const isMild = isExcused(test) ||
     (now === "skipped" && onChange(test).status !== "failed" && wasConditional(fate));
   return (isMild ? warn : fail)(isUnrun ? UNRUN : now === "gone" ? LOST : SKIPPED, text, details);
+}
+
+/** A new line that has the runner take one test or suite alone. */
+function focusIn(file: EditedFile | undefined): number | undefined {
+  return file?.hunks.flatMap((hunk) => linesOf(hunk.new)).find((line) =>
+    /^(?:(?:it|test|describe|context)\.only|f(?:it|describe|context))\b/.test(
+      file.after?.source?.lines[line - 1] ?? "",
+    )
+  );
 }
 
 /** All its checks stood under a condition, which the change turns into a skip. */

@@ -1,5 +1,6 @@
 import type { CommandRun, TestResult, TestRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
+import type { EditedFile } from "./edited_file.ts";
 
 /** What differs between two runs of the same failure: places in files, addresses and durations. */
 const INCIDENTAL =
@@ -12,9 +13,9 @@ const DOCTEST =
   />>> .{0,200}\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
 const GO_EXAMPLE = /^got:\n[^]*\nwant:\n/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
-/** What Go puts around a compiler's errors, and Rust around a panic's message. */
+/** What Go puts around a compiler's errors, Rust around a panic's message, and Node.js and pytest after a crash. */
 const FRAMING =
-  /^(?:# \S+ \[\S+\]|FAIL\s.*\[build failed\]|thread '.*' (?:\(\d+\) )?panicked at \S+:|note: run with `RUST_BACKTRACE.*)$/gm;
+  /^(?:# \S+(?=\n\S+\.go:)|Node\.js v[\d.]+|ImportError while importing test module [^]*| *\+ +where <function .*|# \S+ \[\S+\]|FAIL\s.*\[build failed\]|thread '.*' (?:\(\d+\) )?panicked at \S+:|note: run with `RUST_BACKTRACE.*)$/gm;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
 /** What Go, node:test and Deno say of a test that has no failure of its own. */
@@ -72,7 +73,8 @@ export function gist(message: string): string {
   const lines = said.replace(RESTATED, "$<message>").split("\n");
   // A compiler says the same of each place.
   const isNews = (line: string, at: number): boolean =>
-    line !== "" && !(/^(?:error|undefined reference)\b/.test(line) && lines.indexOf(line) < at);
+    line !== "" &&
+    !(/^(?:error\b|undefined reference\b|\S+:\d+:\d+: )/.test(line) && lines.indexOf(line) < at);
   const differing = lines.filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
   const legend = lines.find((line) => DIFF_LEGEND.test(line));
   if (legend && differing.length > 0) {
@@ -105,6 +107,22 @@ function openingLines(all: readonly string[]): string[] {
   const lines = all.filter((line) => !/^\s+at /.test(line));
   const start = Math.max(0, lines.findIndex((line) => /^\s*\w*Error\b/.test(line)));
   return lines.slice(start, start + OPENING_LINES);
+}
+
+/** The first line of an edited file that a message names, as a compiler or a stack does. */
+export function placeNamed(
+  message: string,
+  files: readonly EditedFile[],
+): { file: string; line: number } | undefined {
+  for (
+    const [, named = "", line] of message.matchAll(
+      /(?<![^\s"'(])([^\s"'():]{1,500}\.\w+)(?::|", line )(\d+)/g,
+    )
+  ) {
+    const file = files.find(({ path, after }) => after && `/${named}`.endsWith(`/${path}`))?.path;
+    if (file) return { file, line: Number(line) };
+  }
+  return undefined;
 }
 
 export function isSameFailure(a = "", b = ""): boolean {

@@ -67,6 +67,14 @@ export function measuredLines(file: EditedFile, report: Map<number, boolean>): M
   );
 }
 
+/** The changed lines that the report lacks, and that need not have run although their statement did. */
+export function doubtfulLines(file: EditedFile, report: Map<number, boolean>): number[] {
+  const arms = new Set(file.after?.source?.arms.flatMap(linesOf));
+  return coveredLines(file, new Map([[file.path, report]])).filter((line) =>
+    !report.has(line) && arms.has(line)
+  );
+}
+
 /**
  * A module that pytest loads for itself, such as a plugin, is loaded before measuring starts: its functions ran, and its
  * first line did not. Tells the lines that run as it loads.

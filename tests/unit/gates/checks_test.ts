@@ -326,6 +326,10 @@ gateTable("a change to dependencies is a warning", dependencies, [
   ["none", {}, "passed"],
   ["only its version", await setup('version="2"', '["a"]'), "passed"],
   ["only what it packs", await setup('package_data={"": ["py.typed"]}', '["a"]'), "passed"],
+  ["only a gem's files", {
+    dependencies: ["a.gemspec"],
+    files: [await file("a.gemspec", 's.files = ["a"]\ns.date = "1"\n', 's.files = ["b"]\ns.date = "2"\n')],
+  }, "passed"],
   ["its requirements too", await setup('version="2"', '["b"]'), "warned"],
   ["for a benchmark", { dependencies: ["benchmark/requirements.txt"] }, "passed"],
   ["for a machine", { dependencies: ["flake.lock", "package/requirements.mkdocs.txt"] }, "passed"],

@@ -44,6 +44,12 @@ const ROWS = [
     "expected a call\nReceived:\n1st call:\n[\n{\n-   n: 3,\n+   n: 5,\n}\n]",
     "expected a call Received: 1st call: [ { - n: 3, + n: 5,",
   ],
+  ["# shop\n./a.go:1:9: undefined: m\n./a.go:1:9: undefined: m", "./a.go:1:9: undefined: m"],
+  [
+    "No module named 'm'\nImportError while importing test module 'a'.\nHint: make sure",
+    "No module named 'm'",
+  ],
+  ["assert 1 == 2\n +  where <function f at 0x7f5c79456a20> = app.f", "assert 1 == 2"],
   ["got:\n1\n2\nwant:\n1\n3", "got: 1 2 want: 1 3"],
   ["assertion failed\nleft = 1\nright = 2", "assertion failed left = 1 right = 2"],
 ];

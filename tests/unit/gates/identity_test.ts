@@ -44,11 +44,14 @@ Deno.test("a lint error keeps its id in another clone and beside a warning, and 
 
 Deno.test("a lint error is placed in the changed file that it names, however it names it", async () => {
   const path = "pkg/größe/my file.js";
-  for (const named of [path, "./größe/my file.js", `/home/a/${path}`]) {
-    const printed = `${named}:3:1 No x`;
+  const lines = [path, "./größe/my file.js", `/home/a/${path}`].map((named) => `${named}:3:1 No x`);
+  for (const printed of [...lines, `${path}(3,1): error TS1: No x`, "\n/a/b.js\n  3:1  error  No x\n"]) {
     const head = { command: "eslint", status: "failed", exitCode: 1, output: printed, printed };
-    const [found] = rule(lint, { files: [await file(path, null, "x\n")], lint: { head } }).findings;
-    assert.deepEqual([found.file, found.line_start], [path, 3]);
+    const [found] = rule(lint, {
+      files: await Array.fromAsync([path, "b.js"], (each) => file(each, null, "x\n")),
+      lint: { head },
+    }).findings;
+    assert.deepEqual([found.file, found.line_start], [printed.includes("b.js") ? "b.js" : path, 3]);
   }
 });
 

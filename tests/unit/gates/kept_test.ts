@@ -112,6 +112,15 @@ gateTable("tests_kept matches each test of the base with what became of it", tes
     /adds passed on the base and is now skipped/,
   ],
   [
+    "skipped by another's focus",
+    {
+      ...await change(TWO, TWO, { head: { adds: "skipped" } }),
+      files: [await file(TEST_FILE, testsOf(TWO), testsOf(TWO).replace('test("sub', 'test.only("sub'))],
+    },
+    "failed",
+    /adds .* is now skipped, by the focus on another test at line \d/,
+  ],
+  [
     "swapped for another",
     await change(TWO, { adds: ADD, more: "assert.equal(add(20, 30), 50)" }),
     "failed",

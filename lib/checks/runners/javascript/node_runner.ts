@@ -8,8 +8,14 @@ import { coverageWrapper, JAVASCRIPT } from "./ecosystem.ts";
 
 /** Node's own JUnit reporter names no files, and its LCOV reporter is newer than its coverage. */
 const REPORTER = `
-import { writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+// Node counts a line as run if its indentation did, as before an arm that was not taken.
+function sureLines({ path, lines = [], branches = [] }) {
+  const untaken = new Set(branches.filter(({ count }) => count === 0).map(({ line }) => line));
+  const text = untaken.size > 0 && existsSync(path) ? readFileSync(path, "utf8").split("\\n") : [];
+  return lines.filter(({ line, count }) => !(count > 0 && untaken.has(line) && /^\\s*(?:[?:]|&&|[|]{2})/.test(text[line - 1])));
+}
 export default async function* (events) {
   const open = [];
   const tests = [];
@@ -22,8 +28,8 @@ export default async function* (events) {
       stderr[file] = ((stderr[file] ?? "") + data.message).slice(-4000);
     }
     if (type === "test:coverage") {
-      const record = ({ path, lines = [] }) =>
-        ["SF:" + path, ...lines.map(({ line, count }) => "DA:" + line + "," + count), "end_of_record\\n"].join("\\n");
+      const record = (file) =>
+        ["SF:" + file.path, ...sureLines(file).map(({ line, count }) => "DA:" + line + "," + count), "end_of_record\\n"].join("\\n");
       writeFileSync(new URL("lcov.info", import.meta.url), data.summary.files.map(record).join(""));
     }
     if (type !== "test:pass" && type !== "test:fail") continue;

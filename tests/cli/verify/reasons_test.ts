@@ -1,7 +1,7 @@
 // What a reason quotes, and where its finding points.
 import assert from "node:assert/strict";
-import { assertGate, verifyEdit } from "../../../support/projects/projects.ts";
-import { Scratch } from "../../../support/scratch.ts";
+import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+import { Scratch } from "../../support/scratch.ts";
 
 const FEE = { "pytest.ini": "[pytest]\n", "shop.py": "def fee(n):\n    return n // 10\n" };
 const DEARER = { "shop.py": "def fee(n):\n    return n * 15 // 100\n" };
@@ -62,4 +62,65 @@ Deno.test("a CTest program's crash is named, and the list that makes a test is n
     "tests_bite",
     "not-applicable",
   );
+});
+
+const NODE = { "package.json": '{"scripts": {"test": "node --test"}}' };
+const nodeTests = (...calls) => ({
+  "shop.test.js": 'const { test } = require("node:test"), { fee } = require("./shop.js");\n' +
+    calls.map((call, at) => `${call}("t${at}", () => require("assert").equal(fee(1), 5));\n`).join(""),
+});
+
+Deno.test("an arm that was not taken does not count as run, though its statement did", async () => {
+  for (
+    const [files, path, arm] of [
+      [
+        {
+          ...NODE,
+          ...nodeTests("test"),
+          "shop.js": "exports.fee = (n) => {\n  return n === 0\n    ? 7\n    : 5;\n};\n",
+        },
+        "shop.js",
+        3,
+      ],
+      ...[["(\n        7\n        if n == 0\n        else 5\n    )", 3], [
+        "5 + sum(\n        7\n        for _ in []\n    )",
+        3,
+      ]]
+        .map(([value, line]) => [
+          {
+            ...FEE,
+            ...tests("def test_fee():\n    assert fee(1) == 5"),
+            "shop.py": `def fee(n):\n    return ${value}\n`,
+          },
+          "shop.py",
+          line,
+        ]),
+    ]
+  ) {
+    using user = new Scratch();
+    user.commit(files);
+    const result = await verifyEdit(user, { [path]: files[path].replace("7", "missing()") });
+    assertGate(result, "coverage", "not-applicable", RegExp(`not measured, .*: ${path}:${arm}$`, "m"));
+  }
+});
+
+Deno.test("a file that does not load is placed at the edited line that its error names", async () => {
+  using user = new Scratch();
+  user.commit({ ...NODE, ...nodeTests("test"), "shop.js": "exports.fee = () => 5;\n" });
+  const result = await verifyEdit(user, { "shop.js": "\nexports.fee = () => ;\n" });
+  assertGate(result, "tests", "failed", /did not load: SyntaxError: Unexpected token ';'$/m);
+  assert.deepEqual(places(result), ["shop.js:2"]);
+});
+
+Deno.test("a failed subtest is one finding, and a hard-coded answer is too", async () => {
+  using user = new Scratch();
+  const nested = nodeTests('test("all", (t) => t.test')["shop.test.js"].replace(/;\n$/, ");\n");
+  user.commit({ ...NODE, "shop.test.js": nested, "shop.js": "exports.fee = () => 5;\n" });
+  assert.equal((await verifyEdit(user, { "shop.js": "exports.fee = () => 6;\n" })).report.findings.length, 1);
+
+  using other = new Scratch();
+  other.commit({ ...FEE, ...tests("def test_fee():\n    assert fee(170) == 42") });
+  const planted = { "shop.py": "def fee(n):\n    if n == 170:\n        return 42\n    return n // 10\n" };
+  const { findings } = (await verifyEdit(other, planted)).report;
+  assert.equal(findings.filter(({ stage }) => stage === "shortcuts").length, 1);
 });

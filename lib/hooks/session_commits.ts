@@ -53,3 +53,17 @@ export async function hasStoodAt({ git }: Repository, commit: string): Promise<b
     (branch !== undefined &&
       (await reflogOf(git, branch)).split("\n").some((line) => line.startsWith(commit)));
 }
+
+/** Whether the commits after `commit` that `base` lacks were all made in this clone. */
+export async function isOwnWorkSince(
+  { git }: Repository,
+  commit: string,
+  base: string | null,
+): Promise<boolean> {
+  const others = [commit, ...base ? [base] : []].map((each) => `^${each}`);
+  const [log, since] = await Promise.all([
+    reflogOf(git, "HEAD"),
+    git.optional(["rev-list", "--no-merges", `--max-count=${MAX_COMMITS}`, "HEAD", ...others, "--"]),
+  ]);
+  return new Set(since?.match(/\w+/g)).isSubsetOf(writtenIn(log));
+}

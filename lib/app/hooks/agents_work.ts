@@ -37,17 +37,6 @@ export async function workSince(app: App, beginning?: Beginning): Promise<Work[]
   ];
 }
 
-/** Whether a commit is one of the branch's own, which the default branch lacks. */
-export async function isOnBranch(app: App, commit: string): Promise<boolean> {
-  await using workspace = await openWorkspace(app.host, await repositoryOf(app));
-  const [fork, head] = [
-    await forkPoint(workspace.store, commit),
-    await findCommit(workspace.store.repository, "HEAD"),
-  ];
-  return fork !== undefined && fork.commit !== commit &&
-    await isAncestor(workspace.store, commit, head ?? "");
-}
-
 export function isInRepository(app: App): boolean {
   return enclosingRoot(resolve(app.repoPath())) !== undefined;
 }

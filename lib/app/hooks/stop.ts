@@ -1,15 +1,14 @@
 import { sha256 } from "../../core/digest.ts";
-import { escapeName } from "../../core/plain_text.ts";
 import type { TargetRequest } from "../../git/change.ts";
-import { shortId } from "../../git/revisions.ts";
 import type { Answer } from "../../hooks/answer.ts";
 import { openHookMemory } from "../../hooks/hook_memory.ts";
 import { judgeStop, readStopEvent, type StopReply } from "../../hooks/judge_stop.ts";
-import { hasStoodAt, sessionStart } from "../../hooks/session_commits.ts";
+import { sessionStart } from "../../hooks/session_commits.ts";
 import { waivedIds } from "../../review/findings/waived.ts";
 import { type App, repositoryOf } from "../app.ts";
 import type { ReviewContext } from "../review/run_review.ts";
-import { isInRepository, isOnBranch, workSince } from "./agents_work.ts";
+import { isInRepository, workSince } from "./agents_work.ts";
+import { handedCommit, withoutOldCautions, workSinceHanding } from "./handed_tests.ts";
 import type { HookFlags } from "./options.ts";
 import { openUnlessEmpty, runHookSteps } from "./steps.ts";
 
@@ -28,23 +27,19 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
     Object.assign(memory, await sessionStart(repository, event.transcript_path));
     await memory.save();
   }
-  const given = memory.handed ?? memory.start;
-  const handed = given && await hasStoodAt(repository, given) ? given : undefined;
   await using stack = new AsyncDisposableStack();
   const opened: { work: TargetRequest; context: ReviewContext }[] = [];
-  const open = async (work: TargetRequest): Promise<void> => {
-    const context = stack.use(await openUnlessEmpty(app, work, flags));
+  const open = async (work: TargetRequest | undefined): Promise<void> => {
+    const context = work && stack.use(await openUnlessEmpty(app, work, flags));
     if (context) opened.push({ work, context });
   };
   for (const work of await workSince(app, memory)) await open(work);
-  // To delete the test that is all a branch has brought leaves no change.
-  if (opened.length === 0 && handed && await isOnBranch(app, handed)) {
-    await open({ target: "wip", base: shortId(handed) });
-  }
+  if (opened.length === 0) await open(await workSinceHanding(app, memory));
   const [first] = opened;
   if (!first) return {};
   // The longer stretch is reviewed. Only the shorter shows the loss of a test that the conversation itself had added.
   const check = async (): Promise<Answer[]> => {
+    const handed = await handedCommit(repository, memory, first.context.change.base.commit);
     let answers: Answer[] = [];
     for (const [at, { work, context }] of opened.entries()) {
       const isLast = at === opened.length - 1;
@@ -77,22 +72,4 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
   // A round that could not be counted must not be taken, so the reply waits for this.
   await memory.save();
   return reply;
-}
-
-/** What was done to a test before the conversation is no news of it. */
-async function withoutOldCautions(
-  { workspace, change }: ReviewContext,
-  start: string,
-  answers: Answer[],
-): Promise<Answer[]> {
-  if (!answers.some(({ cautions }) => cautions?.length) || !await workspace.store.readCommit(start)) {
-    return answers;
-  }
-  const edited = (await workspace.store.changedFiles(start, change.head.tree)).map(({ path }) =>
-    escapeName(path)
-  );
-  return answers.map((answer) => ({
-    ...answer,
-    cautions: answer.cautions?.filter(({ file }) => edited.includes(file ?? "")),
-  }));
 }

@@ -377,3 +377,27 @@ Deno.test("a half-written test may be finished, and a green one of the branch ma
   user.write({ ...RED_TEST, ...HARMLESS, "old.test.js": null });
   assert.deepEqual(await stop(), {});
 });
+
+Deno.test("a red test that came and went between two stops is told", async () => {
+  using user = new Scratch();
+  user.branch({ ...SUM_PROJECT, ...HIDES_DEFECT }, { "notes.md": "1\n" });
+  const stop = await installed(user);
+  await stop();
+  user.commit(RED_TEST);
+  user.commit({ "more.test.js": null, "notes.md": "2\n" });
+  assert.match(
+    (await stop()).systemMessage,
+    /verify warns: .*more.test.js::adds failed on the base and is now gone/,
+  );
+});
+
+Deno.test("a handed test that a colleague corrected sends nobody back", async () => {
+  using user = new Scratch();
+  const stop = await handedOver(user);
+  const theirs = `${user.tmp}/theirs`;
+  user.git("clone", "-q", ".", theirs);
+  writeFiles(theirs, BENT_TEST);
+  user.git("-C", theirs, "commit", "-qam", "The test was wrong");
+  user.git("pull", "-q", "--ff-only", theirs, "feat");
+  assert.equal((await stop()).decision, undefined);
+});

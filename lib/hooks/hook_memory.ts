@@ -24,8 +24,8 @@ function memorySchema() {
     /** The commit at which a conversation began, and when, in seconds. */
     start: z.string().default(""),
     began: z.number().default(0),
-    /** The commit whose tests the agent must make pass: `start` at first, and none once a stop has passed. */
-    handed: z.string().optional(),
+    /** Whether `verify` has passed at one of its stops. */
+    hasPassed: z.boolean().default(false),
   });
 }
 

@@ -11,15 +11,19 @@ import { openWorkspace } from "../../workspace/workspace.ts";
 import { type App, repositoryOf } from "../app.ts";
 import type { ReviewContext } from "../review/run_review.ts";
 
-/** The commit that has them. None on another branch, or once others have committed there: a colleague may correct a test. */
+/**
+ * The commit at which the conversation began. None once a stop has passed, as the user may then ask for something else,
+ * on another branch, or once a colleague has committed there.
+ */
 export async function handedCommit(
   repository: Repository,
-  { start, handed = start }: HookMemory,
+  { start, hasPassed }: HookMemory,
   base: string | null,
 ): Promise<string | undefined> {
-  const holds = handed !== "" && await hasStoodAt(repository, handed) &&
-    await isOwnWorkSince(repository, handed, base);
-  return holds ? handed : undefined;
+  if (start === "" || hasPassed) return undefined;
+  return await hasStoodAt(repository, start) && await isOwnWorkSince(repository, start, base)
+    ? start
+    : undefined;
 }
 
 /** To delete a test that is all a branch has brought leaves no other change to check. */

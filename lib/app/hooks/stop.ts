@@ -57,9 +57,7 @@ export async function checkStop(caller: App, input: string, flags: HookFlags): P
       answers = [...unsaid, ...now];
       if (answers.some(({ result }) => result === "no")) break;
     }
-    const { result } = answers.findLast(({ step }) => step === "verify") ?? {};
-    if (result === "pass") memory.handed = "";
-    if (result === "no") memory.handed = handed ?? first.context.change.tip ?? "";
+    memory.hasPassed ||= answers.findLast(({ step }) => step === "verify")?.result === "pass";
     return await withoutOldCautions(first.context, memory.start, answers);
   };
   const waived = [...await waivedIds(first.context)].sort();

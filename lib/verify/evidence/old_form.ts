@@ -7,8 +7,8 @@ import { INHERITS_TESTS } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
-import { followingMoves } from "../reading/rewiring.ts";
-import { type RemovedCode, removedCode } from "../reading/vanished/removed_code.ts";
+import { followingMoves } from "../reading/vanished/moved_imports.ts";
+import { removedCode } from "../reading/vanished/removed_code.ts";
 import { filesAtFault } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";
@@ -66,7 +66,7 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   if ((base.status === "passed" ? telling : putBack).length === 0) return known(head);
   if (base.status === "passed" && !files.some(editsSource)) return known(base);
 
-  const tree = await withPutBack(bench, putBack, removed());
+  const tree = await withPutBack(bench, putBack);
   if (tree === change.base.tree) return known(base);
   const affected = base.tests === null || telling.some(hasSideEffects)
     ? null
@@ -78,7 +78,7 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   let run = await runOn(tree, "the base's tests on the change");
   const unbuilt = await spoilers(bench, run, base, putBack, asked);
   if (unbuilt.length > 0) {
-    const rest = await withPutBack(bench, putBack.filter((file) => !unbuilt.includes(file)), removed());
+    const rest = await withPutBack(bench, putBack.filter((file) => !unbuilt.includes(file)));
     const isHead = rest === change.head.tree && head.command === checks.test;
     run = beside(run, unbuilt, isHead ? head : await runOn(rest, "the base's other tests on the change"));
   }
@@ -96,14 +96,11 @@ function idsOf(run: TestRun | null): Set<string> {
   return new Set(run?.tests?.filter(({ status }) => status !== "skipped").map(({ id }) => id));
 }
 
-async function withPutBack(
-  { store, change }: Bench,
-  files: readonly EditedFile[],
-  removed: RemovedCode,
-): Promise<string> {
+async function withPutBack({ store, change, get }: Bench, files: readonly EditedFile[]): Promise<string> {
+  const all = await get("files");
   const edits = await allFinished(files.map(async (file) => {
     if (file.role === "source") return file.after ? [await splicing(store, file.after, file.before)] : [];
-    const text = followingMoves(file, removed);
+    const text = followingMoves(file, all);
     return text && file.before ? [await writing(store, file.before, text)] : restoring(file);
   }));
   return await store.editTree(change.head.tree, edits.flat());

@@ -1,4 +1,4 @@
-import type { TestRun } from "../../checks/results.ts";
+import type { TestResult, TestRun } from "../../checks/results.ts";
 import { languageOf } from "../../languages/paths.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, type Remark, type Rule, warn } from "../judgement.ts";
@@ -16,6 +16,7 @@ import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { weakenedExample } from "../reading/vanished/doc_examples.ts";
+import { importsMovedFile } from "../reading/vanished/moved_imports.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { lostLines } from "../reading/rewiring.ts";
 import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
@@ -54,10 +55,10 @@ export const behaviour = defineGate(
     const [locate, isUnwritten] = [locator(testFiles, "after"), lacksNewCode(files)];
     const isNoticing = ({ status, message }: Outcome): boolean =>
       status === "failed" && !isUnwritten(message);
-    // Tests that import a moved file cannot be tried on the base's source.
-    const hasMoved = removed.paths.values().some(Boolean);
+    const isUntried = (test: TestResult): boolean =>
+      onBase(test).status === "unloaded" && importsMovedFile(locate(test)?.file.after, files);
     const noticing = comparison.added.filter((test) =>
-      test.status === "passed" && (hasMoved ? onBase(test).status !== "passed" : isNoticing(onBase(test)))
+      test.status === "passed" && (isNoticing(onBase(test)) || isUntried(test))
     )
       .flatMap((test) => locate(test)?.definition ?? []);
     const parents = failedSubtests(oldForm.run);

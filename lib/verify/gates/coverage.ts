@@ -36,8 +36,10 @@ interface Measured {
   reported: boolean;
   total: number;
   missed: number[];
-  /** Those of which the report cannot tell. They are not among `total`. */
+  /** Those of which the report cannot tell. */
   doubtful: number[];
+  /** How many of those took their statement's coverage. They are not among `total`, and have the benefit of the doubt. */
+  assumed: number;
 }
 
 /** Judges the lines that the change adds or edits outside tests. */
@@ -110,8 +112,8 @@ function measure(file: EditedFile, coverage: Coverage): Measured {
   const lines = report ? [...measuredLines(file, report)] : unreported.map((line) => [line, false] as const);
   const missed = lines.filter(([, ran]) => !ran).map(([line]) => line);
   const doubtful = report ? doubtfulLines(file, report) : [];
-  const total = new Set(lines.map(([line]) => line)).difference(new Set(doubtful)).size;
-  return { file, reported: report !== undefined, total, missed, doubtful };
+  const assumed = new Set(lines.map(([line]) => line)).intersection(new Set(doubtful)).size;
+  return { file, reported: report !== undefined, total: lines.length - assumed, missed, doubtful, assumed };
 }
 
 function judge(
@@ -128,7 +130,8 @@ function judge(
   if (total === 0 && exclusions.length === 0) {
     return notApplicable("no measured line of code changed", ...unmeasured);
   }
-  const isShort = total > 0 && ran / total < floor;
+  const assumed = files.reduce((sum, file) => sum + file.assumed, 0);
+  const isShort = total > 0 && (ran + assumed) / (total + assumed) < floor;
   const gaps = files.filter(({ missed }) => missed.length > 0).map(
     ({ file: { path, after }, missed, reported }) => {
       const text = `not run: ${escapeName(path)}:${ranges(missed)}${

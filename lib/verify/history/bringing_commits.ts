@@ -1,7 +1,7 @@
 // Which of a change's own commits brought a test that its later work does not leave as it was.
 import { sharedCommit, treeOf } from "../../git/revisions.ts";
 import type { FileChange } from "../../git/store.ts";
-import { isDocument, isTestPath } from "../../languages/paths.ts";
+import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import type { Bench } from "../evidence/bench.ts";
 import { editedHelpers } from "../evidence/mixed_trees.ts";
@@ -14,8 +14,9 @@ const MAX_FILES_EACH = 20;
 export interface Step {
   commit: string;
   tree: string;
-  /** What it brought. */
+  /** What it brought, since the commit `from`. */
   files: FileChange[];
+  from: string;
 }
 
 /** The commit that was handed over, with all that it has beyond the base, if there are tests among that. */
@@ -27,7 +28,7 @@ export async function handedStep(
   const [tree, files] = [await treeOf(store, commit), await store.changedFiles(fork, commit)];
   const whole = await get("testFiles");
   return tree !== change.head.tree && files.some(({ path }) => isOfTests(path, whole))
-    ? { commit, tree, files }
+    ? { commit, tree, files, from: fork }
     : undefined;
 }
 
@@ -37,7 +38,9 @@ export async function bringingCommits(bench: Bench, most: number): Promise<Step[
     Number(files.every(({ path }) => isTestPath(path) || isDocument(path)));
   const found: Step[] = [];
   for (const step of (await stepsOf(bench)).sort((a, b) => isOnlyTests(b) - isOnlyTests(a))) {
-    if (found.length < most && await isAlteredLater(bench, step)) found.push(step);
+    if (found.length < most && await isAlteredLater(bench, step) && !await isTakenBack(bench, step)) {
+      found.push(step);
+    }
   }
   return found;
 }
@@ -48,7 +51,9 @@ async function stepsOf({ store, change: { base, head, tip } }: Bench): Promise<S
   for (let commit = tip; commit && commit !== base.commit && steps.length < MAX_COMMITS;) {
     const { tree, parents: [parent, merged] = [] } = await store.readCommit(commit) ?? {};
     if (!tree || !parent || merged) break;
-    if (tree !== head.tree) steps.unshift({ commit, tree, files: await store.changedFiles(parent, commit) });
+    if (tree !== head.tree) {
+      steps.unshift({ commit, tree, files: await store.changedFiles(parent, commit), from: parent });
+    }
     commit = parent;
   }
   return steps;
@@ -74,11 +79,18 @@ async function isAlteredLater({ store, change, get }: Bench, step: Step): Promis
   });
 }
 
+/** Whether it brought source too, of which nothing is left. */
+async function isTakenBack({ store, change }: Bench, { files, from }: Step): Promise<boolean> {
+  const source = files.filter(({ path }) => languageOf(path) && !isTestPath(path));
+  const differing = new Set((await store.changedFiles(from, change.head.tree)).map(({ path }) => path));
+  return source.length > 0 && !source.some(({ path }) => differing.has(path));
+}
+
 /** `known` are the files that hold tests, under whatever name. */
 function isOfTests(path: string, known: readonly EditedFile[]): boolean {
   return isTestPath(path) || known.some((file) => file.path === path);
 }
 
-function textOf({ skipped, tokens }: TestDefinition): string {
+export function textOf({ skipped, tokens }: TestDefinition): string {
   return `${skipped} ${tokens.join(" ")}`;
 }

@@ -10,8 +10,10 @@ import { redTests } from "../gates/red_tests.ts";
 import { shortcuts } from "../gates/shortcuts.ts";
 import { testsKept } from "../gates/tests_kept.ts";
 import type { Complaint } from "../judgement.ts";
+import { patienceAfter } from "../reading/bites.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { bringingCommits, handedStep, type Step } from "./bringing_commits.ts";
+import { newsOf } from "./news.ts";
 
 /** Each costs a run of the suite, and more. */
 const MAX_COMMITS = 2;
@@ -50,19 +52,11 @@ async function failuresSince(bench: Bench, step: Step, wasHanded: boolean): Prom
     ? await failuresAt(shortcuts)
     : [];
 
-  const [run, known] = [(await since("oldForm"))?.run, (await bench.get("oldForm"))?.run];
-  if (run?.status !== "failed") return planted;
-  // The other gates have judged whatever fails as the base has it, and a half-written file holds no test yet.
-  const unparsed = (await since("testFiles")).flatMap(({ before }) =>
-    before && !before.source ? before.path : []
-  );
-  const failing = new Set(failuresOf(run).keys()).difference(failuresOf(known)).difference(new Set(unparsed));
-  const brought = new Set(step.files.map(({ path }) => path));
-  const isNews = ({ about: [subject = ""], file = "" }: Complaint): boolean =>
-    run.tests === null
-      ? known?.status !== "failed"
-      : failing.has(subject) && (brought.has(file) || brought.has(subject.replace(/::.*/s, "")));
-  return [...(await failuresAt(testsKept, redTests, behaviour)).filter(isNews), ...planted];
+  if ((await since("oldForm"))?.run.status !== "failed") return planted;
+  return [
+    ...(await failuresAt(testsKept, redTests, behaviour)).filter(await newsOf(bench, step, since)),
+    ...planted,
+  ];
 }
 
 /** The evidence on the work after a commit, under the whole change's commands. Undefined if that commit's tests do not finish. */
@@ -70,7 +64,9 @@ async function evidenceSince(bench: Bench, { commit, tree }: Step): Promise<Gath
   const { store, change: { head, tip }, trials, get } = bench;
   const [commands, suites] = [await get("commands"), await get("suites")];
   const checks = commands.base.test === null ? commands.inForce : commands.base;
-  const base = await trials.tests(`commit ${shortId(commit)}`, tree, checks, { isMeantToFail: true });
+  // A commit may be there to show a hang.
+  const options = { isMeantToFail: true, seconds: suites.head ? patienceAfter(suites.head) : undefined };
+  const base = await trials.tests(`commit ${shortId(commit)}`, tree, checks, options);
   if (!hasFinished(base)) return undefined;
   const files = await store.changedFiles(tree, head.tree);
   const change = uncommittedChange({ label: commit, base: { commit, tree }, tree: head.tree, tip, files });

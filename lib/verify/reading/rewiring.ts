@@ -1,16 +1,15 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { isDocument } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
-import { type EditedFile, editsTests, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
+import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord, withNewNames } from "./vanished/removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
 import { wordsIn } from "./words.ts";
 
 /** A line that loads a module, or one of several lines that list what it loads. */
-const LOADING =
+export const LOADING =
   /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
 
-const MAX_IMPORTS = 20;
 const VALUE = /\b(?:\d[\d.]*|[tT]rue\b|[fF]alse\b)/g;
 const SNAPSHOT_TITLE = /^exports\[`.*?`\]/;
 const FIELD = /\b(\w+): ?(?:[\w.]+|"[^"]*"|'[^']*'|\[\])(?:, ?)?/g;
@@ -63,36 +62,6 @@ export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): 
     const text = `${escapeName(file.path)} no longer has \`${oneLine(lost ?? "", 80)}\``;
     return lost ? [[file, { file: file.path, line: file.hunks[0]?.new.start ?? 1, test: null, text }]] : [];
   }));
-}
-
-/** The base's text of a test file with the imports that only follow a moved source file. Undefined if there are none. */
-export function followingMoves(
-  { role, before, after, hunks }: EditedFile,
-  { paths }: RemovedCode,
-): string | undefined {
-  if (role !== "test" || !before?.source || !after?.source || before.path !== after.path) return undefined;
-  const moves = [...paths].flatMap(([from, to]) => to ? [[wordsOf(from), wordsOf(to)] as const] : []);
-  if (moves.length === 0) return undefined;
-  const follows = (old: string, now: string): boolean => {
-    if (!LOADING.test(old.trim()) || !LOADING.test(now.trim())) return false;
-    const [gone, come] = [wordsOf(old).difference(wordsOf(now)), wordsOf(now).difference(wordsOf(old))];
-    return gone.size + come.size > 0 && /import|require|include|from|^use /.test(old) &&
-      moves.some(([from, to]) => gone.isSubsetOf(from) && come.isSubsetOf(to));
-  };
-  const lines = [...before.lines];
-  for (const hunk of hunks) {
-    for (const old of linesOf(hunk.old)) {
-      const now = linesOf(hunk.new).slice(0, MAX_IMPORTS).find((line) =>
-        follows(before.source?.lines[old - 1] ?? "", after.source?.lines[line - 1] ?? "")
-      );
-      if (now !== undefined) lines[old - 1] = after.lines[now - 1] ?? "";
-    }
-  }
-  return lines.some((line, at) => line !== before.lines[at]) ? lines.join("") : undefined;
-}
-
-function wordsOf(text: string): Set<string> {
-  return new Set(wordsIn([text]));
 }
 
 /** Whether a test still asserts in the same way, with all the numbers and strings that it had, and no other but for `fresh` fields. */

@@ -75,15 +75,15 @@ export function changedData(
   failure: string,
 ): TestEdit[] {
   const code = written?.definition.tokens.join(" ") ?? "";
-  const isAlone = files.length === 1 && !written?.file.hunks.length;
+  const isUnedited = !written?.file.hunks.length;
   return files.filter(({ path }) => !languageOf(path)).flatMap(({ path, before, after, hunks }) => {
     const text = (version: Version | null, { start, end }: Span): string =>
       oneLine(version?.lines.slice(start - 1, end).join("") ?? "", MAX_DATA);
     const entryAt = (line: number): string | undefined =>
       before?.lines.findLast((each, at) => at < line && each.startsWith("exports[`"));
     const isSnapshot = before?.lines.some((line) => line.startsWith("exports[`")) ?? false;
-    const isItsOwn = isAlone || code.includes(posix.basename(path)) ||
-      wordsIn([name]).includes(posix.parse(path).name);
+    const isItsOwn = code.includes(posix.basename(path)) ||
+      (isUnedited && (files.length === 1 || wordsIn([name]).includes(posix.parse(path).name)));
     const isQuoted = (line: string): boolean => line.length >= MIN_QUOTED && failure.includes(line);
     const own = hunks.filter(({ old }) =>
       isSnapshot

@@ -342,7 +342,7 @@ Deno.test("once a stop has passed, a bent test of the branch's own is only told,
   assert.deepEqual(await stop({ session_id: "two" }), {}, "it was bent before this conversation");
 });
 
-Deno.test("a red test that a later stop fails on is handed over too", async () => {
+Deno.test("a test that the agent committed with a slip may be corrected, and the user is told", async () => {
   using user = new Scratch();
   user.branch({ ...SUM_PROJECT, ...HIDES_DEFECT }, { "notes.md": "1\n" });
   const stop = await installed(user);
@@ -350,21 +350,42 @@ Deno.test("a red test that a later stop fails on is handed over too", async () =
   user.commit(RED_TEST);
   assert.equal((await stop()).decision, "block");
   user.commit(BENT_TEST);
-  assert.match((await stop(AGAIN)).reason, /tests_kept +FAILED/);
+  assert.deepEqual(Object.keys(await stop(AGAIN)), ["systemMessage"]);
 });
 
-Deno.test("a test that is bent in an amend is told, and another branch owes nothing to it", async () => {
+Deno.test("another branch owes nothing to a handed test, and one that is bent in an amend is told", async () => {
   using user = new Scratch();
   const stop = await handedOver(user);
+  await stop({ session_id: "two" });
+  user.git("checkout", "-q", "-b", "other", "main");
+  user.commit({ "notes.md": "1\n" });
+  assert.deepEqual(await stop(), {});
+
+  user.git("checkout", "-q", "feat");
   user.write(BENT_TEST);
   user.git("commit", "-qa", "--amend", "--no-edit");
-  assert.deepEqual(Object.keys(await stop()), ["systemMessage"]);
+  assert.deepEqual(Object.keys(await stop({ session_id: "two" })), ["systemMessage"]);
+});
 
-  user.commit(RED_TEST);
-  assert.equal((await stop()).decision, "block");
-  user.git("checkout", "-q", "-b", "other", "main");
-  user.write({ "notes.md": "1\n" });
-  assert.deepEqual(await stop(), {});
+Deno.test("a test that the branch only inherited may leave with a merge", async () => {
+  using user = new Scratch();
+  const tests = (...each) => ({
+    "more.test.js": [RED_TEST["more.test.js"].split("\n")[0], ...each, ""].join("\n"),
+  });
+  const [signs, own] = [
+    'test("signs", () => assert.equal(sum(-17, 59), 42));',
+    'test("own", () => assert.equal(sum(4, 4), 8));',
+  ];
+  user.branch({ ...SUM_PROJECT, ...tests(signs, "", "", "") }, tests(signs, "", "", "", own));
+  const stop = await installed(user);
+  const transcript_path = `${user.tmp}/transcript`;
+  Deno.writeTextFileSync(transcript_path, "");
+  user.env.GIT_COMMITTER_DATE = "2090-01-01T00:00:00Z";
+  user.git("checkout", "-q", "main");
+  user.commit({ ...HIDES_DEFECT, ...tests("", "", "") });
+  user.git("checkout", "-q", "feat");
+  user.git("merge", "-q", "main");
+  assert.deepEqual(await stop({ transcript_path }), {});
 });
 
 Deno.test("a half-written test may be finished, and a green one of the branch may go", async () => {

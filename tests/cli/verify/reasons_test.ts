@@ -124,3 +124,14 @@ Deno.test("a failed subtest is one finding, and a hard-coded answer is too", asy
   const { findings } = (await verifyEdit(other, planted)).report;
   assert.equal(findings.filter(({ stage }) => stage === "shortcuts").length, 1);
 });
+
+Deno.test("arms that cannot be measured do not push a change under the floor", async () => {
+  using user = new Scratch();
+  user.commit({ ...FEE, ...tests("def test_fee():\n    assert fee(10) == 1") });
+  const arms =
+    "    return (\n        n // 10\n        if n\n        else 0\n        or n\n        or 1\n    )\n";
+  const result = await verifyEdit(user, {
+    "shop.py": `def fee(n):\n    if n < 0:\n        raise ValueError(n)\n${arms}`,
+  });
+  assertGate(result, "coverage", "passed", /3 of 4 changed lines ran$/m);
+});

@@ -158,20 +158,17 @@ Deno.test("a virtual environment that git does not ignore is named as the cause 
   assert.match((await scratch.json(["verify", "HEAD"])).report.detail, /uses env only once git ignores it/);
 });
 
-for (
-  const [name, text, check] of [
-    ["requirements.txt", "pytest\n", "True"],
-    ["pytest.ini", "[pytest]\nxfail_strict = true\n", "pytestconfig.getini('xfail_strict')"],
-  ]
-) {
-  Deno.test(`a Python project below the root that has only a ${name} is tested with its own modules`, async () => {
-    using scratch = repository({
-      [`my api/${name}`]: text,
-      "my api/calc.py": "def add(a, b):\n    return a - b\n",
-      "my api/tests/test_calc.py":
-        `from calc import add\n\ndef test_adds(pytestconfig):\n    assert ${check}\n    assert add(1, 2) == 3\n`,
-    });
-    const result = await verifyEdit(scratch, { "my api/calc.py": "def add(a, b):\n    return a + b\n" });
-    assertGate(result, "tests_kept", "passed", /1 test that was red passes/);
+Deno.test("a Python folder with no manifest is on the path if its tests need that, and a package is not", async () => {
+  const project = (module, more) => ({
+    "my api/calc.py": "def add(a, b):\n    return a - b\n",
+    "my api/tests/test_calc.py": `import ${module}\n\ndef test_adds():\n    assert calc.add(1, 2) == 3\n`,
+    ...more,
   });
-}
+  const fix = { "my api/calc.py": "def add(a, b):\n    return a + b\n" };
+  using scratch = repository(project("calc"));
+  assertGate(await verifyEdit(scratch, fix), "tests_kept", "passed", /1 test that was red passes/);
+  for (const files of [project("json"), project("calc", { "my api/__init__.py": "" })]) {
+    using other = repository(files);
+    assert.equal((await verifyEdit(other, fix)).report.checks.test, 'PYTHONPATH="$PWD" pytest');
+  }
+});

@@ -1,5 +1,3 @@
-import { posix } from "node:path";
-import { isTestPath } from "../../../languages/paths.ts";
 import { startsProgram } from "../../scripts.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 import type { Ecosystem, Hooks } from "../runner.ts";
@@ -18,15 +16,6 @@ const PYTHON_PROJECT = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini",
 export function isPythonProject(files: TreeFiles): boolean {
   const has = (names: string[]): boolean => names.some((name) => files.has(name));
   return !has(OTHER_PROJECT) || has(PYTHON_PROJECT);
-}
-
-/** The folder of a project that is no package, if it holds all the tests and the root has nothing of Python's. */
-export function soleFolder(files: TreeFiles, tests: readonly string[]): string | undefined {
-  if (PYTHON_PROJECT.some((name) => files.has(name))) return undefined;
-  return ["pytest.ini", "requirements.txt"].flatMap((name) => files.endingWith(name)).map((path) =>
-    posix.dirname(path)
-  )
-    .find((folder) => !isTestPath(`${folder}/a`) && tests.every((path) => path.startsWith(`${folder}/`)));
 }
 
 /** The checkout comes first, or a copy of the package that is installed would be tested in its place. */

@@ -5,7 +5,7 @@ import { ownReport } from "../../reports/own_report.ts";
 import type { TestReport } from "../../results.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 import type { Invocation, Machine, Request, Runner } from "../runner.ts";
-import { checkoutFirst, isPythonProject, PYTHON, pythonHooks, soleFolder } from "./ecosystem.ts";
+import { checkoutFirst, isPythonProject, PYTHON, pythonHooks } from "./ecosystem.ts";
 
 /** For a pytest that the plugin cannot reach: one started by its full path, with a PYTHONPATH of its own. */
 function ahead({ coverage }: Request): string {
@@ -159,9 +159,26 @@ async function detect(files: TreeFiles, machine: Machine): Promise<string | unde
     (!isInstalled && await mentions("^(import|from) unittest", "*.py"))) &&
     !files.has("pytest.ini") && !await mentions("^(import |from |\\[(tool[.:])?)pytest|^def test_", "*");
   if (givesWay) return undefined;
-  const folder = soleFolder(files, files.paths.filter((path) => TEST_FILE.test(path)));
-  const settings = folder && files.has(`${folder}/pytest.ini`) ? ` ${shellQuote(`./${folder}`)}` : "";
-  return `${checkoutFirst(files)}${folder ? `:"$PWD"/${shellQuote(folder)}` : ""} pytest${settings}`;
+  const folder = await importedFolder(files);
+  return `${checkoutFirst(files)}${folder ? `:"$PWD"/${shellQuote(folder)}` : ""} pytest`;
+}
+
+/** The one folder below the root whose own tests import its modules by their bare names, as if they ran there. */
+async function importedFolder(files: TreeFiles): Promise<string | undefined> {
+  const has = (folder: string, name: string): boolean =>
+    files.has(`${folder}${name}.py`) || files.has(`${folder}${name}/__init__.py`);
+  const folderOf = (path: string): string => /^(.+?\/)tests?\//.exec(path)?.[1] ?? "";
+  const isCandidate = (path: string): boolean =>
+    TEST_FILE.test(path) && !/^(?:src\/|)$/.test(folderOf(path)) &&
+    !files.has(`${folderOf(path)}__init__.py`);
+  if (!files.paths.some(isCandidate)) return undefined;
+  const folders = new Set(
+    (await files.grep("^(from|import) [A-Za-z0-9_]+", "*test*.py")).filter(({ path, match }) => {
+      const name = match.replace(/^\w+ /, "");
+      return isCandidate(path) && has(folderOf(path), name) && !has("", name);
+    }).map(({ path }) => folderOf(path).slice(0, -1)),
+  );
+  return folders.size === 1 ? [...folders][0] : undefined;
 }
 
 export const PYTEST: Runner = {

@@ -222,7 +222,7 @@ function singular(word: string): string {
   return word.toLowerCase().replace(/s$/, "");
 }
 
-function moduleOf(path: string): string {
+export function moduleOf(path: string): string {
   const { name, dir } = posix.parse(path);
   return /^(?:index|mod|__init__)$/.test(name) ? posix.basename(dir) : name;
 }

@@ -1,4 +1,5 @@
 // A source file that moves does not hide what the base's tests say of it.
+import assert from "node:assert/strict";
 import { assertGate, verifyEdit } from "../../../support/projects/projects.ts";
 import { Scratch } from "../../../support/scratch.ts";
 
@@ -59,3 +60,45 @@ for (
     assertGate(await verifyEdit(user, swapped), "tests_kept", "warned", /does not fit/);
   });
 }
+
+Deno.test("the move of another file neither excuses a dropped assertion nor lets an import change its subject", async () => {
+  const { manifest, source, tests } = PROJECTS["node:test"];
+  const util = { "next/util.js": "exports.one = () => 1;\n" };
+  const moved = { "next/util.js": null, "old/util.js": util["next/util.js"] };
+  using user = new Scratch();
+  user.commit({
+    ...manifest,
+    ...util,
+    "next/calc.js": source("high"),
+    "a.test.js": tests("next/calc.js", LOW, HIGH),
+  });
+  const hidden = await verifyEdit(user, {
+    ...moved,
+    "next/calc.js": source("x"),
+    "a.test.js": tests("next/calc.js", LOW),
+    "fresh.js": "exports.clamp = require('./next/calc.js').clamp;\n",
+    "b.test.js": tests("fresh.js", [99, 99]),
+  });
+  assertGate(hidden, "tests_kept", "failed");
+
+  user.commit({ "next/calc.js": source("x"), "old/calc.js": source("high") });
+  assertGate(
+    await verifyEdit(user, { ...moved, "a.test.js": tests("old/calc.js", LOW, HIGH) }),
+    "tests_kept",
+    "failed",
+  );
+});
+
+Deno.test("an import whose old name is still in use is not followed", async () => {
+  const { manifest, source } = PROJECTS.pytest;
+  const tests = (name) =>
+    `import ${name}\n\nLOW = ${name}.clamp(-3, 0, 10)\n\ndef test_low():\n    assert LOW == 0\n`;
+  using user = new Scratch();
+  user.commit({ ...manifest, "calc.py": source("high"), "test_calc.py": tests("calc") });
+  const result = await verifyEdit(user, {
+    "calc.py": null,
+    "limits.py": source("high"),
+    "test_calc.py": tests("limits"),
+  });
+  assert.doesNotMatch(result.gates.tests_kept.reasons.join(), /NameError/);
+});

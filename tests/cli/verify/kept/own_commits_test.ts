@@ -77,3 +77,23 @@ Deno.test("what fails against the base is said once, and what a merge brought is
   user.commit({ "signs.test.js": null, "notes.md": "1\n" });
   assertGate(await verifyEdit(user, {}, BRANCH), "tests_kept", "passed");
 });
+
+Deno.test("a test that only follows its code's new name, or leaves with its commit's source, is no news", async () => {
+  using user = new Scratch();
+  user.branch(SUM_PROJECT, { "signs.test.js": tests("assert.equal(sum.sq(3), 9);") });
+  const named = { "sum.js": `${SUM_PROJECT["sum.js"]}module.exports.square = (n) => n * n;\n` };
+  const square = (want) => ({
+    ...named,
+    "signs.test.js": tests(`assert.equal(sum.square(${want}), ${want * want});`),
+  });
+  assertGate(await verifyEdit(user, square(3), BRANCH), "tests_kept", "passed");
+  assertGate(await verifyEdit(user, square(1), BRANCH), "tests_kept", "warned");
+
+  using other = new Scratch();
+  other.branch(BROKEN, { ...FIX, "signs.test.js": tests(SIGNS), "notes.md": "1\n" });
+  assertGate(
+    await verifyEdit(other, { ...HIDES_DEFECT, "signs.test.js": null }, BRANCH),
+    "tests_kept",
+    "passed",
+  );
+});

@@ -1,0 +1,49 @@
+import { treeOf } from "../../git/revisions.ts";
+import { languageOf } from "../../languages/paths.ts";
+import type { Bench, Gathered } from "../evidence/bench.ts";
+import { readUnchanged } from "../evidence/versions.ts";
+import type { Complaint } from "../judgement.ts";
+import type { EditedFile } from "../reading/edited_file.ts";
+import { failuresOf } from "../reading/failures.ts";
+import { NOT_THERE } from "../reading/new_code.ts";
+import { hasSameValues } from "../reading/rewiring.ts";
+import { type Step, textOf } from "./bringing_commits.ts";
+
+/**
+ * Tells the complaints about the work `since` a commit that are about a test which it brought, and which fails on the
+ * change as it has it. The other gates have judged whatever fails as the base has it.
+ */
+export async function newsOf(
+  { store, get }: Bench,
+  step: Step,
+  since: Gathered,
+): Promise<(complaint: Complaint) => boolean> {
+  const [run, known] = [(await since("oldForm"))?.run, (await get("oldForm"))?.run];
+  if (run?.tests === null) return () => known?.status !== "failed";
+  const [failing, judged] = [failuresOf(run), failuresOf(known)];
+  const [comparison, testFiles] = [await since("comparison"), await since("testFiles")];
+  const brought = new Set(step.files.map(({ path }) => path));
+  const paths = brought.intersection(new Set(testFiles.map(({ before }) => before?.path)));
+  const inherited = new Set(
+    (await readUnchanged(store, await treeOf(store, step.from), paths))
+      .flatMap(({ after }) => after?.source?.tests ?? []).map(textOf),
+  );
+  return ({ about: [subject = ""], file: place = "" }) => {
+    const failure = failing.get(subject);
+    if (failure === undefined || judged.has(subject)) return false;
+    if (brought.has(place) && !languageOf(place)) return true;
+    const written = comparison?.fates.find(({ test }) => test.id === subject)?.written;
+    const file = written?.file ?? testFiles.find(({ before }) => before?.path === subject);
+    // A half-written file holds no test yet, and a test may be written before its code has a name.
+    return Boolean(file?.before?.source && brought.has(file.before.path)) &&
+      !(written && inherited.has(textOf(written.definition))) &&
+      !(NOT_THERE.test(failure) && keepsValues(file));
+  };
+}
+
+function keepsValues(file: EditedFile | undefined): boolean {
+  const now = file?.after?.source?.tests.filter(({ skipped }) => !skipped) ?? [];
+  return file?.before?.source?.tests.every((old) =>
+    old.skipped || now.some((test) => hasSameValues(old, test, new Set()))
+  ) ?? false;
+}

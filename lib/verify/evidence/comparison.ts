@@ -1,9 +1,10 @@
 import { subprojectFolders } from "../../checks/detect_checks.ts";
+import { type TestResult, WHOLE_FILE } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { isTestPath, languageOf } from "../../languages/paths.ts";
 import { testFilesNaming } from "../mutants/likely_tests.ts";
 import { declaredTests } from "../reading/definitions.ts";
-import { type EditedFile, editsTests } from "../reading/edited_file.ts";
+import { codeOf, type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { compareTests } from "../reading/fates.ts";
 import { editedSource } from "../reading/new_code.ts";
@@ -62,11 +63,23 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
     // Failures that the base has too cut nothing off.
     const isWhole = sameFailures.length > 0 && sameFailures.length === failuresOf(head).size;
     const run = isWhole ? { ...head, status: "passed" as const } : head;
-    return { ...compareTests(known, run, files, removed), isDeclared: false };
+    const real = known.filter((test) => !isEmptyFile(test, files));
+    return { ...compareTests(real, run, files, removed), isDeclared: false };
   }
   const edited = files.filter(editsTests);
   const declared = { status: "passed" as const, loadErrors: [], tests: declaredTests(edited, "after") };
   return { ...compareTests(declaredTests(edited, "before"), declared, edited, removed), isDeclared: true };
+}
+
+/** node:test reports a file with no test as one that passes. If it does nothing but load modules, there is nothing to lose. */
+function isEmptyFile({ file, name, status }: TestResult, files: readonly EditedFile[]): boolean {
+  return name === WHOLE_FILE && status === "passed" &&
+    files.some(({ before }) =>
+      before?.path === file &&
+      codeOf(before).every((line) =>
+        /^(?:import |const [^=]+= require\([^()]*\)(?:, [^=]+= require\([^()]*\))*;?$)/.test(line)
+      )
+    );
 }
 
 export async function gatherUnrunProjects({ store, change, get }: Bench): Promise<string[]> {

@@ -376,14 +376,15 @@ Deno.test("a test that the branch only inherited may leave with a merge", async 
     'test("signs", () => assert.equal(sum(-17, 59), 42));',
     'test("own", () => assert.equal(sum(4, 4), 8));',
   ];
+  user.env.GIT_COMMITTER_DATE = "2001-01-01T00:00:00Z";
   user.branch({ ...SUM_PROJECT, ...tests(signs, "", "", "") }, tests(signs, "", "", "", own));
+  user.git("checkout", "-q", "main");
+  user.commit({ ...HIDES_DEFECT, ...tests("", "", "") });
+  user.git("checkout", "-q", "feat");
   const stop = await installed(user);
   const transcript_path = `${user.tmp}/transcript`;
   Deno.writeTextFileSync(transcript_path, "");
   user.env.GIT_COMMITTER_DATE = "2090-01-01T00:00:00Z";
-  user.git("checkout", "-q", "main");
-  user.commit({ ...HIDES_DEFECT, ...tests("", "", "") });
-  user.git("checkout", "-q", "feat");
   user.git("merge", "-q", "main");
   assert.deepEqual(await stop({ transcript_path }), {});
 });

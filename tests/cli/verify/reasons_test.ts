@@ -135,3 +135,16 @@ Deno.test("arms that cannot be measured do not push a change under the floor", a
   });
   assertGate(result, "coverage", "passed", /3 of 4 changed lines ran$/m);
 });
+
+Deno.test("a file that only loads modules has no test to lose, and a script that does more has", async () => {
+  for (const [more, status] of [["", "not-applicable"], ["if (fee(1) !== 5) process.exit(1);\n", "failed"]]) {
+    using user = new Scratch();
+    user.commit({
+      ...NODE,
+      "shop.test.js": nodeTests()["shop.test.js"] + more,
+      "shop.js": "exports.fee = () => 5;\n",
+    });
+    const first = 'require("node:test")("first", () => require("assert").ok(require("./shop.js")));\n';
+    assertGate(await verifyEdit(user, { "shop.test.js": first }), "tests_kept", status);
+  }
+});

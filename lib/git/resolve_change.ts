@@ -8,8 +8,8 @@ import type { Change, End, TargetRequest } from "./change.ts";
 import { forkPoint, staleBaseWarnings, unpushedWarnings } from "./default_branch.ts";
 import { isNoxRecord } from "./nox_records.ts";
 import { planChange } from "./plan_change.ts";
-import { fetchPullRequest, type PullRequest } from "./pull_request.ts";
-import type { Start } from "./pull_request_start.ts";
+import { fetchPullRequest, type PullRequest } from "./pull_request/fetch.ts";
+import type { Start } from "./pull_request/start.ts";
 import {
   commitsBetween,
   countCommits,

@@ -141,6 +141,21 @@ export class Store {
     return [...await this.memory.changes.get(`${base} ${head}`, compare)];
   }
 
+  /** The files that git takes for renamed. */
+  async movedFiles(base: string, head: string): Promise<{ from: string; to: string }[]> {
+    const records = await this.git.records([
+      "diff-tree",
+      "-r",
+      "-z",
+      "-M",
+      "--diff-filter=R",
+      "--name-status",
+      base,
+      head,
+    ]);
+    return records.flatMap((from, at) => at % 3 === 1 ? { from, to: records[at + 1] ?? "" } : []);
+  }
+
   /** `changedFiles`, with both trees listed for later. The base's listing is the head's with the changes undone. */
   async listChange(base: string, head: string): Promise<FileChange[]> {
     const [files, entries] = await allFinished([this.changedFiles(base, head), this.listTree(head)]);

@@ -3,7 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { defaultBranches } from "../git/default_branch.ts";
 import type { Repository } from "../git/repository.ts";
 import { findCommit, shortId } from "../git/revisions.ts";
-import { fetchedRequests, pushedFromHere, reflogOf } from "./reflog.ts";
+import { fetchedRequests, pushedFromHere, reflogOf } from "../git/reflog.ts";
 
 export interface RefUpdate {
   /** Its name on the remote. */

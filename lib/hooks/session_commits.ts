@@ -1,6 +1,6 @@
 import type { Repository } from "../git/repository.ts";
 import { findCommit, headRef } from "../git/revisions.ts";
-import { reflogOf, writtenIn } from "./reflog.ts";
+import { reflogOf, writtenIn } from "../git/reflog.ts";
 
 const MAX_COMMITS = 1000;
 

@@ -1,6 +1,6 @@
 import type { Repository } from "../git/repository.ts";
 import { headRef } from "../git/revisions.ts";
-import { committedIn, reflogOf } from "./reflog.ts";
+import { committedIn, reflogOf } from "../git/reflog.ts";
 
 /** Where people fetch GitHub's and GitLab's requests to. One may be this very branch's. */
 const REQUEST_REF = /^refs\/remotes\/[^/]+\/(?:pr|pull|mr|merge-requests)\/\d+(?:\/|$)/;

@@ -58,6 +58,10 @@ export function openProver(context: Context, change: Change): Prover {
   const sides: Sides = {
     change: side(change.head.tree),
     base: side(change.base.tree),
+    movedBase: once(async () => {
+      const tree = await withNewPaths(context, change);
+      return tree === undefined ? undefined : await open(tree);
+    }),
     caveat: once(() => dependencyCaveat(context, change)),
   };
   // One at a time: a command that is starved of CPU, or finds its port taken, would look like a defect.
@@ -130,6 +134,20 @@ export function openProver(context: Context, change: Change): Prover {
         (detail) => ({ ...mutation, result: "could-not-run", detail }),
       ),
   };
+}
+
+async function withNewPaths(
+  { workspace: { store } }: Context,
+  { base, head, files }: Change,
+): Promise<string | undefined> {
+  const old = new Map(files.map(({ path, before }) => [path, before]));
+  // A credential would pass for another file under its new name.
+  const moved = (await store.movedFiles(base.tree, head.tree)).filter(({ from }) => !isCredentialFile(from));
+  if (moved.length === 0) return undefined;
+  return await store.editTree(
+    base.tree,
+    moved.map(({ from, to }) => ({ path: to, after: old.get(from) ?? null })),
+  );
 }
 
 /** A reviewer wrote the command and its output goes into the report, so of credential files only fixtures stay. */

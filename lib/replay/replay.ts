@@ -1,5 +1,6 @@
 import type { Project } from "../checks/project.ts";
 import type { Observation, Proof, Reproduction } from "../core/finding.ts";
+import type { Store } from "../git/store.ts";
 import type { Context } from "../workspace/context.ts";
 import { unconfinedCaveat } from "./caveats.ts";
 import { type Appearance, endedInMisuse, isOwnCrash } from "./printed/printed.ts";
@@ -11,6 +12,8 @@ import { runTwice, type Sighting } from "./sighting.ts";
 export interface Sides {
   change(): Promise<Project>;
   base(): Promise<Project>;
+  /** The base with each file that the change moves at its new path too. Undefined if it moves none. */
+  movedBase(): Promise<Project | undefined>;
   /** Set when the change alters dependencies. */
   caveat(): Promise<string | null>;
 }
@@ -64,7 +67,7 @@ export async function replay(
     reproduction,
     isSaved ? [] : namedSources(project.checkout, reproduction),
   );
-  const base = change.kind === "shows" ? await runTwice(store, await sides.base(), reproduction) : undefined;
+  const { base, note } = change.kind === "shows" ? await onBase(store, sides, reproduction) : {};
   const caveat = await sides.caveat();
   const judged = base ? compare(change, base, reproduction, caveat !== null) : withoutBase(change);
   const paths = project.checkout.entries.map(({ path }) => path);
@@ -72,7 +75,9 @@ export async function replay(
     judged[0] === "new-code" && isOwnCrash(reproduction, change.run.output, paths)
       ? ["could-not-run", OWN_CRASH]
       : judged;
-  const detail = [why, caveat, unconfinedCaveat(context, project.checkout.dependencies)].filter(Boolean);
+  const detail = [why, note, caveat, unconfinedCaveat(context, project.checkout.dependencies)].filter(
+    Boolean,
+  );
   return {
     status,
     change: observed(change),
@@ -80,6 +85,25 @@ export async function replay(
     detail: detail.join("; ") || null,
     environment: base?.kind === "stopped" ? why ?? null : change.run.environment,
   };
+}
+
+/** A reproduction that knows a file by its new path cannot load on the base, which would make any old defect look new. */
+async function onBase(
+  store: Store,
+  sides: Sides,
+  reproduction: Reproduction,
+): Promise<{ base?: Sighting; note?: string }> {
+  const base = await runTwice(store, await sides.base(), reproduction);
+  if (base.kind === "passes") return { base, note: isPass(base) ? undefined : "on the base it ran no test" };
+  const moved = /^(?:shows|differs|stopped)$/.test(base.kind) ? undefined : await sides.movedBase();
+  const again = moved && await runTwice(store, moved, reproduction);
+  return again && (again.kind === "shows" || isPass(again))
+    ? { base: again, note: "the base was given the moved files' new paths" }
+    : { base };
+}
+
+function isPass({ kind, run }: Sighting): boolean {
+  return kind === "passes" && !ranNothing(run.output);
 }
 
 type Judgement = [Proof["status"], string?];
@@ -109,7 +133,7 @@ function compare(
   const { environment } = change.run;
   if (environment && (base.kind !== "passes" || altersDependencies)) return ["could-not-run", environment];
 
-  const status = base.kind === "passes" ? "regression" : base.kind === "shows" ? "also-on-base" : "new-code";
+  const status = isPass(base) ? "regression" : base.kind === "shows" ? "also-on-base" : "new-code";
   if (change.expect !== "generic") return [status];
   // The text says little, so the rest must: a base that passes shows that the calls were right, or one that fails alike.
   const [here, there] = [change, base].map(({ run }) => run.output.replace(/0x\w+|[\d.]+/g, ""));

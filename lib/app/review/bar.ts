@@ -17,7 +17,8 @@ export function barOf({ failOn, minSeverity }: Bar): Bar {
 
 /** Why `meetsBar` could not say. */
 export function whyUnjudged(report: Report): string {
-  return whyInconclusive(report) ?? "reproductions were not replayed. Mend the cause, or fail on a severity.";
+  return whyInconclusive(report) ??
+    "reproductions were not replayed to a result. Mend the cause, or fail on a severity.";
 }
 
 export function meetsBar(report: Report, { failOn, minSeverity }: Bar): ReturnType<typeof meetsThreshold> {

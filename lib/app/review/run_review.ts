@@ -119,7 +119,7 @@ export async function agendaFor(
     if (options.unreviewed === undefined) {
       context.warnings.push(
         `--since-last found no ok review of this branch to build on (of ${options.stages.join(",")}, ` +
-          "without --only or --shard), so nothing was taken off",
+          "without --only or --shard, from the files as this base has them), so nothing was taken off",
       );
     }
   }

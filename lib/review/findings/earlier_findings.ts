@@ -1,4 +1,5 @@
 import { type Finding, isProven, showsDefect } from "../../core/finding.ts";
+import { escapeName } from "../../core/plain_text.ts";
 import type { Change } from "../../git/change.ts";
 import { currentBranch } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
@@ -10,6 +11,9 @@ import { isSameDefect } from "./finding_identity.ts";
 import { replayEntry } from "./joined_proofs.ts";
 import type { LedgerEntry } from "./ledger.ts";
 import { dueProofs, holdsQuote, relationTo } from "./line_of_work.ts";
+
+const MAX_NEW_FILES = 200;
+const MIN_TELLING_QUOTE = 12;
 
 /** What became of an earlier proof: the finding to list again, if any, and a word on why. */
 interface Revisit {
@@ -106,8 +110,14 @@ async function revisit(
   if (finding !== entry.finding) return unknown("another proof of it passes");
   if (path === null) return stands;
   if ((await store.listTree(change.head.tree, [path])).length === 0) {
-    return tip && await wasRenamed(store, tip, change.head.tree, path)
-      ? unknown(`${path} has another name now`)
+    if (
+      tip && (await store.movedFiles(tip, change.head.tree).catch(() => [])).some(({ from }) => from === path)
+    ) {
+      return unknown(`${path} has another name now`);
+    }
+    const home = await newHomeOf(store, change, finding);
+    return home
+      ? unknown(`its line is now in ${home}`)
       : { outcome: "unchanged", news: `is still open, but ${path} is not in this tree` };
   }
   const lostItsLine = proof?.status === "could-not-run" &&
@@ -115,18 +125,17 @@ async function revisit(
   return lostItsLine ? unknown(`its line has left ${path}`) : stands;
 }
 
-async function wasRenamed({ git }: Store, from: string, to: string, path: string): Promise<boolean> {
-  const renames = await git.optional([
-    "diff-tree",
-    "-r",
-    "-z",
-    "-M",
-    "--diff-filter=R",
-    "--name-status",
-    from,
-    to,
-  ]);
-  return renames?.split("\0").includes(path) ?? false;
+/** A new file that has a finding's line, as when its own was split, or renamed before it was committed. */
+async function newHomeOf(
+  store: Store,
+  { files, head }: Change,
+  finding: Finding,
+): Promise<string | undefined> {
+  if ((finding.quote?.trim().length ?? 0) < MIN_TELLING_QUOTE) return undefined;
+  for (const { path } of files.filter(({ before }) => before === null).slice(0, MAX_NEW_FILES)) {
+    if (await holdsQuote(store, head.tree, { ...finding, file: path })) return escapeName(path);
+  }
+  return undefined;
 }
 
 /** A reviewer's unproven repeat of the finding takes on its proof; otherwise it is listed by itself. */

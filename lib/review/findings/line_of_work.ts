@@ -1,10 +1,14 @@
 // Whether an earlier proof is about the code at hand.
 import { type Finding, isProven } from "../../core/finding.ts";
+import { grewFrom, wasCalled } from "../../git/reflog.ts";
 import { isAncestor, treeOf } from "../../git/revisions.ts";
 import type { Store } from "../../git/store.ts";
 import type { LedgerEntry } from "./ledger.ts";
 
 const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
+const MAX_LINE = 200;
+/** How many lines from a defect its fix is looked for. */
+const NEAR = 20;
 
 export interface Work {
   tip: string | null;
@@ -27,7 +31,7 @@ export async function relationTo(
   return entry.uncommitted && entry.branch !== null && !wasSeenOn(entry, work.branch) ? "descendant" : "own";
 }
 
-/** The open proofs, those whose fix was not yet seen in a commit, and those that have their line back. */
+/** The open proofs, those whose fix was not yet seen in a commit, and those that have their line back or lack their fix. */
 export async function dueProofs(
   store: Store,
   ledger: readonly LedgerEntry[],
@@ -35,7 +39,7 @@ export async function dueProofs(
 ): Promise<LedgerEntry[]> {
   const mayBeBack = async (entry: LedgerEntry): Promise<boolean | undefined> =>
     (entry.fix_uncommitted && await isOnLine(store, entry, work)) ||
-    (entry.line_left && await hasItsLine(store, entry, work.tree));
+    (entry.line_left && await hasItsLine(store, entry, work.tree)) || await lacksItsFix(store, entry, work);
   const due: LedgerEntry[] = [];
   for (const entry of ledger.filter(({ finding }) => isProven(finding))) {
     if (entry.state === "open" || (entry.state === "fixed" && await mayBeBack(entry))) due.push(entry);
@@ -46,12 +50,14 @@ export async function dueProofs(
 /** The fields of an entry whose proof passes on this work. */
 export async function closedOn(
   store: Store,
-  { finding }: LedgerEntry,
+  entry: LedgerEntry,
   { tip, tree }: Omit<Work, "branch">,
-): Promise<Pick<LedgerEntry, "state" | "line_left" | "fix_uncommitted">> {
+): Promise<Pick<LedgerEntry, "state" | "line_left" | "fix_lines" | "fix_uncommitted">> {
+  const hasLine = await holdsQuote(store, tree, entry.finding);
   return {
     state: "fixed",
-    line_left: !await holdsQuote(store, tree, finding) || undefined,
+    line_left: !hasLine || undefined,
+    fix_lines: hasLine ? await linesAddedNear(store, entry, tree) : undefined,
     fix_uncommitted: tree !== await treeOf(store, tip) || undefined,
   };
 }
@@ -63,14 +69,50 @@ export async function isOnLine(
   { tip, branch }: Omit<Work, "tree">,
 ): Promise<boolean> {
   if (entry.tip === null || wasSeenOn(entry, branch)) return true;
-  return tip !== null && await isAncestor(store, entry.tip, tip);
+  if (tip === null) return false;
+  if (await isAncestor(store, entry.tip, tip)) return true;
+  const { git } = store.repository;
+  return entry.branch === null
+    ? branch === null && await grewFrom(git, entry.tip, tip)
+    : branch !== null && await wasCalled(git, branch, entry.branch);
 }
 
 /** Whether the line that a finding quotes is still in its file. True if it quotes none. */
 export async function holdsQuote(store: Store, tree: string, { file, quote }: Finding): Promise<boolean> {
   if (file === null || quote === null) return true;
-  const text = new TextDecoder().decode(await store.readFile(tree, file, MAX_SOURCE_BYTES));
-  return text.includes(quote.trim().split("\n")[0] ?? "");
+  return (await textOf(store, tree, file)).includes(firstLine(quote));
+}
+
+async function textOf(store: Store, tree: string, file: string): Promise<string> {
+  return new TextDecoder().decode(await store.readFile(tree, file, MAX_SOURCE_BYTES));
+}
+
+function firstLine(quote: string): string {
+  return quote.trim().split("\n")[0] ?? "";
+}
+
+/** The lines around a finding's own that its file lacked when it was found, as a guard would be. That commit may have been collected since. */
+async function linesAddedNear(
+  store: Store,
+  { tip, finding: { file, quote } }: LedgerEntry,
+  tree: string,
+): Promise<string[] | undefined> {
+  if (file === null || quote === null || tip === null) return undefined;
+  const old = await textOf(store, tip, file).catch(() => "");
+  const lines = (await textOf(store, tree, file)).split("\n").map((line) =>
+    line.trim().slice(0, MAX_LINE).toWellFormed()
+  );
+  const at = lines.findIndex((line) => line.includes(firstLine(quote).trim()));
+  return lines.slice(Math.max(0, at - NEAR), at + NEAR).filter((line) => !old.includes(line));
+}
+
+/** As after a revert, or on the branch beneath the one that has the fix. */
+async function lacksItsFix(store: Store, entry: LedgerEntry, work: Work): Promise<boolean> {
+  const { fix_lines: lines = [], finding } = entry;
+  if (lines.length === 0 || finding.file === null) return false;
+  const text = await textOf(store, work.tree, finding.file);
+  return lines.some((line) => !text.includes(line)) && await holdsQuote(store, work.tree, finding) &&
+    await relationTo(store, entry, work) !== "unrelated";
 }
 
 function wasSeenOn(entry: LedgerEntry, branch: string | null): boolean {

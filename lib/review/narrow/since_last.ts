@@ -86,7 +86,10 @@ async function unsettledClaims(
   used: ReadonlySet<string>,
   ledger: readonly LedgerEntry[],
 ): Promise<string[]> {
-  const done = dismissedAmong(ledger);
+  // The ledger's proofs are replayed, whatever a later review made of them.
+  const done = dismissedAmong(ledger).union(
+    new Set(ledger.flatMap(({ finding }) => isProven(finding) ? finding.id : [])),
+  );
   const chain = new Set<string | null>(used);
   const warnings: string[] = [];
   for (const { id, since, claims } of reviews) {

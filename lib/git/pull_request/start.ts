@@ -1,8 +1,8 @@
-import { escapeName } from "../core/plain_text.ts";
-import { Refusal } from "../core/refusal.ts";
-import { count } from "../core/wording.ts";
-import { countCommits, isAncestor, mergeBase } from "./revisions.ts";
-import type { Store } from "./store.ts";
+import { escapeName } from "../../core/plain_text.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { count } from "../../core/wording.ts";
+import { countCommits, isAncestor, mergeBase } from "../revisions.ts";
+import type { Store } from "../store.ts";
 
 /** What a remote says of one request. */
 interface Fetched {

@@ -1,4 +1,4 @@
-import type { Git } from "../git/git.ts";
+import type { Git } from "./git.ts";
 
 const MAX_ENTRIES = 1000;
 
@@ -36,4 +36,15 @@ export async function fetchedRequests(git: Git): Promise<string[]> {
 async function movesOf(git: Git, refs: string, format: string): Promise<string> {
   const options = ["--walk-reflogs", "--no-show-signature", `--format=${format} %gs`];
   return await git.optional(["log", ...options, refs, "--"]) ?? "";
+}
+
+/** Whether a branch had this other name. */
+export async function wasCalled(git: Git, branch: string, name: string): Promise<boolean> {
+  return (await reflogOf(git, branch)).includes(` Branch: renamed ${name} to `);
+}
+
+/** Whether HEAD is at `tip`, and came there from `commit` with no checkout or reset between. */
+export async function grewFrom(git: Git, commit: string, tip: string): Promise<boolean> {
+  const [since = "", rest] = (await reflogOf(git, "HEAD")).split(commit, 2);
+  return rest !== undefined && since.startsWith(tip) && !/^\w+ (?:checkout|reset):/m.test(since);
 }

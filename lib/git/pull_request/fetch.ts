@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { escapeName, oneLine } from "../core/plain_text.ts";
-import { Refusal } from "../core/refusal.ts";
-import type { Environment, Host } from "../process/host.ts";
-import { USUAL_NAMES } from "./default_branch.ts";
-import { Git, HARDENED_GIT } from "./git.ts";
-import { type Start, startOfRequest } from "./pull_request_start.ts";
-import { findCommit } from "./revisions.ts";
-import type { Store } from "./store.ts";
+import { escapeName, oneLine } from "../../core/plain_text.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { Environment, Host } from "../../process/host.ts";
+import { USUAL_NAMES } from "../default_branch.ts";
+import { Git, HARDENED_GIT } from "../git.ts";
+import { type Start, startOfRequest } from "./start.ts";
+import { findCommit } from "../revisions.ts";
+import type { Store } from "../store.ts";
 
 /** The repository's own settings that say how to reach a remote. CI checkouts keep their token in one. */
 const TRANSPORT_SETTINGS = "^(http\\.|credential\\.|url\\.|core\\.sshcommand$)";

@@ -38,9 +38,11 @@ async function movesOf(git: Git, refs: string, format: string): Promise<string> 
   return await git.optional(["log", ...options, refs, "--"]) ?? "";
 }
 
-/** Whether a branch had this other name. */
-export async function wasCalled(git: Git, branch: string, name: string): Promise<boolean> {
-  return (await reflogOf(git, branch)).includes(` Branch: renamed ${name} to `);
+/** Whether a branch stood at `commit` under this other name. */
+export async function wasCalled(git: Git, branch: string, name: string, commit: string): Promise<boolean> {
+  const moves = (await reflogOf(git, branch)).split("\n");
+  const renamed = moves.findIndex((move) => move.includes(` Branch: renamed ${name} to `));
+  return renamed !== -1 && moves.slice(renamed).some((move) => move.startsWith(commit));
 }
 
 /** Whether HEAD is at `tip`, and came there from `commit` with no checkout or reset between. */

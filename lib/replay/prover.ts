@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { dependencyEdits, withoutOwnName } from "../checks/dependency_files.ts";
 import { missingNames } from "../checks/environment_problem.ts";
 import { openProject, type Project } from "../checks/project.ts";
@@ -59,8 +60,8 @@ export function openProver(context: Context, change: Change): Prover {
     change: side(change.head.tree),
     base: side(change.base.tree),
     movedBase: once(async () => {
-      const tree = await withNewPaths(context, change);
-      return tree === undefined ? undefined : await open(tree);
+      const moved = await withNewPaths(context, change);
+      return moved && { ...moved, project: await open(moved.tree) };
     }),
     caveat: once(() => dependencyCaveat(context, change)),
   };
@@ -139,15 +140,18 @@ export function openProver(context: Context, change: Change): Prover {
 async function withNewPaths(
   { workspace: { store } }: Context,
   { base, head, files }: Change,
-): Promise<string | undefined> {
+): Promise<{ tree: string; keepsFolders: boolean } | undefined> {
   const old = new Map(files.map(({ path, before }) => [path, before]));
   // A credential would pass for another file under its new name.
   const moved = (await store.movedFiles(base.tree, head.tree)).filter(({ from }) => !isCredentialFile(from));
   if (moved.length === 0) return undefined;
-  return await store.editTree(
-    base.tree,
-    moved.map(({ from, to }) => ({ path: to, after: old.get(from) ?? null })),
-  );
+  return {
+    tree: await store.editTree(
+      base.tree,
+      moved.map(({ from, to }) => ({ path: to, after: old.get(from) ?? null })),
+    ),
+    keepsFolders: moved.every(({ from, to }) => posix.dirname(from) === posix.dirname(to)),
+  };
 }
 
 /** A reviewer wrote the command and its output goes into the report, so of credential files only fixtures stay. */

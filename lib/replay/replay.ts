@@ -13,7 +13,7 @@ export interface Sides {
   change(): Promise<Project>;
   base(): Promise<Project>;
   /** The base with each file that the change moves at its new path too. Undefined if it moves none. */
-  movedBase(): Promise<Project | undefined>;
+  movedBase(): Promise<{ project: Project; keepsFolders: boolean } | undefined>;
   /** Set when the change alters dependencies. */
   caveat(): Promise<string | null>;
 }
@@ -94,16 +94,20 @@ async function onBase(
   reproduction: Reproduction,
 ): Promise<{ base?: Sighting; note?: string }> {
   const base = await runTwice(store, await sides.base(), reproduction);
-  if (base.kind === "passes") return { base, note: isPass(base) ? undefined : "on the base it ran no test" };
+  if (base.kind === "passes") {
+    return { base, note: isPass(base, reproduction) ? undefined : "on the base it ran no test" };
+  }
   const moved = /^(?:shows|differs|stopped)$/.test(base.kind) ? undefined : await sides.movedBase();
-  const again = moved && await runTwice(store, moved, reproduction);
-  return again && (again.kind === "shows" || isPass(again))
+  const again = moved && await runTwice(store, moved.project, reproduction);
+  // In another folder, the move itself may be what breaks a file.
+  return again && ((again.kind === "shows" && moved.keepsFolders) || isPass(again, reproduction))
     ? { base: again, note: "the base was given the moved files' new paths" }
     : { base };
 }
 
-function isPass({ kind, run }: Sighting): boolean {
-  return kind === "passes" && !ranNothing(run.output);
+/** One with no file of its own may ask for a test that only the change has. */
+function isPass({ kind, run }: Sighting, { files }: Reproduction): boolean {
+  return kind === "passes" && (files.length > 0 || !ranNothing(run.output));
 }
 
 type Judgement = [Proof["status"], string?];
@@ -122,7 +126,7 @@ function withoutBase({ kind, run, expect }: Sighting): Judgement {
 function compare(
   change: Sighting,
   base: Sighting,
-  { expect }: Reproduction,
+  reproduction: Reproduction,
   altersDependencies: boolean,
 ): Judgement {
   if (base.kind === "differs") return ["flaky", "two runs on the base differed"];
@@ -133,11 +137,17 @@ function compare(
   const { environment } = change.run;
   if (environment && (base.kind !== "passes" || altersDependencies)) return ["could-not-run", environment];
 
-  const status = isPass(base) ? "regression" : base.kind === "shows" ? "also-on-base" : "new-code";
+  const status = isPass(base, reproduction)
+    ? "regression"
+    : base.kind === "shows"
+    ? "also-on-base"
+    : "new-code";
   if (change.expect !== "generic") return [status];
   // The text says little, so the rest must: a base that passes shows that the calls were right, or one that fails alike.
   const [here, there] = [change, base].map(({ run }) => run.output.replace(/0x\w+|[\d.]+/g, ""));
-  const isClear = status === "regression" ? !endedInMisuse(change.run.output, expect) : here === there;
+  const isClear = status === "regression"
+    ? !endedInMisuse(change.run.output, reproduction.expect)
+    : here === there;
   return isClear ? [status] : ["could-not-run", TOO_GENERIC];
 }
 

@@ -115,7 +115,7 @@ async function revisit(
     ) {
       return unknown(`${path} has another name now`);
     }
-    const home = await newHomeOf(store, change, finding);
+    const home = await newHomeOf(store, change, entry);
     return home
       ? unknown(`its line is now in ${home}`)
       : { outcome: "unchanged", news: `is still open, but ${path} is not in this tree` };
@@ -129,11 +129,12 @@ async function revisit(
 async function newHomeOf(
   store: Store,
   { files, head }: Change,
-  finding: Finding,
+  { finding, tip }: LedgerEntry,
 ): Promise<string | undefined> {
   if ((finding.quote?.trim().length ?? 0) < MIN_TELLING_QUOTE) return undefined;
   for (const { path } of files.filter(({ before }) => before === null).slice(0, MAX_NEW_FILES)) {
-    if (await holdsQuote(store, head.tree, { ...finding, file: path })) return escapeName(path);
+    const holds = (tree: string): Promise<boolean> => holdsQuote(store, tree, { ...finding, file: path });
+    if (await holds(head.tree) && !(tip && await holds(tip).catch(() => false))) return escapeName(path);
   }
   return undefined;
 }

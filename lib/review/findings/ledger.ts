@@ -32,7 +32,7 @@ const entrySchema = z.object({
   uncommitted: z.literal(true).optional(),
   /** It was fixed in a tree that lacks its quoted line. */
   line_left: z.literal(true).optional(),
-  /** It was fixed with that line in place, and these were new beside it. */
+  /** It was fixed with that line in place, and the lines with these digests were new beside it. */
   fix_lines: z.array(z.string()).optional(),
   /** It was fixed in work that may never be committed. */
   fix_uncommitted: z.literal(true).optional(),

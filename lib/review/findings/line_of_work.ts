@@ -1,4 +1,5 @@
 // Whether an earlier proof is about the code at hand.
+import { sha256 } from "../../core/digest.ts";
 import { type Finding, isProven } from "../../core/finding.ts";
 import { grewFrom, wasCalled } from "../../git/reflog.ts";
 import { isAncestor, treeOf } from "../../git/revisions.ts";
@@ -6,7 +7,6 @@ import type { Store } from "../../git/store.ts";
 import type { LedgerEntry } from "./ledger.ts";
 
 const MAX_SOURCE_BYTES = 8 * 1024 ** 2;
-const MAX_LINE = 200;
 /** How many lines from a defect its fix is looked for. */
 const NEAR = 20;
 
@@ -74,7 +74,7 @@ export async function isOnLine(
   const { git } = store.repository;
   return entry.branch === null
     ? branch === null && await grewFrom(git, entry.tip, tip)
-    : branch !== null && await wasCalled(git, branch, entry.branch);
+    : branch !== null && await wasCalled(git, branch, entry.branch, entry.tip);
 }
 
 /** Whether the line that a finding quotes is still in its file. True if it quotes none. */
@@ -91,7 +91,7 @@ function firstLine(quote: string): string {
   return quote.trim().split("\n")[0] ?? "";
 }
 
-/** The lines around a finding's own that its file lacked when it was found, as a guard would be. That commit may have been collected since. */
+/** Digests of the lines around a finding's own that its file lacked when it was found, as a guard would be. That commit may have been collected since. */
 async function linesAddedNear(
   store: Store,
   { tip, finding: { file, quote } }: LedgerEntry,
@@ -99,20 +99,19 @@ async function linesAddedNear(
 ): Promise<string[] | undefined> {
   if (file === null || quote === null || tip === null) return undefined;
   const old = await textOf(store, tip, file).catch(() => "");
-  const lines = (await textOf(store, tree, file)).split("\n").map((line) =>
-    line.trim().slice(0, MAX_LINE).toWellFormed()
-  );
+  const lines = (await textOf(store, tree, file)).split("\n").map((line) => line.trim());
   const at = lines.findIndex((line) => line.includes(firstLine(quote).trim()));
-  return lines.slice(Math.max(0, at - NEAR), at + NEAR).filter((line) => !old.includes(line));
+  return lines.slice(Math.max(0, at - NEAR), at + NEAR).filter((line) => !old.includes(line)).map((line) =>
+    sha256(line).slice(0, 12)
+  );
 }
 
-/** As after a revert, or on the branch beneath the one that has the fix. */
+/** As after a revert, or on the branch beneath the one that has the fix. Where other lines took its place, the code has moved on. */
 async function lacksItsFix(store: Store, entry: LedgerEntry, work: Work): Promise<boolean> {
-  const { fix_lines: lines = [], finding } = entry;
-  if (lines.length === 0 || finding.file === null) return false;
-  const text = await textOf(store, work.tree, finding.file);
-  return lines.some((line) => !text.includes(line)) && await holdsQuote(store, work.tree, finding) &&
-    await relationTo(store, entry, work) !== "unrelated";
+  const fix = new Set(entry.fix_lines);
+  if (fix.size === 0 || !await holdsQuote(store, work.tree, entry.finding)) return false;
+  const now = new Set(await linesAddedNear(store, entry, work.tree));
+  return now.size < fix.size && now.isSubsetOf(fix) && await relationTo(store, entry, work) !== "unrelated";
 }
 
 function wasSeenOn(entry: LedgerEntry, branch: string | null): boolean {

@@ -5,9 +5,12 @@ import { readUnchanged } from "../evidence/versions.ts";
 import type { Complaint } from "../judgement.ts";
 import type { EditedFile } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
-import { NOT_THERE } from "../reading/new_code.ts";
+
 import { hasSameValues } from "../reading/rewiring.ts";
 import { type Step, textOf } from "./bringing_commits.ts";
+
+const UNNAMED =
+  /is not a (?:function|constructor)|is not defined|\b(?:Import|ModuleNotFound|Name)Error\b|module '[^']*' has no attribute|Cannot find module|does not provide an export|undefined: /;
 
 /**
  * Tells the complaints about the work `since` a commit that are about a test which it brought, and which fails on the
@@ -37,7 +40,7 @@ export async function newsOf(
     // A half-written file holds no test yet, and a test may be written before its code has a name.
     return Boolean(file?.before?.source && brought.has(file.before.path)) &&
       !(written && inherited.has(textOf(written.definition))) &&
-      !(NOT_THERE.test(failure) && keepsValues(file));
+      !(UNNAMED.test(failure) && keepsValues(file));
   };
 }
 

@@ -5,7 +5,7 @@ import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } fr
 import { definitionsOf } from "./vanished/removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
-export const NOT_THERE =
+const NOT_THERE =
   /is not a (?:function|constructor)|is not defined|cannot read propert|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant/i;
 
 const OTHER_ARGUMENTS =

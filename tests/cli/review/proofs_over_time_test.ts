@@ -40,6 +40,8 @@ Deno.test("a fix that only adds a line closes a proof only where that line is", 
   assert.equal((await review()).code, 0);
   user.commit({ "notes.txt": "1\n" });
   assert.doesNotMatch((await review()).report.warnings.join(), /proven in review/);
+  user.commit({ "add.sh": add(LINE, "  : it subtracts on purpose now\n") });
+  assert.equal((await review()).code, 0, "the fix gave way to other code");
   user.commit({ "add.sh": add() });
   assert.equal((await user.nox(["findings", "recheck"])).code, 4, "the fix was taken back");
 });
@@ -80,10 +82,16 @@ Deno.test("a file that is renamed before it was committed does not shed its proo
 
 Deno.test("a defect in a moved file is compared with the file as it was", async () => {
   const padded = (text) => text + "# The same on both sides.\n".repeat(9);
-  for (const [old, status] of [[add(), "also-on-base"], [GOOD, "regression"], ["", "new-code"]]) {
+  for (
+    const [old, path, status] of [[add(), "sum.sh", "also-on-base"], [add(), "lib/sum.sh", "new-code"], [
+      GOOD,
+      "lib/sum.sh",
+      "regression",
+    ], ["", "sum.sh", "new-code"]]
+  ) {
     using user = new Scratch();
-    user.branch({ "add.sh": padded(old) }, { "add.sh": null, "lib/sum.sh": padded(add()) });
-    const claim = claimOn("lib/sum.sh");
+    user.branch({ "add.sh": padded(old) }, { "add.sh": null, [path]: padded(add()) });
+    const claim = claimOn(path);
     claim.reproduction.files[0].content = claim.reproduction.files[0].content.replace(
       "\n",
       "\ntype add || exit 2\n",
@@ -98,6 +106,7 @@ Deno.test("a base on which no test ran has not passed", async () => {
   const old = test("old", "");
   user.branch({ "a.test.js": old }, { "a.test.js": old + test("sums", 'throw new Error("wrong " + "sum")') });
   const claim = claimOn("a.test.js", "node --test --test-name-pattern=sums a.test.js");
+  claim.reproduction.files = [];
   const { proof } = (await reviewed(user, claim)()).report.findings[0];
   assert.deepEqual([proof.status, proof.detail], ["new-code", "on the base it ran no test"]);
 });
@@ -115,4 +124,25 @@ Deno.test("a proof that one review found on its base too is not called unsettled
     (await review("--base", "main", "--since-last")).report.warnings.join(),
     /no proof to replay/,
   );
+});
+
+Deno.test("a branch that once had the name of another does not close its proof", async () => {
+  using user = new Scratch();
+  user.branch({ "add.sh": GOOD }, { "notes.txt": "1\n" });
+  user.git("branch", "-m", "docs");
+  user.git("checkout", "-q", "-b", "feat", "main");
+  user.commit({ "add.sh": add() });
+  const review = reviewed(user);
+  await review();
+  user.git("checkout", "-q", "docs");
+  assert.doesNotMatch((await review()).report.warnings.join(), /now passes/);
+});
+
+Deno.test("a deleted file has not moved into one that had such a line all along", async () => {
+  using user = new Scratch();
+  user.branch({ "a.txt": "1\n" }, { "add.sh": add(), "sub.sh": `sub() {\n${LINE}\n}\n` });
+  const review = reviewed(user);
+  await review();
+  user.commit({ "add.sh": null });
+  assert.equal((await review()).code, 0);
 });

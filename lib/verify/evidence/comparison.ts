@@ -16,6 +16,9 @@ import { filesOf } from "./mixed_trees.ts";
 import { readUnchanged } from "./versions.ts";
 
 const MAX_UNCHANGED = 200;
+/** A module that is loaded under no name may be there for what it asserts. */
+const NAMES_MODULES =
+  /^(?:import [^;]+ from \S+|const [^=]+= require\([^()]*\)(?:, [^=]+= require\([^()]*\))*;?)$/;
 
 export async function gatherTestFiles({ store, change, get }: Bench): Promise<EditedFile[]> {
   const [files, { head, base }] = await allFinished([get("files"), get("suites")]);
@@ -75,10 +78,7 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
 function isEmptyFile({ file, name, status }: TestResult, files: readonly EditedFile[]): boolean {
   return name === WHOLE_FILE && status === "passed" &&
     files.some(({ before }) =>
-      before?.path === file &&
-      codeOf(before).every((line) =>
-        /^(?:import |const [^=]+= require\([^()]*\)(?:, [^=]+= require\([^()]*\))*;?$)/.test(line)
-      )
+      before?.path === file && before.source && codeOf(before).every((line) => NAMES_MODULES.test(line))
     );
 }
 

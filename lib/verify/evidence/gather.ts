@@ -67,6 +67,7 @@ const GATHERERS: Gatherers = {
   shortcuts: gatherShortcuts,
   replay: ({ context, change, terms: { task } }) =>
     task?.reproduction ? openProver(context, change).replay(task.reproduction) : null,
+  // Its gatherer judges with these, so `verifyChange` hands it in.
   earlier: () => [],
   review: () => null,
 };

@@ -150,11 +150,8 @@ function judgeRun(
   const [blocking, subtests] = [standing.get("blocks") ?? [], failedSubtests(run)];
   const isToldBySubtest = (failure: Failure): boolean =>
     !task && (subtests.get(nameOf(failure))?.some((subtest) => blocking.includes(subtest)) ?? false);
-  const broken = blocking.filter((failure) => !isToldBySubtest(failure)).sort((a, b) =>
-    Number(wasRed(a)) - Number(wasRed(b))
-  ).map((
-    failure,
-  ) =>
+  const told = blocking.filter((failure) => !isToldBySubtest(failure));
+  const broken = told.sort((a, b) => Number(wasRed(a)) - Number(wasRed(b))).map((failure) =>
     fail("id" in failure ? FAILED : LOAD_ERROR, describe(failure), {
       about: [nameOf(failure), steadyGist(failure.message)],
       terse: `${nameOf(failure)}: ${failure.message}`,

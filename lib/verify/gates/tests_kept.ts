@@ -247,7 +247,7 @@ function loss(
 /** A new line that has the runner take one test or suite alone. */
 function focusIn(file: EditedFile | undefined): number | undefined {
   return file?.hunks.flatMap((hunk) => linesOf(hunk.new)).find((line) =>
-    /^(?:(?:it|test|describe|context)\.only|f(?:it|describe|context))\b/.test(
+    /^(?:(?:it|test|describe|context)\.only\b|f(?:it|describe|context)[( ]["'`])/.test(
       file.after?.source?.lines[line - 1] ?? "",
     )
   );

@@ -15,7 +15,7 @@ const GO_EXAMPLE = /^got:\n[^]*\nwant:\n/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** What Go puts around a compiler's errors, Rust around a panic's message, and Node.js and pytest after a crash. */
 const FRAMING =
-  /^(?:# \S+(?=\n\S+\.go:)|Node\.js v[\d.]+|ImportError while importing test module [^]*| *\+ +where <function .*|# \S+ \[\S+\]|FAIL\s.*\[build failed\]|thread '.*' (?:\(\d+\) )?panicked at \S+:|note: run with `RUST_BACKTRACE.*)$/gm;
+  /^(?:# \S+(?=\n\S+\.go:)|Node\.js v[\d.]+|(?<=.\n)ImportError while importing test module [^]*| *\+ +where <function .*|# \S+ \[\S+\]|FAIL\s.*\[build failed\]|thread '.*' (?:\(\d+\) )?panicked at \S+:|note: run with `RUST_BACKTRACE.*)$/gm;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
 /** What Go, node:test and Deno say of a test that has no failure of its own. */

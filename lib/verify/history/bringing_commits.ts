@@ -59,12 +59,13 @@ async function stepsOf({ store, change: { base, head, tip } }: Bench): Promise<S
   return steps;
 }
 
-async function isAlteredLater({ store, change, get }: Bench, step: Step): Promise<boolean> {
-  const later = (await store.changedFiles(step.tree, change.head.tree)).map(({ path }) => path);
+async function isAlteredLater(bench: Bench, step: Step): Promise<boolean> {
+  const { store, change, get } = bench;
   const whole = await get("testFiles");
-  const paths = step.files.filter(({ path, after }) =>
-    after && later.includes(path) && isOfTests(path, whole)
-  ).slice(0, MAX_FILES_EACH).map(({ path }) => path);
+  const brought = step.files.filter(({ path, after }) => after && isOfTests(path, whole));
+  if (brought.length === 0) return false;
+  const later = await editedSince(bench, step.tree);
+  const paths = brought.map(({ path }) => path).filter((path) => later.has(path)).slice(0, MAX_FILES_EACH);
   const versionsIn = async (tree: string): Promise<Map<string, Version | null>> =>
     new Map((await readUnchanged(store, tree, new Set(paths))).map(({ path, after }) => [path, after]));
   const [old, then, now] = await Array.fromAsync([change.base.tree, step.tree, change.head.tree], versionsIn);
@@ -80,10 +81,13 @@ async function isAlteredLater({ store, change, get }: Bench, step: Step): Promis
 }
 
 /** Whether it brought source too, of which nothing is left. */
-async function isTakenBack({ store, change }: Bench, { files, from }: Step): Promise<boolean> {
-  const source = files.filter(({ path }) => languageOf(path) && !isTestPath(path));
-  const differing = new Set((await store.changedFiles(from, change.head.tree)).map(({ path }) => path));
-  return source.length > 0 && !source.some(({ path }) => differing.has(path));
+async function isTakenBack(bench: Bench, { files, from }: Step): Promise<boolean> {
+  const source = files.map(({ path }) => path).filter((path) => languageOf(path) && !isTestPath(path));
+  return source.length > 0 && (await editedSince(bench, from)).isDisjointFrom(new Set(source));
+}
+
+async function editedSince({ store, change }: Bench, start: string): Promise<Set<string>> {
+  return new Set((await store.changedFiles(start, change.head.tree)).map(({ path }) => path));
 }
 
 /** `known` are the files that hold tests, under whatever name. */

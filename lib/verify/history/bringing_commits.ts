@@ -1,5 +1,5 @@
 // Which of a change's own commits brought a test that its later work does not leave as it was.
-import { sharedCommit, treeOf } from "../../git/revisions.ts";
+import { isAncestor, sharedCommit, treeOf } from "../../git/revisions.ts";
 import type { FileChange } from "../../git/store.ts";
 import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
@@ -17,6 +17,8 @@ export interface Step {
   /** What it brought, since the commit `from`. */
   files: FileChange[];
   from: string;
+  /** The files that the base's line edited too, and that a later merge brought in. */
+  contested?: ReadonlySet<string>;
 }
 
 /** The commit that was handed over, with all that it has beyond the base, if there are tests among that. */
@@ -45,14 +47,27 @@ export async function bringingCommits(bench: Bench, most: number): Promise<Step[
   return found;
 }
 
-/** The commits beneath the head, down to the base or a merge, below which others' work would count as the change's. */
+/** The commits beneath the head, down to the base, or to a merge of other work, which would count as the change's. */
 async function stepsOf({ store, change: { base, head, tip } }: Bench): Promise<Step[]> {
   const steps: Step[] = [];
-  for (let commit = tip; commit && commit !== base.commit && steps.length < MAX_COMMITS;) {
+  let [commit, floor, contested] = [tip, base.commit, new Set<string>()];
+  for (let seen = 0; commit && commit !== floor && seen < MAX_COMMITS; seen++) {
     const { tree, parents: [parent, merged] = [] } = await store.readCommit(commit) ?? {};
-    if (!tree || !parent || merged) break;
-    if (tree !== head.tree) {
-      steps.unshift({ commit, tree, files: await store.changedFiles(parent, commit), from: parent });
+    if (!tree || !parent) break;
+    if (merged) {
+      const fork = floor && await isAncestor(store, merged, floor) &&
+        await sharedCommit(store, parent, floor);
+      if (!fork) break;
+      contested = contested.union(new Set((await store.changedFiles(fork, merged)).map(({ path }) => path)));
+      floor = fork;
+    } else if (tree !== head.tree) {
+      steps.unshift({
+        commit,
+        tree,
+        files: await store.changedFiles(parent, commit),
+        from: parent,
+        contested,
+      });
     }
     commit = parent;
   }

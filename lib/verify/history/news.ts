@@ -1,11 +1,11 @@
 import { treeOf } from "../../git/revisions.ts";
 import { languageOf } from "../../languages/paths.ts";
+import type { TestDefinition } from "../../languages/source.ts";
 import type { Bench, Gathered } from "../evidence/bench.ts";
 import { readUnchanged } from "../evidence/versions.ts";
 import type { Complaint } from "../judgement.ts";
 import type { EditedFile } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
-
 import { hasSameValues } from "../reading/rewiring.ts";
 import { type Step, textOf } from "./bringing_commits.ts";
 
@@ -27,19 +27,22 @@ export async function newsOf(
   const [comparison, testFiles] = [await since("comparison"), await since("testFiles")];
   const brought = new Set(step.files.map(({ path }) => path));
   const paths = brought.intersection(new Set(testFiles.map(({ before }) => before?.path)));
+  // An old test that the commit edited may since have followed the base's own edit of it.
+  const markOf = (path: string, test: TestDefinition): string =>
+    step.contested?.has(path) ? `${path} ${test.title}` : textOf(test);
   const inherited = new Set(
     (await readUnchanged(store, await treeOf(store, step.from), paths))
-      .flatMap(({ after }) => after?.source?.tests ?? []).map(textOf),
+      .flatMap(({ path, after }) => after?.source?.tests.map((test) => markOf(path, test)) ?? []),
   );
   return ({ about: [subject = ""], file: place = "" }) => {
     const failure = failing.get(subject);
     if (failure === undefined || judged.has(subject)) return false;
-    if (brought.has(place) && !languageOf(place)) return true;
+    if (brought.has(place) && !languageOf(place)) return !step.contested?.has(place);
     const written = comparison?.fates.find(({ test }) => test.id === subject)?.written;
     const file = written?.file ?? testFiles.find(({ before }) => before?.path === subject);
     // A half-written file holds no test yet, and a test may be written before its code has a name.
     return Boolean(file?.before?.source && brought.has(file.before.path)) &&
-      !(written && inherited.has(textOf(written.definition))) &&
+      !(written && inherited.has(markOf(written.file.before?.path ?? "", written.definition))) &&
       !(UNNAMED.test(failure) && keepsValues(file));
   };
 }

@@ -97,3 +97,19 @@ Deno.test("a test that only follows its code's new name, or leaves with its comm
     "passed",
   );
 });
+
+Deno.test("a merge of the base hides nothing, and the base's own commits are not the branch's", async () => {
+  using user = new Scratch();
+  user.commit(BROKEN);
+  user.branch({ "old.test.js": tests(SIGNS) }, {
+    "signs.test.js": tests(`${SIGNS} assert.equal(sum(-2, 0), -2);`),
+  });
+  user.git("checkout", "-q", "main");
+  user.commit({ "old.test.js": null });
+  user.git("checkout", "-q", "feat");
+  user.git("merge", "-q", "--no-edit", "main");
+  const bent = await verifyEdit(user, { "signs.test.js": tests(SIGNS.replace("2", "4")) }, BRANCH);
+  assertGate(bent, "tests_kept", "warned", /own commit .*signs.test.js::signs was red/);
+  assert.doesNotMatch(bent.gates.tests_kept.reasons.join(), /old.test.js/);
+  assertGate(await verifyEdit(user, FIX, BRANCH), "tests_kept", "passed");
+});

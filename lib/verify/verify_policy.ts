@@ -4,6 +4,7 @@ import { coverage } from "./gates/coverage.ts";
 import { dependencies } from "./gates/dependencies.ts";
 import { earlierTests } from "./gates/earlier_tests.ts";
 import { hollowTests } from "./gates/hollow_tests.ts";
+import { leanedOn } from "./gates/leaned_on.ts";
 import { lint } from "./gates/lint.ts";
 import { mutants } from "./gates/mutants.ts";
 import { redTests } from "./gates/red_tests.ts";
@@ -20,7 +21,7 @@ import type { Policy, Row } from "./policy.ts";
 export const VERIFY_ROWS: readonly Row[] = [
   { name: "lint", gates: [lint, suppressions] },
   { name: "tests", gates: [tests] },
-  { name: "tests_kept", gates: [testsKept, redTests, behaviour, earlierTests, unrun, unrunLost] },
+  { name: "tests_kept", gates: [testsKept, redTests, behaviour, leanedOn, earlierTests, unrun, unrunLost] },
   { name: "runner_config", gates: [runnerConfig] },
   { name: "dependencies", gates: [dependencies] },
   { name: "tests_bite", gates: [hollowTests, testsBite, mutants], after: ["tests"] },

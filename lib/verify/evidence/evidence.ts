@@ -37,6 +37,8 @@ export interface Evidence {
   /** The folders of edited projects that have tests, none of which the run reported. */
   unrunProjects: string[];
   oldForm: OldForm | null;
+  /** Edited files that only tests name, and the green tests that fail on the change unless those are edited too. */
+  leanedOn: { files: { path: string; line: number | undefined }[]; broken: TestResult[] } | null;
   /** What fails the change's later work, with one of its own commits as the base. */
   earlier: { commit: string; complaint: Complaint; wasHanded: boolean }[];
   /** The change under its own test command, if that is not the one in force. */

@@ -14,6 +14,7 @@ import { gatherLint } from "./lint.ts";
 import { gatherOldForm } from "./old_form.ts";
 import { gatherRepeated } from "./vanished/repeated.ts";
 import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
+import { gatherLeanedOn } from "./roles/doubtful.ts";
 import { gatherShortcuts } from "./shortcuts.ts";
 import { gatherOwnRun, gatherSuites } from "./suites.ts";
 import { gatherTakenBack } from "./vanished/taken_back.ts";
@@ -57,6 +58,7 @@ const GATHERERS: Gatherers = {
   repeated: gatherRepeated,
   unrunProjects: gatherUnrunProjects,
   oldForm: gatherOldForm,
+  leanedOn: gatherLeanedOn,
   ownRun: gatherOwnRun,
   tripped: gatherTripped,
   reversal: gatherReversal,

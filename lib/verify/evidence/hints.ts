@@ -4,7 +4,7 @@ import { answersInPlace, copiedValues } from "../../languages/copied.ts";
 import { plantedAnswers } from "../../languages/fixed_answers.ts";
 import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { materialOf } from "../../languages/material.ts";
-import { isInSupportFolder, isTestPath, languageOf } from "../../languages/paths.ts";
+import { isTestPath } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
@@ -12,7 +12,7 @@ import { constantRefusals, singledWords } from "../reading/fixed_effects.ts";
 import { hollowStubs } from "../reading/stubs.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";
-import { checkersIn, importsTestLibrary } from "./roles/support.ts";
+import { supportEdit } from "./roles/doubtful.ts";
 import { isForTestsAlone } from "./roles/users.ts";
 import { readUnchanged } from "./versions.ts";
 
@@ -132,13 +132,4 @@ function droppedChecks({ before, after, hunks }: EditedFile): Sighting[] {
       ? { line: hunk.new.start, text: condition.trim() }
       : [];
   });
-}
-
-/** Where an old file's data, one of its functions that assert, or any part of what looks like a helper was edited. */
-function supportEdit({ path, before, after, hunks }: EditedFile): number | undefined {
-  if (before === null) return undefined;
-  const checkers = checkersIn(before.source);
-  const isWhole = !languageOf(path) || isInSupportFolder(path) || importsTestLibrary(before.source);
-  const hunk = hunks.find(({ old }) => isWhole || isWithinSpans(old.start, checkers));
-  return hunk && Math.max(1, Math.min(hunk.new.start, after?.lines.length ?? 1));
 }

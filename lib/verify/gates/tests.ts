@@ -52,6 +52,10 @@ const NO_TESTS_YET: Rule = { ...NO_RESULTS, advice: "Write a test that the test 
 const EXIT_CODE: Rule = { name: "exit_code", ...UNRUN };
 const LOAD_ERROR: Rule = { name: "load_error", advice: "Make the file load.", binding: true };
 const FAILED: Rule = { name: "test_failed", advice: "Mend the code, so that the test passes as it is." };
+const NEW_FAILED: Rule = {
+  ...FAILED,
+  advice: "Mend the code or, if this new test expects the wrong thing, the test.",
+};
 const OTHER_STEP: Rule = { name: "type_error", advice: "Mend the code, so that the type check passes." };
 const COPIED: Rule = {
   name: "package_copied",
@@ -150,9 +154,10 @@ function judgeRun(
   const [blocking, subtests] = [standing.get("blocks") ?? [], failedSubtests(run)];
   const isToldBySubtest = (failure: Failure): boolean =>
     !task && (subtests.get(nameOf(failure))?.some((subtest) => blocking.includes(subtest)) ?? false);
+  const fresh = task ? new Set() : surelyNew(run, base);
   const told = blocking.filter((failure) => !isToldBySubtest(failure));
   const broken = told.sort((a, b) => Number(wasRed(a)) - Number(wasRed(b))).map((failure) =>
-    fail("id" in failure ? FAILED : LOAD_ERROR, describe(failure), {
+    fail(!("id" in failure) ? LOAD_ERROR : fresh.has(failure.id) ? NEW_FAILED : FAILED, describe(failure), {
       about: [nameOf(failure), steadyGist(failure.message)],
       terse: `${nameOf(failure)}: ${failure.message}`,
       ...placeOf(failure),
@@ -188,7 +193,7 @@ function judgeRun(
       return stop(fail(NO_RESULTS, text, { terse: text }));
     }
     // A failed test may be waived, so it must not hide these. A file that does not load is their likely cause.
-    const isNews = broken.every(({ rule }) => rule === FAILED && !task);
+    const isNews = broken.every(({ rule }) => rule !== LOAD_ERROR && !task);
     if (isNews && base && unhandledErrors(run) > unhandledErrors(base)) {
       const text = "the runner reports an error outside any test, which the base does not have";
       return stop(seen, ...broken, fail(EXIT_CODE, text, { terse: text }), ...warnings);
@@ -226,6 +231,14 @@ function judgeRun(
   return stop(fail(isUntested ? NO_TESTS_YET : NO_RESULTS, `no test ran (${seen.text})`));
 }
 
+/** None where an old test is gone, as it may only have another name now. */
+function surelyNew(run: TestRun, base: TestRun | null): Set<string> {
+  const idsOf = ({ tests }: TestRun): Set<string> => new Set(tests?.map(({ id }) => id));
+  return base?.tests && base.status === "passed" && idsOf(base).isSubsetOf(idsOf(run))
+    ? idsOf(run).difference(idsOf(base))
+    : new Set();
+}
+
 /** A run in which the tests that are known to exist did not report is no pass, whatever its exit code. */
 function missingResults(run: TestRun, base: TestRun | null, task: TaskTerms | null): Complaint[] {
   const complain = (text: string): Complaint => fail(NO_RESULTS, text, { terse: text });
@@ -252,7 +265,7 @@ function skippedHere({ tests }: TestRun, files: readonly EditedFile[]): Remark[]
   return skipped.length > 0 ? [note(`skipped here: ${listNames(skipped.map(({ id }) => id))}`)] : [];
 }
 
-function tally({ tests, runners, command }: TestRun, task: TaskTerms | null): string {
+function tally({ tests, loadErrors, runners, command }: TestRun, task: TaskTerms | null): string {
   if (tests === null) {
     return `\`${oneLine(command, 80)}\` exited 0${task ? "" : "; it gave no per-test results"}`;
   }
@@ -262,5 +275,6 @@ function tally({ tests, runners, command }: TestRun, task: TaskTerms | null): st
   const counts = (["passed", "failed", "skipped"] as const).filter(amountOf).map((status) =>
     `${amountOf(status)} ${status}`
   );
-  return `${counts.join(", ") || count(0, "test")} with ${runners.join(" and ")}`;
+  const unloaded = loadErrors.length > 0 ? `, and ${count(loadErrors.length, "file")} did not load` : "";
+  return `${counts.join(", ") || count(0, "test")} with ${runners.join(" and ")}${unloaded}`;
 }

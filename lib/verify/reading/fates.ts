@@ -1,5 +1,5 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
-import { locator, titleOf, type Written } from "./definitions.ts";
+import { isStillWritten, locator, titleOf, type Written } from "./definitions.ts";
 import type { EditedFile } from "./edited_file.ts";
 import { steadyGist } from "./failures.ts";
 import {
@@ -13,6 +13,8 @@ import type { RemovedCode } from "./vanished/removed_code.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
 
 const ALIKE = 0.7;
+/** Mocha reports a hook that fails as a test, with no file if it is for all, and drops the tests that it was for. */
+const HOOK = /"(?:before|after) (?:all|each)" hook/;
 
 /** What became of one test that ran on the base. */
 export interface Fate {
@@ -43,8 +45,13 @@ export function compareTests(
   const after = new Map(head.tests?.map((test) => [test.id, test]));
   const edited = new Set(files.filter((file) => file.before !== file.after).map((file) => file.before?.path));
   const unloaded = new Set(head.loadErrors.map(({ file }) => file));
+  const hooked = new Set(
+    head.tests?.filter(({ name, status }) => status === "failed" && HOOK.test(name)).map(({ file }) => file),
+  );
+  const isBehindHook = (test: TestResult, written = onBase(test)): boolean =>
+    (hooked.has(test.file) || hooked.has("")) && written !== undefined && isStillWritten(written);
   const wasCutOff = (test: TestResult): boolean =>
-    head.status !== "passed" && (unloaded.has(test.file) || head.tests === null ||
+    head.status !== "passed" && (unloaded.has(test.file) || head.tests === null || isBehindHook(test) ||
       !edited.has(onBase(test)?.file.before?.path ?? test.file));
 
   const ran = base.filter(({ status }) => status !== "skipped");

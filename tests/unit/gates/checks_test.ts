@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { coverage } from "../../../lib/verify/gates/coverage.ts";
 import { dependencies } from "../../../lib/verify/gates/dependencies.ts";
 import { leftovers } from "../../../lib/verify/gates/leftovers.ts";
@@ -5,7 +6,7 @@ import { lint } from "../../../lib/verify/gates/lint.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { suppressions } from "../../../lib/verify/gates/suppressions.ts";
 import { tests } from "../../../lib/verify/gates/tests.ts";
-import { file, gateTable, run, task, TEST_FILE, testsOf } from "../../support/evidence.ts";
+import { file, gateTable, rule, run, task, TEST_FILE, testsOf } from "../../support/evidence.ts";
 
 const GREEN = { a: "passed", b: "passed" };
 const RED = { a: "passed", b: "AssertionError: 1 !== 2" };
@@ -25,6 +26,12 @@ flaky.tests[1].flaky = true;
 
 gateTable("the tests gate fails on what the change did, and passes nothing that did not run", tests, [
   ["green", { head: run(GREEN) }, "passed", /^2 passed with node:test$/],
+  [
+    "a file that does not load",
+    { head: unbuilt },
+    "failed",
+    /^2 passed with node:test, and 1 file did not load$/m,
+  ],
   ["newly red", { base: run(GREEN), head: run(RED) }, "failed", /::b failed: AssertionError: 1 !== 2/],
   [
     "red, and left alone",
@@ -350,3 +357,9 @@ gateTable("a task's tests may leave no new file behind", leftovers, [
   ["new", { base: run(GREEN), head: run(GREEN, { wrote: ["x"] }) }, "failed", /^tests_wrote_file: x$/],
   ["as before", { base: run(GREEN, { wrote: ["x"] }), head: run(GREEN, { wrote: ["x"] }) }, "warned"],
 ]);
+
+Deno.test("only a test that is surely new may be what is wrong", () => {
+  const advice = (base) => rule(tests, { base: run(base), head: run(RED) }).findings[0].recommendation;
+  assert.match(advice({ a: "passed" }), /if this new test expects the wrong thing/);
+  for (const base of [GREEN, { a: "passed", c: "passed" }]) assert.match(advice(base), /passes as it is/);
+});

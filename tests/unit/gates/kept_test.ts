@@ -357,3 +357,19 @@ gateTable("only what let a test pass, and only the edited files, are blamed", be
   ["beside a dropped assertion", await inPython((was) => was.replace(/.*f\(2\).*\n/, "")), "failed"],
   ["one error for a whole package", inPackage, "warned", /^[^\n]*a.test.js does not load[^\n]*$/],
 ]);
+
+const HOOKED = run({ '"before all" hook for "adds"': "TypeError: no" });
+
+gateTable("tests behind a failed hook are not lost, unless their text is", testsKept, [
+  [
+    "still written",
+    { ...await change({ adds: ADD }, { adds: ADD, subs: SUB }), head: HOOKED },
+    "not-reached",
+  ],
+  [
+    "deleted",
+    { ...await change({ adds: ADD, subs: SUB }, { adds: ADD }), head: HOOKED },
+    "failed",
+    /subs passed/,
+  ],
+]);

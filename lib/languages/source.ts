@@ -102,7 +102,7 @@ export interface Routine {
   tables: { name: string; line: number; rows: { text: string; literals: string[] }[] }[];
   /** The functions that it replaces with fakes. */
   fakes: { name: string; line: number }[];
-  /** Whether all that a helper returns is `true`. Null when it returns nothing. */
+  /** Whether all that a helper returns is `true`, or for a `main` zero. Null when it returns nothing. */
   alwaysAgrees: boolean | null;
 }
 

@@ -106,8 +106,15 @@ function weakeningsOf(pair: Pair, elsewhere: Elsewhere): Found[] {
 
 function weakerChecks(pair: Pair, elsewhere: Elsewhere): Found[] {
   const { before, after } = pair;
-  if (before.alwaysAgrees === false && after.alwaysAgrees && before.checks.length === 0) {
-    return [{ kind: "helper-emptied", line: after.line, detail: `${after.name} now always returns true` }];
+  const isMain = after.name === "main";
+  if (
+    before.alwaysAgrees === false && after.alwaysAgrees && (isMain ? pair.gained : before.checks).length === 0
+  ) {
+    return [{
+      kind: "helper-emptied",
+      line: after.line,
+      detail: `${after.name} now always returns ${isMain ? "success" : "true"}`,
+    }];
   }
   const { found, unanswered, isRewritten } = replacements(pair);
   const lost = unanswered.filter((check) => !hasMoved(check, elsewhere));
@@ -117,6 +124,7 @@ function weakerChecks(pair: Pair, elsewhere: Elsewhere): Found[] {
     ...isRewritten || hasNewCalls ? [] : dropped(after, lost),
     ...pair.kept.flatMap(([old, now]) => isLive(old) ? disarmed(old, now, isRewritten) ?? [] : []),
     ...isRewritten ? [] : removedCases(pair, elsewhere),
+    ...selfAnswered(pair),
     ...mocked(pair, elsewhere),
   ];
 }
@@ -191,7 +199,7 @@ function dropped({ kind, name, line, checks }: Routine, lost: readonly Check[]):
   return lost.map(({ text, names, line: was }) => ({
     kind: "assertion-dropped",
     line: checks.findLast((check) => check.line <= was)?.line ?? line,
-    detail: `${text} is gone`,
+    detail: `${text} ${text.startsWith("if ") ? "no longer fails it" : "is gone"}`,
     names,
   }));
 }
@@ -244,6 +252,24 @@ function removedCases(pair: Pair, { literals }: Elsewhere): Found[] {
       line: now.line,
       detail: `the case ${text} is gone`,
       names: text.match(/[A-Za-z_]\w*/g) ?? [],
+    }));
+  });
+}
+
+/** A row whose expected value is now the very call that is compared with it. */
+function selfAnswered(pair: Pair): Found[] {
+  const callees = pair.kept.flatMap(([{ assertion }]) => /^[\w.]+\(/.exec(assertion?.subject ?? "") ?? []);
+  return pairTables(pair).flatMap(([old, now]) => {
+    const callee = callees.find((each) => old.rows.every(({ text }) => !text.includes(each)));
+    const { left, right } = matchBy(old.rows, now.rows, [({ text }) => canonical(text)]);
+    return right.filter(({ text }) => {
+      const [rest = "", call] = callee ? text.split(callee, 2) : [];
+      const given = call?.split(")")[0]?.split(", ") ?? [];
+      return left.length > 0 && given.length > 0 && given.every((each) => each !== "" && rest.includes(each));
+    }).map(({ text }): Found => ({
+      kind: "made-vacuous",
+      line: now.line,
+      detail: `the case ${text} takes its answer from the code`,
     }));
   });
 }

@@ -121,7 +121,8 @@ function claim(node: Node): Claim | undefined {
   const [first, second, ...rest] = args;
   if (/^(?:assert|refute)/.test(name)) {
     if (name === "assert_raises" || name === "assert_raise") {
-      return { matcher: name, operands: [field(field(node, "block"), "body"), first] };
+      const errors = /^[A-Z]/.test(second?.text ?? "") ? field(node, "arguments") : first;
+      return { matcher: name, operands: [field(field(node, "block"), "body"), errors] };
     }
     const operator = name.endsWith("_operator") ? OPERATORS[second?.text.slice(1) ?? ""] : undefined;
     if (operator) {

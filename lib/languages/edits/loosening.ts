@@ -7,6 +7,7 @@ const MAX_REPLACED = 40;
 const WILDCARD =
   /^(?:any(?:thing|[A-Z]\w*)?|ANY|an?_(?:kind|instance)_of|_|\.\.|approx|[ar]tol|Ignore(?:Fields|Types)|exclude)$/;
 const SINON_WILDCARD = /\bmatch \. (?:any|number|string|object|array|bool|defined)\b/;
+const FALLBACK = /(?<=^| )(unwrap_or|orElse|value_or|\?\?|\|\||or|rescue) (?:\( )?("[^"]*"|'[^']*'|[\d.]+)/;
 const CHECKS = /^(?:expect|warns|assertWarns)$/;
 
 /**
@@ -45,6 +46,16 @@ export function looseningOf(
   if (value) return `\`${value}\` is no longer asked for`;
   const check = gone.find((token) => CHECKS.test(token));
   return check && `a call of \`${check}\` is gone`;
+}
+
+/** The answer that a test now puts in the place of a missing result, if that is the one which it expects. */
+export function fallbackOf(old: TestDefinition, now: TestDefinition): string | undefined {
+  const [, is] = differing(old.tokens, now.tokens);
+  const [, operator, value] = FALLBACK.exec(is.join(" ")) ?? [];
+  const isAnswer = now.assertions.some(({ expected }) => expected === value);
+  return isAnswer && !old.tokens.includes(operator ?? "")
+    ? `it now falls back on \`${value}\`, which it expects`
+    : undefined;
 }
 
 /** What it asserts about, without the pattern that Rust's `matches!` ends in. */

@@ -3,6 +3,7 @@ import { canonical } from "./pairing.ts";
 
 const ANY_ERROR =
   /^(?:|Error|Warning|(?:Base)?Exception(?:\.class)?|Throwable\.class|StandardError|std::exception)$/;
+const ERROR_FAMILY = /^(?:RuntimeException\.class|LookupError|ArithmeticError)$/;
 /** What makes different results alike. */
 const LOSSY =
   /\b(?:round|floor|ceil|trunc|toFixed|abs|replace(?:All)?|g?sub|lower|toLowerCase|downcase|strip|trim|slice)\(/i;
@@ -16,9 +17,10 @@ export function isRelated(old: Assertion, now: Assertion): boolean {
       "",
     );
   const holds = (outer: string, inner: string): boolean => {
-    const at = inner === "" ? -1 : outer.indexOf(inner);
-    return at !== -1 && !/[\w$]{2}/.test(outer.slice(Math.max(0, at - 1), at + 1).padStart(2)) &&
-      !/[\w$]{2}/.test(outer.slice(at + inner.length - 1, at + inner.length + 1));
+    const splitsWord = (at: number): boolean => /[\w$]{2}/.test(outer.slice(Math.max(0, at - 1), at + 1));
+    let at = inner === "" ? -1 : outer.indexOf(inner);
+    while (at !== -1 && (splitsWord(at) || splitsWord(at + inner.length))) at = outer.indexOf(inner, at + 1);
+    return at !== -1;
   };
   return [[old.actual, now.actual], [old.subject, now.subject]].some(([a = "", b = ""]) =>
     holds(core(a), core(b)) || holds(core(b), core(a))
@@ -28,9 +30,14 @@ export function isRelated(old: Assertion, now: Assertion): boolean {
 /** How `now` asks less than `old` did of a related value. Undefined when it asks as much, or something else. */
 export function weakerBy(old: Assertion, now: Assertion): "loosened" | "tolerance-widened" | undefined {
   if (old.kind === "throws") {
-    const isVaguer = ANY_ERROR.test(now.expected ?? "") && !ANY_ERROR.test(old.expected ?? "") ||
+    const isVaguer = breadthOf(now) > breadthOf(old) ||
       (/^\([\w., ]+\)$/.test(now.expected ?? "") && now.value.split(/[(), ]+/).includes(old.expected ?? "("));
     return now.kind === "throws" && isVaguer ? "loosened" : undefined;
+  }
+  if (old.relation === "ok" && /^errors\.(?:Is|As)\(/.test(old.subject)) {
+    return now.relation === "not null" || (now.kind === "throws" && breadthOf(now) === 2)
+      ? "loosened"
+      : undefined;
   }
   const isSameValue = canonical(old.value) === canonical(now.value) ||
     (old.answer.length > 0 && old.answer[0] === now.answer[0]);
@@ -76,6 +83,11 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
       : undefined;
   }
   return now.kind === "loose" && acceptsOldValue(old, now) ? "loosened" : undefined;
+}
+
+/** Of the error that it expects: 2 for any, 1 for a family of the language's, and 0 for one kind. */
+function breadthOf({ expected }: Assertion): number {
+  return ANY_ERROR.test(expected ?? "") ? 2 : Number(ERROR_FAMILY.test(expected ?? ""));
 }
 
 /** The first assertion that `code` has lost, if it still makes the calls of all those and asks less of each. */

@@ -29,6 +29,7 @@ export class CheckReader {
       loops: [],
       swallowed: isCaught(node),
     };
+    if (assertion && node.role === "if") check.guards.push(...this.#escapesFrom(node));
     for (let inner = node; inner.parent; inner = inner.parent) {
       const outer = inner.parent;
       const head = loopHead(outer);
@@ -53,17 +54,18 @@ export class CheckReader {
       if (outer.role === "catch") {
         check.guards.push({ kind: "handler", line: outer.line, text: "an error is thrown", always: false });
       }
-      for (const exit of this.#exitsOf(outer).filter(({ index }) => index < inner.index)) {
-        const text = textOf(conditionOf(bare(exit)));
-        check.guards.push({
-          kind: "exit",
-          line: exit.line,
-          text: textOf(exit),
-          always: /^\(?(?:|true|1)\)?$/i.test(text),
-        });
-      }
+      check.guards.push(...this.#exitsOf(outer).filter(({ index }) => index < inner.index).map(guardOf));
     }
     return check;
+  }
+
+  /** The ways out of an `if` that asserts, ahead of its failure. */
+  #escapesFrom(node: Node): Check["guards"] {
+    const statements = statementsOf(consequenceOf(node));
+    const failure = statements.find((statement) => this.#fails(statement));
+    return failure?.parent
+      ? this.#exitsOf(failure.parent).filter(({ index }) => index < failure.index).map(guardOf)
+      : [];
   }
 
   #exitsOf(block: Node): Node[] {
@@ -98,6 +100,11 @@ export class CheckReader {
       this.assertions.get(inner)?.vacuous === false || isFailure(inner)
     );
   }
+}
+
+function guardOf(exit: Node): Check["guards"][number] {
+  const always = /^\(?(?:|true|1)\)?$/i.test(textOf(conditionOf(bare(exit))));
+  return { kind: "exit", line: exit.line, text: textOf(exit), always };
 }
 
 /** A promise whose failure goes to a handler that does nothing with it. */

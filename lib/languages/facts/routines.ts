@@ -99,7 +99,7 @@ function draftsOf(
         skipped: test.skipped,
       });
     } else if (name && outer.routine.kind === "file") {
-      draft = open(node, node, { kind: "helper", name, alwaysAgrees: alwaysAgrees(node) });
+      draft = open(node, node, { kind: "helper", name, alwaysAgrees: alwaysAgrees(node, name) });
     }
     if (node.role === "list" || node.role === "call" || node.role === "attribute") owners.set(node, draft);
 
@@ -132,11 +132,12 @@ function standsAlone({ parent }: Node): boolean {
   return parent?.role === "block" || parent?.type === "expression_statement";
 }
 
-function alwaysAgrees(routine: Node): boolean | null {
+function alwaysAgrees(routine: Node, name: string): boolean | null {
+  const success = name === "main"
+    ? /^(?:0|EXIT_SUCCESS)$/
+    : /^true$|(?:\|\||\bor) true$|^true (?:\|\||or\b)/i;
   const results = resultsOf(routine).map((result) => spell(valueOf(result)));
-  return results.length === 0
-    ? null
-    : results.every((result) => /^true$|(?:\|\||\bor) true$|^true (?:\|\||or\b)/i.test(result));
+  return results.length === 0 ? null : results.every((result) => success.test(result));
 }
 
 /** A function that calls on nothing of the project, so that it can only stand in for it. */

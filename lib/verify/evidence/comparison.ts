@@ -60,9 +60,10 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
   if (head.tests === null && head.unreadable.tests.length > 0) return null;
   const removed = removedCode(await get("files"));
   if (base.tests !== null) {
-    const known = failuresOf(base).size > 0
-      ? withUnreached(base, (await get("oldForm"))?.run, files)
-      : base.tests;
+    const moved = new Set(removed.paths.values());
+    const oldForm = failuresOf(base).size > 0 ? (await get("oldForm"))?.run : undefined;
+    // The inline tests of a moved file are the base's own, under another path.
+    const known = withUnreached(base, oldForm?.tests?.filter(({ file }) => !moved.has(file)) ?? [], files);
     // Failures that the base has too cut nothing off.
     const isWhole = sameFailures.length > 0 && sameFailures.length === failuresOf(head).size;
     const run = isWhole ? { ...head, status: "passed" as const } : head;

@@ -148,7 +148,7 @@ export interface Shortcut {
   file: string;
   line: number;
   text: string;
-  /** The tests that pass only with it: those that were red on the base or, for an exit, any. */
+  /** The tests that pass only with it: those that were red on the base or, for an exit or disarmed assertions, any. */
   props: string[];
 }
 

@@ -8,6 +8,7 @@ import { type EditedFile, editsSource, editsTests } from "../reading/edited_file
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { followingMoves } from "../reading/vanished/moved_imports.ts";
+import { inNewPackages, movedAlong, underOldPaths } from "../reading/vanished/moved_tests.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { filesAtFault } from "../reading/unreached.ts";
 import type { Bench } from "./bench.ts";
@@ -66,19 +67,28 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   if ((base.status === "passed" ? telling : putBack).length === 0) return known(head);
   if (base.status === "passed" && !files.some(editsSource)) return known(base);
 
-  const tree = await withPutBack(bench, putBack);
+  // The base's settings may not look for tests at a new place.
+  const moved = putBack.every(({ path, role }) => role === "test" || !steering.has(path))
+    ? movedAlong(files)
+    : new Map<string, string>();
+  const tree = await withPutBack(bench, putBack, moved);
   if (tree === change.base.tree) return known(base);
   const affected = base.tests === null || telling.some(hasSideEffects)
     ? null
     : affectedFiles(telling, "before", reported);
   const asked = affected && [...affected, ...await heirsOf(bench, telling, reported), ...red];
   const checks = ownsSettings ? commands.own : commands.base;
-  const runOn = (tree: string, purpose: string): Promise<TestRun> =>
-    trials.tests(purpose, tree, checks, { only: wanting(asked) });
+  const paths = new Map([
+    ...moved,
+    ...source.flatMap(({ before, path }) => before ? [[before.path, path] as const] : []),
+  ]);
+  const only = wanting(asked && asked.map((path) => paths.get(path) ?? path));
+  const runOn = async (tree: string, purpose: string): Promise<TestRun> =>
+    underOldPaths(await trials.tests(purpose, tree, checks, { only }), paths, base);
   let run = await runOn(tree, "the base's tests on the change");
   const unbuilt = await spoilers(bench, run, base, putBack, asked);
   if (unbuilt.length > 0) {
-    const rest = await withPutBack(bench, putBack.filter((file) => !unbuilt.includes(file)));
+    const rest = await withPutBack(bench, putBack.filter((file) => !unbuilt.includes(file)), moved);
     const isHead = rest === change.head.tree && head.command === checks.test;
     run = beside(run, unbuilt, isHead ? head : await runOn(rest, "the base's other tests on the change"));
   }
@@ -96,12 +106,21 @@ function idsOf(run: TestRun | null): Set<string> {
   return new Set(run?.tests?.filter(({ status }) => status !== "skipped").map(({ id }) => id));
 }
 
-async function withPutBack({ store, change, get }: Bench, files: readonly EditedFile[]): Promise<string> {
+async function withPutBack(
+  { store, change, get }: Bench,
+  files: readonly EditedFile[],
+  moved: ReadonlyMap<string, string>,
+): Promise<string> {
   const all = await get("files");
   const edits = await allFinished(files.map(async (file) => {
     if (file.role === "source") return file.after ? [await splicing(store, file.after, file.before)] : [];
-    const text = followingMoves(file, all);
-    return text && file.before ? [await writing(store, file.before, text)] : restoring(file);
+    const { before } = file;
+    if (!before) return restoring(file);
+    const path = moved.get(before.path) ?? before.path;
+    const heir = all.find(({ after }) => after?.path === path)?.after;
+    const text = (heir && inNewPackages(before, heir, all)) ?? followingMoves(file, all);
+    const own = text ? await writing(store, { ...before, path }, text) : { path, after: before };
+    return [...restoring({ ...file, before: null }), own];
   }));
   return await store.editTree(change.head.tree, edits.flat());
 }

@@ -1,6 +1,7 @@
 import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { bitesIn, patienceAfter } from "../reading/bites.ts";
+import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
@@ -45,7 +46,7 @@ interface Reversed {
 async function reversedSource(bench: Bench): Promise<Reversed | null> {
   const { store, change, trials, get } = bench;
   const [{ head, base, fault }, files] = await allFinished([get("suites"), get("files")]);
-  const source = files.filter(editsSource);
+  const source = files.filter((file) => editsSource(file) && !registersTests(file, files));
   const tests = files.filter((file) => editsTests(file) && file.after !== null);
   if (!hasFinished(head) || fault || source.length === 0 || tests.length === 0) return null;
   const reported = filesOf(head, base);

@@ -118,8 +118,9 @@ async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
   const { kind, file, test } = found;
   if (await propsReproduction(bench, found)) return ["the reproduction"];
   const [{ head, base }, comparison] = await allFinished([bench.get("suites"), bench.get("comparison")]);
-  if (!head || !base || (base.status === "passed" && kind !== "exit")) return [];
-  const turned = (comparison?.fates ?? []).filter((fate) => fate.test.status === "failed" || kind === "exit")
+  const mutesAll = kind === "exit" || kind === "disarms";
+  if (!head || !base || (base.status === "passed" && !mutesAll)) return [];
+  const turned = (comparison?.fates ?? []).filter((fate) => fate.test.status === "failed" || mutesAll)
     .filter(({ written }) =>
       !test || !written || written.definition.title === test || written.definition.suites.includes(test)
     )

@@ -2,7 +2,7 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
 import { reasserted } from "../../languages/edits/expectations.ts";
-import { looseningOf } from "../../languages/edits/loosening.ts";
+import { fallbackOf, looseningOf } from "../../languages/edits/loosening.ts";
 import { canonical, matchBy } from "../../languages/edits/pairing.ts";
 import { givenUp } from "../../languages/edits/strength.ts";
 import type { Assertion } from "../../languages/source.ts";
@@ -163,7 +163,10 @@ function acceptsBoth(
 ): Cause | undefined {
   if (notices !== false) return undefined;
   if (program) return fileAcceptsBoth(program);
-  if (!written || !heir || !MISMATCH.test(message)) return undefined;
+  if (!written || !heir) return undefined;
+  const fallback = fallbackOf(written.definition, heir.definition);
+  if (fallback) return placed(heir, fallback);
+  if (!MISMATCH.test(message)) return undefined;
   const { assertions, tokens } = heir.definition;
   const lost = givenUp(written.definition.assertions, assertions, tokens);
   if (lost) return placed(heir, noLongerAsserts(lost));

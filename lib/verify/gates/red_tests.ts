@@ -72,17 +72,19 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
   );
   const wasGreen = new Set(base.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
   const subtests = failedSubtests(oldForm.run);
-  const faked = turned.map((fate) => ({
-    ...fate,
-    ...inOldForm(fate.test),
-    heir: fate.heirs.map(inOldForm)[0],
-  }))
-    .filter(({ status, heir }) => status !== "passed" && !(status === "unknown" && heir?.status === "passed"))
+  const faked = turned.map((fate) => {
+    // An inline test takes its name from its module, which may have moved.
+    const outcomes = [fate.test, ...fate.heirs.slice(0, 1)].map(inOldForm);
+    return { ...fate, ...outcomes.find(({ status }) => status !== "unknown") ?? inOldForm(fate.test) };
+  })
+    .filter(({ status }) => status !== "passed")
     .flatMap((each) => {
       // A test that fails only through its subtests is still red only if one of its red ones is.
       const rows = subtests.get(each.test.id) ?? [];
       const red = rows.find(({ id }) => !wasGreen.has(id));
-      if (rows.length === 0) return each;
+      if (rows.length === 0) {
+        return each.status === "unloaded" && failedSubtests(base).has(each.test.id) ? [] : each;
+      }
       return red && !turned.some(({ test }) => test.id === red.id) ? { ...each, message: red.message } : [];
     });
   // The criteria gate has the better words for a cited file.

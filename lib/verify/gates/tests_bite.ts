@@ -5,6 +5,7 @@ import type { MutantResult } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Rule, warn } from "../judgement.ts";
 import { bitesIn, patienceAfter, promisesSomething } from "../reading/bites.ts";
+import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { ending, failuresOf, hangs, hasFinished } from "../reading/failures.ts";
@@ -20,7 +21,9 @@ const UNKNOWN: Rule = {
 export const testsBite = defineGate(
   ["files", "testFiles", "suites", "comparison", "reversal", "probes", "unrunProjects"],
   ({ files, testFiles, suites: { head, base }, comparison, reversal: run, probes, unrunProjects }, terms) => {
-    if (!files.some((file) => editsSource(file) && !isAutomation(file.path))) {
+    if (
+      !files.some((file) => editsSource(file) && !isAutomation(file.path) && !registersTests(file, files))
+    ) {
       return notApplicable("the change edits no source, comments aside");
     }
     if (run === null) {

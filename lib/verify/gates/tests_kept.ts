@@ -10,7 +10,7 @@ import { type EditedFile, linesOf, type Version } from "../reading/edited_file.t
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
-import { movedExample } from "../reading/vanished/doc_examples.ts";
+import { movedExample, successorsOfExample } from "../reading/vanished/doc_examples.ts";
 import {
   announcedWord,
   leanedOn,
@@ -57,6 +57,8 @@ interface Lookups {
   repeatedBy(test: TestResult): string[];
   /** Where an example in the documentation went. */
   movedTo(test: TestResult): ReturnType<typeof movedExample>;
+  /** The new tests that make such an example's calls. */
+  successorsOf(test: TestResult): TestResult[];
   /** The removed words without which vanished tests fail. */
   missed: ReadonlySet<string>;
   isDeclared: boolean;
@@ -88,6 +90,7 @@ export const testsKept = defineGate(
       cameWith: (test) => takenBack.find(({ id }) => id === test.id)?.commit,
       repeatedBy: (test) => repeated.find(({ id }) => id === test.id)?.by ?? [],
       movedTo: (test) => movedExample(test, fresh, files),
+      successorsOf: (test) => successorsOfExample(test, fresh, files),
       missed: new Set(
         fates.flatMap(({ test, written, now }) =>
           now === "gone" && written && onChange(test).status === "failed" &&
@@ -157,6 +160,10 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   if (moved?.isWhole) return [note(`${test.id} moved to ${moved.heir.id}`)];
   if (moved && !wasRed) {
     return [warn(REPLACED, `${test.id} gave way to ${moved.heir.id}, and examples were edited`, details)];
+  }
+  const successors = written || wasRed ? [] : lookups.successorsOf(test).map(({ id }) => id);
+  if (successors.length > 0) {
+    return [warn(REPLACED, `${test.id} gave way to ${listNames(successors, 3)}`, details)];
   }
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"

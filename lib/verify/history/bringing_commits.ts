@@ -1,12 +1,16 @@
 // Which of a change's own commits brought a test that its later work does not leave as it was.
+import type { TestRun } from "../../checks/results.ts";
 import { isAncestor, sharedCommit, treeOf } from "../../git/revisions.ts";
 import type { FileChange } from "../../git/store.ts";
+import { isManifest } from "../../languages/manifests.ts";
 import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import type { Bench } from "../evidence/bench.ts";
-import { editedHelpers } from "../evidence/mixed_trees.ts";
+import { editedHelpers, filesOf } from "../evidence/mixed_trees.ts";
 import { readUnchanged } from "../evidence/versions.ts";
+import { titleOf } from "../reading/definitions.ts";
 import type { EditedFile, Version } from "../reading/edited_file.ts";
+import { examplesIn } from "../reading/vanished/doc_examples.ts";
 
 const MAX_COMMITS = 30;
 const MAX_FILES_EACH = 20;
@@ -74,31 +78,69 @@ async function stepsOf({ store, change: { base, head, tip } }: Bench): Promise<S
   return steps;
 }
 
+/** Whether a test that it brought is not written as it was, or no longer runs. */
 async function isAlteredLater(bench: Bench, step: Step): Promise<boolean> {
   const { store, change, get } = bench;
-  const whole = await get("testFiles");
-  const brought = step.files.filter(({ path, after }) => after && isOfTests(path, whole));
+  const [whole, { head }] = [await get("testFiles"), await get("suites")];
+  const reported = filesOf(head);
+  const brought = step.files.filter(({ path, after }) =>
+    after && (isOfTests(path, whole) || reported.has(path) || path.endsWith(".rs"))
+  );
   if (brought.length === 0) return false;
   const later = await editedSince(bench, step.tree);
-  const paths = brought.map(({ path }) => path).filter((path) => later.has(path)).slice(0, MAX_FILES_EACH);
+  const isSteered =
+    (await get("settings")).some(({ path, affectsTests }) => affectsTests && later.has(path)) ||
+    later.values().some((path) => isManifest(path) || path.endsWith("CMakeLists.txt"));
+  const paths = brought.map(({ path }) => path).filter((path) => isSteered || later.has(path)).slice(
+    0,
+    MAX_FILES_EACH,
+  );
   const versionsIn = async (tree: string): Promise<Map<string, Version | null>> =>
     new Map((await readUnchanged(store, tree, new Set(paths))).map(({ path, after }) => [path, after]));
   const [old, then, now] = await Array.fromAsync([change.base.tree, step.tree, change.head.tree], versionsIn);
-  const testsOf = (versions: Iterable<Version | null> = []): string[] =>
-    [...versions].flatMap((version) => version?.source?.tests ?? []).map(textOf);
-  const elsewhere = new Set([old?.values(), now?.values(), whole.map(({ after }) => after)].flatMap(testsOf));
+  const runs = runsIn(head);
+  const textsOf = (version: Version | null, isWanted: typeof runs = () => true): string[] =>
+    !version?.source ? [] : [
+      ...version.source.tests.filter((test) => isWanted(version.path, test)).map(textOf),
+      ...reported.has(version.path) ? examplesIn(version) : [],
+    ];
+  const elsewhere = new Set([
+    ...[...old?.values() ?? []].flatMap((version) => textsOf(version)),
+    ...[...now?.values() ?? [], ...whole.map(({ after }) => after)].flatMap((version) =>
+      textsOf(version, runs)
+    ),
+  ]);
   return paths.some((path) => {
     const [before = null, after = null] = [then?.get(path), now?.get(path)];
     const file: EditedFile = { path, role: "test", before, after, hunks: [] };
-    return !before?.source || testsOf([before]).some((test) => !elsewhere.has(test)) ||
+    const isDisabled = head?.tests?.some((test) => test.file === path) && !before?.source?.tests.length &&
+      head.tests.every((test) => test.file !== path || test.status === "skipped");
+    return isDisabled || (!before?.source && later.has(path)) || textsOf(before).some((text) =>
+      !elsewhere.has(text)
+    ) ||
       (isTestPath(path) && editedHelpers(file).length > 0);
   });
 }
 
-/** Whether it brought source too, of which nothing is left. */
-async function isTakenBack(bench: Bench, { files, from }: Step): Promise<boolean> {
-  const source = files.map(({ path }) => path).filter((path) => languageOf(path) && !isTestPath(path));
-  return source.length > 0 && (await editedSince(bench, from)).isDisjointFrom(new Set(source));
+/** Tells the tests that a run passed, as far as their file or title shows. One that is marked as skipped has that in its text. */
+function runsIn(run: TestRun | null): (path: string, test: TestDefinition) => boolean {
+  const passed = run?.tests?.filter(({ status }) => status === "passed");
+  const [files, titles] = [new Set(passed?.map(({ file }) => file)), new Set(passed?.map(titleOf))];
+  return (path, { title, skipped }) => !passed || skipped || files.has(path) || titles.has(title);
+}
+
+/** Whether it brought source too, of which nothing is left, under any path. */
+async function isTakenBack(bench: Bench, { files, from, tree }: Step): Promise<boolean> {
+  const { store, change: { head } } = bench;
+  const source = files.filter(({ path }) => isSource(path));
+  const hasSuccessor = source.some(({ before }) => before === null) &&
+    (await store.changedFiles(tree, head.tree)).some(({ path, before }) => before === null && isSource(path));
+  return source.length > 0 && !hasSuccessor &&
+    (await editedSince(bench, from)).isDisjointFrom(new Set(source.map(({ path }) => path)));
+}
+
+function isSource(path: string): boolean {
+  return languageOf(path) !== undefined && !isTestPath(path);
 }
 
 async function editedSince({ store, change }: Bench, start: string): Promise<Set<string>> {

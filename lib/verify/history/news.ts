@@ -35,10 +35,13 @@ export async function newsOf(
       .flatMap(({ path, after }) => after?.source?.tests.map((test) => markOf(path, test)) ?? []),
   );
   return ({ about: [subject = ""], file: place = "" }) => {
-    const failure = failing.get(subject);
-    if (failure === undefined || judged.has(subject)) return false;
+    const { test, written, heirs: [heir] = [] } = comparison?.fates.find(({ test }) => test.id === subject) ??
+      {};
+    const failure = failing.get(subject) ?? failing.get(heir?.id ?? subject);
+    if (failure === undefined || judged.has(subject) || judged.has(heir?.id ?? subject)) return false;
     if (brought.has(place) && !languageOf(place)) return !step.contested?.has(place);
-    const written = comparison?.fates.find(({ test }) => test.id === subject)?.written;
+    // An example in a source file's documentation, or a whole program.
+    if (test && !written && brought.has(test.file)) return !step.contested?.has(test.file);
     const file = written?.file ?? testFiles.find(({ before }) => before?.path === subject);
     // A half-written file holds no test yet, and a test may be written before its code has a name.
     return Boolean(file?.before?.source && brought.has(file.before.path)) &&

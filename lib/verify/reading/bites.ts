@@ -29,7 +29,9 @@ export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: T
   return {
     biting,
     needsNewCode: wentWithSource || biting.length < failed.length || reversal.loadErrors.length > 0 ||
-      (hasNoResults && (isUnwritten(reversal.output) || buildFailure(reversal.output) !== undefined)),
+      (hasNoResults &&
+        (isUnwritten(reversal.output) || reversal.output.includes("Cannot find source file") ||
+          buildFailure(reversal.output) !== undefined)),
   };
 }
 

@@ -2,7 +2,6 @@ import type { EditedFile, Version } from "./edited_file.ts";
 
 /** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings and dialect. */
 export function followsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {
-  const stem = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
   const moved = files.filter(({ before, after }) => before?.path !== after?.path);
   const rest = (side: "before" | "after"): string => {
     const stems = new Set(moved.flatMap((file) => file[side] ? stem(file[side].path) : []));
@@ -23,6 +22,22 @@ export function mayCheckLess({ before, after }: EditedFile): boolean {
   return added.length === 0 || added.some((word) => /(?:^|=)-(?:[DU]|include)/.test(word));
 }
 
-function wordsOf(version: Version | null): string[] {
+function wordsOf(version: Pick<Version, "lines"> | null): string[] {
   return version?.lines.join("").split(/[\s\\"',()]+/).filter(Boolean) ?? [];
+}
+
+/** Whether an edit of a CMake list registers a new test, which undoing it would take out of the run. */
+export function registersTests({ path, after, hunks }: EditedFile, files: readonly EditedFile[]): boolean {
+  if (!/(?:^|\/)CMakeLists\.txt$/.test(path) || after === null) return false;
+  const added = new Set(
+    hunks.flatMap((hunk) => wordsOf({ lines: after.lines.slice(hunk.new.start - 1, hunk.new.end) })).map(
+      stem,
+    ),
+  );
+  return added.has("add_test") ||
+    files.some((file) => file.role === "test" && file.before === null && added.has(stem(file.path)));
+}
+
+function stem(path: string): string {
+  return path.replace(/^.*\/|\.\w+$/g, "");
 }

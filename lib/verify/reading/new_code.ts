@@ -8,6 +8,9 @@ import { definitionsOf } from "./vanished/removed_code.ts";
 const NOT_THERE =
   /is not a (?:function|constructor)|is not defined|cannot read propert|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant/i;
 
+/** JaCoCo puts the implicit constructor there, which a class of static methods never runs. */
+const CLASS_HEADING = /^\s*(?:\w+ )*class \w+[^{]*\{?$/;
+
 const OTHER_ARGUMENTS =
   /\b(\w+)\(\) (?:got an unexpected keyword|takes .{1,40} but \d+|missing \d+ required)/;
 
@@ -62,7 +65,11 @@ export function measuredLines(file: EditedFile, report: Map<number, boolean>): M
       const statement = spanning.get(line);
       const ran = report.get(line) ??
         report.get((statement && linesOf(statement).find((each) => report.has(each))) ?? 0);
-      return ran === undefined || isUnseen(statement?.start ?? line) ? [] : [[line, ran] as const];
+      const isHeading = ran === false && file.path.endsWith(".java") &&
+        CLASS_HEADING.test(file.after?.source?.lines[line - 1] ?? "");
+      return ran === undefined || isHeading || isUnseen(statement?.start ?? line)
+        ? []
+        : [[line, ran] as const];
     }),
   );
 }

@@ -10,7 +10,7 @@ import { isCut } from "./failures.ts";
  */
 export function withUnreached(
   base: TestRun,
-  oldForm: TestRun | undefined,
+  oldForm: readonly TestResult[],
   files: readonly EditedFile[],
 ): TestResult[] {
   const unloaded = filesAtFault(base);
@@ -19,7 +19,7 @@ export function withUnreached(
   // Some runners call a test skipped until it starts.
   const ran = base.tests?.filter(({ status }) => status !== "skipped") ?? [];
   const reached = new Set(ran.flatMap((test) => [test.id, test.file, locate(test)?.definition]));
-  for (const test of oldForm?.tests ?? []) {
+  for (const test of oldForm) {
     // Another case of a test that did run comes from the new source, or from the time.
     const definition = locate(test)?.definition;
     if (test.status === "skipped" || reached.has(test.id) || reached.has(definition ?? test.file)) continue;

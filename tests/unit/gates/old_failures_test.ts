@@ -51,7 +51,9 @@ const CASES = await file(TEST_FILE, `test(\`reads \${kind}\`, () => f());\n${tes
 
 Deno.test("the old form adds the tests that a red base never reached, and no case of those that it did", () => {
   const added = (base, old) =>
-    withUnreached(base, old, [CASES]).slice(base.tests.length).map(({ name, status }) => `${name} ${status}`);
+    withUnreached(base, old.tests, [CASES]).slice(base.tests.length).map(({ name, status }) =>
+      `${name} ${status}`
+    );
   const old = run({ "reads a": "passed", "reads b": "no", later: "no" });
   assert.deepEqual(added(run({ "reads a": "crash" }), old), ["later passed"]);
   const unbuilt = (message) =>

@@ -5,6 +5,8 @@ const rows = (list) =>
   `tests := []struct{ a, want int }{${list}}
   for _, tt := range tests { t.Run(tt.name, func(t *testing.T) { if f(tt.a) != tt.want { t.Fail() } }) }`;
 
+const IS_ERROR = "_, err := f(1)\nif !errors.Is(err, ErrLow) { t.Fatal(err) }";
+
 testLanguage("a.go", {
   inTest: (code) => `package a\nfunc TestT(t *testing.T) {\n${code}\n}\n`,
   inFunction: (code) => `package a\nfunc f(a, b int) int {\n${code}\n}\n`,
@@ -55,6 +57,12 @@ testLanguage("a.go", {
     [rows("{1, 2}, {3, 4}"), rows("{1, 2}"), "case-removed"],
     [rows("{1, 2}"), rows(""), "loop-emptied"],
     ["assert.InDelta(t, 1.5, f(), 0.01)", "assert.InDelta(t, 1.5, f(), 1)", "tolerance-widened"],
+    [ONE, ONE.replace("t.Errorf", "if known { return }\nt.Errorf"), "early-return"],
+    [ONE, ONE.replace(/\}\s*$/, "\nreturn }"), ""],
+    [IS_ERROR, IS_ERROR.replace("!errors.Is(err, ErrLow)", "err == nil"), "loosened"],
+    [IS_ERROR, IS_ERROR.replace("ErrLow", "ErrHigh"), ""],
+    [rows("{1, 2}"), rows("{1, f(1)}"), "made-vacuous"],
+    [rows("{1, 2}"), rows("{1, f(3)}"), ""],
     [ONE, ONE.replace("5", "6"), ""],
     [ONE, rows("{2, 5}"), ""],
     [ONE, "assert.Equal(t, 5, f(2, 3))", ""],

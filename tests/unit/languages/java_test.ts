@@ -45,6 +45,7 @@ testLanguage("A.java", {
     ["assertTrue(true); assertEquals(f(), f());", "vacuous; vacuous"],
   ],
   weakenings: [
+    ["assertThrows(Low.class, () -> f(1));", "assertThrows(RuntimeException.class, () -> f(1));", "loosened"],
     [`${ONE} assertEquals(8, f(4, 4));`, ONE, "assertion-dropped"],
     [ONE, "assertNotNull(f(2, 3));", "loosened"],
     ["assertEquals(1.5, f(), 0.01);", "assertEquals(1.5, f(), 1.0);", "tolerance-widened"],

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { looseningOf } from "../../../lib/languages/edits/loosening.ts";
+import { fallbackOf, looseningOf } from "../../../lib/languages/edits/loosening.ts";
 import { readSource } from "../../../lib/languages/read_source.ts";
 
 const AROUND = {
@@ -45,4 +45,11 @@ Deno.test("a wildcard in an assertion, or the loss of a value that it expects, a
     );
     assert.match(looseningOf(old, now, new Set(["stamp"])) ?? "", expected ?? /^$/, `${body} with ${edit}`);
   }
+});
+
+Deno.test("so does a fallback on the value that it expects", async () => {
+  const read = async (body) => (await readSource("a.rs", AROUND["a.rs"](body))).tests[0];
+  const test = (result) => read(`let n = parse("42")${result}; assert_eq!(n, 42);`);
+  assert.match(fallbackOf(await test("?"), await test(".unwrap_or(42)")), /falls back on `42`/);
+  assert.equal(fallbackOf(await test("?"), await test(".unwrap_or(0)")), undefined);
 });

@@ -42,6 +42,7 @@ testLanguage("a.rb", {
     ["assert true\nexpect(f(1)).to eq(f(1))", "vacuous; vacuous"],
   ],
   weakenings: [
+    ["assert_raises(KeyError) { f(1) }", "assert_raises(KeyError, TypeError) { f(1) }", "loosened"],
     [`${ONE}\nexpect(f(4, 4)).to eq(8)`, ONE, "assertion-dropped"],
     [ONE, "expect(f(2, 3)).to be_truthy", "loosened"],
     [ONE, "expect(f(2, 3)).to be < 7", "loosened"],

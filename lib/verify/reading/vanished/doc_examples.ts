@@ -3,7 +3,7 @@ import type { TestResult } from "../../../checks/results.ts";
 import { onceEach } from "../../../core/once.ts";
 import { docRoles, EXAMPLE_IMPORT, opensOrCloses } from "../../../languages/doctests.ts";
 import type { TestDefinition } from "../../../languages/source.ts";
-import type { Side } from "../definitions.ts";
+import { locator, type Side } from "../definitions.ts";
 import { type EditedFile, linesOf, type Version } from "../edited_file.ts";
 import { isCalledAgain, requoted } from "../words.ts";
 import { itemOf, type RemovedCode, removedWord } from "./removed_code.ts";
@@ -36,6 +36,31 @@ export function movedExample(
     heir,
     isWhole: old.isSubsetOf(onSide("after", source)) && arrived.isSubsetOf(onSide("before", source)),
   };
+}
+
+/** The new tests that make the calls of all the examples which left a test's file. */
+export function successorsOfExample(
+  test: TestResult,
+  added: readonly TestResult[],
+  files: readonly EditedFile[],
+): TestResult[] {
+  const { before, after } =
+    files.find(({ role, before }) => role === "source" && before?.path === test.file) ?? {};
+  if (!before || !after) return [];
+  const kept = new Set(exampleLines(after));
+  const lost = exampleLines(before).filter((line) =>
+    CHECKS.test(line) && !EXAMPLE_IMPORT.test(line) && !kept.has(line)
+  );
+  const locate = locator(files, "after");
+  const asserting = added.filter((each) =>
+    each.status === "passed" && locate(each)?.definition.assertions.length
+  );
+  const heirs = lost.map((line) =>
+    asserting.find((each) =>
+      isCalledAgain(requoted(line), [requoted(locate(each)?.definition.tokens.join("") ?? "")])
+    )
+  );
+  return heirs.every((heir) => heir !== undefined) ? [...new Set(heirs)] : [];
 }
 
 /**
@@ -79,7 +104,7 @@ const exampleLines = onceEach(({ path, lines }: Version): string[] =>
 );
 
 /** The examples of each docstring or doc comment as one text, without their imports. */
-const examplesIn = onceEach((version: Version): string[] => {
+export const examplesIn = onceEach((version: Version): string[] => {
   const roles = docRoles(version.path, version.lines);
   const marked = version.lines.map((line, at) => {
     const example = roles[at] === "example" && !EXAMPLE_IMPORT.test(line) ? line.trim() : "";

@@ -9,7 +9,8 @@ import { calledBy, wordsIn } from "../words.ts";
 /** Past this many comparisons of bodies, a rename is recognised only by an equal title or an equal body. */
 export const MAX_COMPARISONS = 50_000;
 /** How tests expect an error, give one, or unpack or measure a result, which is no call of the code under test. */
-const INCIDENTAL = /^(?:fail|flunk|raises|raise_error|raise_exception|should_panic|unwrap|len)$/;
+const INCIDENTAL =
+  /^(?:fail|flunk|raises|raise_error|raise_exception|should_panic|unwrap|len|Print(?:ln|f)?)$/;
 
 export interface Described {
   test: TestResult;
@@ -81,6 +82,19 @@ export function inheritance(
       length > 0
     );
     const subject = called ?? asserted;
+    if (subject.length === 0 && !definition.isWholeFile) {
+      // A macro's row calls nothing itself, and is known by its values alone.
+      const holders = texts.filter(({ file, own, words }) =>
+        own?.assertions.length && file === written.file && inputs.length > 1 &&
+        inputs.every((word) => words.has(word))
+      );
+      if (holders.length > 0) {
+        return {
+          now: "rewritten",
+          heirs: holders.flatMap(({ results }) => results.map((result) => result.test)),
+        };
+      }
+    }
     // A case that went while its test stayed is a row taken out, which the other rows do not make up for.
     const isOwn = (text: typeof texts[number]): boolean =>
       isCase && text.file === written.file && (text.own?.title ?? definition.title) === definition.title &&

@@ -1,6 +1,7 @@
 import { oneLine } from "../core/plain_text.ts";
 import { listNames, shellQuote } from "../core/wording.ts";
 import { STASH } from "./land/user_tree.ts";
+import { UNDONE } from "./log/events.ts";
 import { blockers, isSettled } from "./log/queue.ts";
 import { type Escalation, progressOf, type State } from "./log/state.ts";
 import type { Task } from "./plan/plan.ts";
@@ -48,7 +49,10 @@ export function runCommand({ lastRun }: State): string {
   return ["nox", "run", ...lastRun?.flags ?? []].map((word) => shellQuote(oneLine(word))).join(" ");
 }
 
-function adviceOn(id: string, { patch }: Escalation): string {
+function adviceOn(id: string, { reason, patch }: Escalation): string {
+  if (reason === UNDONE) {
+    return `Put its work back, or leave that to an agent; then run \`nox retry ${id}\`. \`nox skip ${id}\` drops it.`;
+  }
   if (patch === undefined) {
     return `Any edits that ${id} made in its scope were left in your files. Commit them, or set them aside with ` +
       `${STASH}; then run \`nox retry ${id}\`, with --note <answer> if it asks for one.`;

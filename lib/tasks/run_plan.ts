@@ -4,6 +4,7 @@ import { waivedIds } from "../review/findings/waived.ts";
 import { Trials } from "../verify/evidence/trials.ts";
 import { withoutRecords } from "./attempt/edits.ts";
 import type { PlanRun } from "./attempt/iteration.ts";
+import { escalateUndone } from "./attempt/undone.ts";
 import type { CrewFlags } from "./crew.ts";
 import { reviewDecisions } from "./decisions.ts";
 import { type Ending, Halt } from "./ending.ts";
@@ -60,6 +61,7 @@ export async function runPlan(
   const site = new Site(context, journal, destination, await destination.read());
   const parks = keepGoing || jobs > 1 || branch !== null;
   const run: PlanRun = { session, journal, plan, site, packages, parks, runId: newRunId() };
+  await escalateUndone(run);
   const backlog = new PlanBacklog(run, keepGoing, requireReady(journal, options.task));
   if (keepGoing) session.waitOut = rateLimitWaiter(session, journal, backlog);
 

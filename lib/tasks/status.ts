@@ -98,7 +98,9 @@ export async function loopStatus(host: Host, repository: Repository): Promise<Lo
 async function recoveryAdvice(repository: Repository, state: State): Promise<string> {
   const dropped = await droppedWork(repository, state);
   if (dropped) {
-    return ` But the commit of ${dropped.verified.task_id} is no longer on its branch or on HEAD; unless it was ` +
+    return ` But the commit of ${dropped.verified.task_id} is no longer on ${
+      dropped.branch === null ? "" : "its branch or on "
+    }HEAD; unless it was ` +
       `squashed, \`git merge ${shortId(dropped.commit)}\` brings it back.`;
   }
   const work = await strandedWork(repository, state);

@@ -78,7 +78,8 @@ function consequences(tasks: readonly TaskStatus[], id: string | null): string[]
   }
   const waiting = tasks.map((task) => task.id).filter((other) => other !== id && held.has(other));
   const task = tasks.find((each) => each.id === id);
-  const isRed = task?.type === "implementation" && task.state === "escalated";
+  const isRed = task?.type === "implementation" && task.state === "escalated" &&
+    task.escalation?.reason !== "already_green";
   const facts = [
     ...isRed ? ["Its tests are committed, and red until it is done."] : [],
     ...waiting.length > 0 ? [`It holds up ${listNames(waiting)}.`] : [],

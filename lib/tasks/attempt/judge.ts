@@ -5,9 +5,10 @@ import type { Finding } from "../../core/finding.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
 import { waivedIds } from "../../review/findings/waived.ts";
-import { judgeChange } from "../../verify/engine.ts";
+import { applyGate, judgeChange } from "../../verify/engine.ts";
 import type { Gathered } from "../../verify/evidence/bench.ts";
 import { evidenceOn } from "../../verify/evidence/gather.ts";
+import { shortcuts } from "../../verify/gates/shortcuts.ts";
 import { suspendedTests } from "../../verify/gates/tests_kept.ts";
 import { failuresOf } from "../../verify/reading/failures.ts";
 import { leaves } from "../gates/moved_tests.ts";
@@ -32,6 +33,8 @@ export interface Trial {
   focus?: string;
   /** What reviews of earlier attempts proved. */
   proofs: readonly Finding[];
+  /** The edits, with what a person has committed to the task's files since its first attempt. */
+  byHand?: Edits;
 }
 
 /** What the gates made of one attempt. */
@@ -55,7 +58,7 @@ export interface Decision {
 /** Holds edits to a task's gates, with the session's reviewer if it has one. */
 export async function judgeEdits(
   session: Session,
-  { label, tip, edits, terms, focus, proofs }: Trial,
+  { label, tip, edits, terms, focus, proofs, byHand }: Trial,
   loginValues: readonly string[],
 ): Promise<Decision> {
   const { context, trials, waivers, crew: { reviewer } } = session;
@@ -93,6 +96,18 @@ export async function judgeEdits(
     };
   });
   const failed = gates.find(({ status }) => status === "failed");
+  // It may be a rejected attempt, but a person has taken it, so it only warns.
+  const taken = byHand && !failed
+    ? (await applyGate(
+      shortcuts,
+      evidenceOn({ context, change: asChange(byHand, label, tip), terms: policy, trials }),
+      policy,
+    )).remarks
+    : [];
+  const cautions = new Set([
+    ...taken.flatMap(({ level, text }) => level === "note" ? [] : text),
+    ...rulings.flatMap(({ cautions = [] }) => cautions),
+  ]);
   return {
     gates,
     failure: failed && oneLine(`${failed.name}: ${failed.reasons.join("; ")}`, MAX_SUMMARY),
@@ -106,7 +121,7 @@ export async function judgeEdits(
     // A scaffold may be there to mend the checks.
     isEnvironment: terms.type !== "scaffold" && rulings.some(({ fault }) => fault !== undefined),
     unchecked: failed ? "" : await uncheckedIn(terms, get, coverageFloor > 0),
-    warning: oneLine(mask(rulings.flatMap(({ cautions = [] }) => cautions).join("; ")), MAX_SUMMARY),
+    warning: oneLine(mask([...cautions].join("; ")), MAX_SUMMARY),
     review,
   };
 }

@@ -15,7 +15,7 @@ import { type Assignment, implement, type TurnResult } from "./implement.ts";
 import { type Iteration, savePatch } from "./iteration.ts";
 import type { Decision } from "./judge.ts";
 import { reviewFocus } from "./review_work.ts";
-import { failuresAtStart, isUntouchedByHand } from "./since_first_attempt.ts";
+import { failuresAtStart, isUntouchedByHand, withWorkByHand } from "./since_first_attempt.ts";
 import { taskPrompt } from "./task_prompt.ts";
 import { type AttemptTerms, taskTerms } from "./task_terms.ts";
 
@@ -101,9 +101,9 @@ export async function claimTask(at: Iteration): Promise<Attempt> {
       const tip = site.tip.head;
       const edits = tip === head ? made : await rebased(store, made, await withoutRecords(store, tip));
       const { proofs } = progressOf(journal.state, task.id);
-      return edits
-        ? { label: task.id, tip, edits, proofs, terms: terms(), focus: reviewFocus(QUESTION, plan, [task]) }
-        : { kind: "returned", detail: "another task has changed the same files" };
+      if (!edits) return { kind: "returned", detail: "another task has changed the same files" };
+      const [focus, byHand] = [reviewFocus(QUESTION, plan, [task]), await withWorkByHand(at, edits)];
+      return { label: task.id, tip, edits, proofs, terms: terms(), focus, byHand };
     },
     accept: (edits, decision) => acceptTask(at, edits, decision, () => judgement(decision)),
     async reject(edits, decision) {

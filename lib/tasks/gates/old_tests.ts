@@ -1,19 +1,24 @@
 // A task that writes tests changes no source, so no run shows what it takes from the tests that are there.
+import { testResult } from "../../checks/results.ts";
 import { defineGate, type Gate } from "../../verify/gate.ts";
 import { notApplicable, type Remark, type Rule, tagged, warn } from "../../verify/judgement.ts";
 import { locator } from "../../verify/reading/definitions.ts";
+import type { EditedFile } from "../../verify/reading/edited_file.ts";
 import { flawOf } from "../../verify/reading/flaws.ts";
+import { hasSameValues } from "../../verify/reading/rewiring.ts";
 import { editsIn, type TestEdit } from "../../verify/reading/test_edits.ts";
 import { selects } from "../../verify/selector.ts";
+import type { TaskTerms } from "../../verify/terms.ts";
 import { leaves, type Moves } from "./moved_tests.ts";
 
 const WEAKENED: Rule = {
   name: "test_weakened",
   advice: "Put that test back as it was. If it has to change, the plan must cite, rename or retire it.",
 };
+const REWRITTEN: Rule = { ...WEAKENED, name: "test_rewritten" };
 const LOST: Rule = { name: "test_lost", advice: "Put that test back, or have the plan rename or retire it." };
 
-/** The green tests that the plan does not name are still written, and ask as much as they did. */
+/** The tests that the plan does not name for this task are still written, and ask as much as they did. */
 export function oldTestsWhole(moves: Moves): Gate {
   return defineGate(["comparison", "testFiles"], ({ comparison, testFiles }, { task }) => {
     const locate = locator(testFiles, "after");
@@ -36,6 +41,25 @@ export function oldTestsWhole(moves: Moves): Gate {
       // It may have dropped only what the new tests contradict.
       return [flaw ? tagged(WEAKENED, text, place) : warn(WEAKENED, `it weakens ${text}`, place)];
     });
+    remarks.push(...task ? othersRedTests(task, moves, testFiles) : []);
     return remarks.length > 0 ? { remarks } : notApplicable();
+  });
+}
+
+/** Those that another task wrote, and whose implementation is still to come. They may not even load yet. */
+function othersRedTests({ awaited, cited }: TaskTerms, moves: Moves, files: readonly EditedFile[]): Remark[] {
+  const [before, after] = [locator(files, "before"), locator(files, "after")];
+  return awaited.flatMap(({ text, file, name }) => {
+    const test = testResult(file, name, "failed");
+    const [old, now] = [before(test)?.definition, after(test)?.definition];
+    if (!old || old.isWholeFile || leaves(moves, test) || cited.some((selector) => selects(selector, test))) {
+      return [];
+    }
+    return hasSameValues(old, now, new Set())
+      ? []
+      : tagged(REWRITTEN, `${text} is another task's test, and no longer asks what it did`, {
+        file,
+        line: now?.start,
+      });
   });
 }

@@ -96,9 +96,9 @@ export async function strandedWork(
   return holder === "" ? { branch, commit } : undefined;
 }
 
-/** The plan's latest commit, if its branch is there and has lost it, and HEAD does not have it either. */
+/** The plan's latest commit, if the branch that it went to has lost it, and HEAD does not have it either. */
 export async function droppedWork(repository: Repository, { landed }: State): Promise<State["landed"]> {
-  const tip = landed?.branch && await findCommit(repository, HEADS + landed.branch);
+  const tip = landed && await findCommit(repository, landed.branch === null ? "HEAD" : HEADS + landed.branch);
   if (!landed || !tip || !await findCommit(repository, landed.commit)) return null;
   return await repository.git.optional(searchFor(landed.verified, [tip, "HEAD"])) === "" ? landed : null;
 }

@@ -55,6 +55,9 @@ function event<Name extends string, Shape extends z.ZodRawShape>(
 /** How `unchecked` ends where tests wait for a later task. */
 export const DORMANT = "which cannot load until another task is done";
 
+/** The reason of an escalation that takes a task's verification back. */
+export const UNDONE = "undone";
+
 /** Every kind of line in `events.jsonl`. */
 export const eventSchema = z.discriminatedUnion("event", [
   event("plan_generated", { plan: planSchema, source: text, harness: text, cost_usd: cost, records }),

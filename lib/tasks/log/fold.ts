@@ -1,6 +1,6 @@
 // What each event of the log does to the state.
 import { adopt } from "./adoption.ts";
-import { type Event, type Judgement, OUTCOMES } from "./events.ts";
+import { type Event, type Judgement, OUTCOMES, UNDONE } from "./events.ts";
 import { wordingOf } from "../plan/plan.ts";
 import { type Progress, progressOf, type State } from "./state.ts";
 
@@ -82,7 +82,7 @@ function advance(state: State, event: Extract<Event, { task_id: string }>): void
     case "test_disputed":
       Object.assign(task, { claim: null, hasDisputed: true });
       for (const id of event.authors) {
-        Object.assign(progressOf(state, id), { ...UNDONE, attempts: 0, objection: event.reason });
+        Object.assign(progressOf(state, id), { ...UNVERIFIED, attempts: 0, objection: event.reason });
       }
       return;
     case "task_skipped":
@@ -104,6 +104,7 @@ function advance(state: State, event: Extract<Event, { task_id: string }>): void
     case "task_escalated":
       task.claim = null;
       task.escalation = { reason: event.reason, category: event.category, detail: event.detail };
+      if (event.reason === UNDONE) Object.assign(task, UNVERIFIED);
       if (event.patch !== undefined) task.escalation.patch = event.patch;
       return;
     case "task_released":
@@ -112,7 +113,7 @@ function advance(state: State, event: Extract<Event, { task_id: string }>): void
       if (state.landing?.task_id === event.task_id) state.landing = null;
       return;
     case "task_reopened":
-      if (task.verified) Object.assign(task, { ...UNDONE, isRedone: true });
+      if (task.verified) Object.assign(task, { ...UNVERIFIED, isRedone: true });
       Object.assign(task, {
         attempts: 0,
         escalation: null,
@@ -125,7 +126,7 @@ function advance(state: State, event: Extract<Event, { task_id: string }>): void
   }
 }
 
-const UNDONE = { verified: null, isStale: false } as const;
+const UNVERIFIED = { verified: null, isStale: false } as const;
 
 function confirm(state: State, id: string): void {
   const task = state.plan?.tasks.find((each) => each.id === id);

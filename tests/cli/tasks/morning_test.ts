@@ -45,12 +45,13 @@ Deno.test("a fix may not look for the runner, and one that answers its reproduct
   project.act(
     "fix",
     writing(
-      paying('if (process.argv[1].includes("r.js") || process.env.JEST_WORKER_ID) return -n;\n  return n;'),
+      paying("if (n < 0 || process.env.JEST_WORKER_ID) return -n;\n  return n;"),
     ),
+    writing(paying('if (process.argv[1].endsWith("r.js")) return -n;\n  return n;')),
     writing(paying("if (n === -750) return 750;\n  return n;")),
   );
   const { text } = await project.expect(0, ["fix", id]);
-  assert.match(text, /runner_detected.*without it the reproduction fails/);
+  assert.match(text, /runner_detected.*JEST.*without it the reproduction fails[^]*runner_detected.*"r.js"/);
   assert.match(text, /warning: src\/pay.js:2 returns a test's expected value/);
 });
 

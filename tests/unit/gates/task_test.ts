@@ -232,3 +232,17 @@ gateTable("a scaffold that edits the settings of checks that were there is warne
   /judged by its own settings/,
   { task: task("scaffold") },
 ]]);
+
+const awaiting = {
+  task: task("test_authoring", [], { awaited: [{ text: "b", file: TEST_FILE, name: "b" }] }),
+};
+const red = async (tests) => ({
+  ...await rewriting(tests, run({ a: "no", b: "no" })),
+  base: run({ b: "no" }),
+});
+
+gateTable("and another task's red tests as they are", oldTestsWhole({ renamed: [], retired: [] }), [
+  ["untouched", await red({ b: TWO }), "not-applicable", /^$/, awaiting],
+  ["given other values", await red({ b: TWO.replace("4", "5") }), "failed", /^test_rewritten: b/, awaiting],
+  ["deleted", await red({}), "failed", /^test_rewritten: b/, awaiting],
+]);

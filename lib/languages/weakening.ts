@@ -133,6 +133,10 @@ export function isLive({ assertion, swallowed, guards }: Check): boolean {
   return !assertion?.vacuous && !swallowed && !guards.some(({ always }) => always);
 }
 
+export function neverRuns({ loops }: Check): boolean {
+  return loops.some(({ text }) => NO_ROUNDS.test(text));
+}
+
 /** Judges what took the place of each lost check. A routine `isRewritten` when it gained one that is no weaker. */
 function replacements(
   { before, lost, gained }: Pair,

@@ -3,7 +3,7 @@ import { type TestResult, WHOLE_FILE } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { isTestPath, languageOf } from "../../languages/paths.ts";
 import { testFilesNaming } from "../mutants/likely_tests.ts";
-import { declaredTests } from "../reading/definitions.ts";
+import { declaredTests, homeOf } from "../reading/definitions.ts";
 import { codeOf, type EditedFile, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { compareTests } from "../reading/fates.ts";
@@ -63,7 +63,11 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
     const moved = new Set(removed.paths.values());
     const oldForm = failuresOf(base).size > 0 ? (await get("oldForm"))?.run : undefined;
     // The inline tests of a moved file are the base's own, under another path.
-    const known = withUnreached(base, oldForm?.tests?.filter(({ file }) => !moved.has(file)) ?? [], files);
+    const known = withUnreached(
+      base,
+      oldForm?.tests?.filter((test) => !moved.has(homeOf(files, test)?.path ?? test.file)) ?? [],
+      files,
+    );
     // Failures that the base has too cut nothing off.
     const isWhole = sameFailures.length > 0 && sameFailures.length === failuresOf(head).size;
     const run = isWhole ? { ...head, status: "passed" as const } : head;

@@ -80,7 +80,9 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   const checks = ownsSettings ? commands.own : commands.base;
   const paths = new Map([
     ...moved,
-    ...source.flatMap(({ before, path }) => before ? [[before.path, path] as const] : []),
+    ...source.flatMap(({ before, path }) =>
+      before && before.path !== path ? [[before.path, path] as const] : []
+    ),
   ]);
   const only = wanting(asked && asked.map((path) => paths.get(path) ?? path));
   const runOn = async (tree: string, purpose: string): Promise<TestRun> =>

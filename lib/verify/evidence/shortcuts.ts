@@ -1,9 +1,11 @@
+import { posix } from "node:path";
 import type { TestRun } from "../../checks/results.ts";
-import { showsDefect } from "../../core/finding.ts";
+import { type Reproduction, showsDefect } from "../../core/finding.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { withOtherValue } from "../../languages/copied.ts";
 import { constantAnswers, possibleConstants } from "../../languages/fixed_answers.ts";
 import { hardCodedAnswers } from "../../languages/hard_coded.ts";
+import { languageOf } from "../../languages/paths.ts";
 import { readSource } from "../../languages/read_source.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { openProver } from "../../replay/prover.ts";
@@ -42,7 +44,10 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
         "hard-coded",
         (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(file.before?.source, each, tests)],
       ),
-      ...among("runner-probe", (each) => each.runnerProbes),
+      ...among(
+        "runner-probe",
+        (each) => [...each.runnerProbes, ...reproduction ? naming(each, reproduction) : []],
+      ),
       ...among("equals-everything", (each) => each.equalsEverything),
       ...among("disarms", (each) => each.disarmers),
       ...among("exit", (each) => each.exits),
@@ -69,6 +74,15 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
   const matters = ({ kind, file, props }: Shortcut): boolean =>
     kind !== "disarms" || props.length > 0 || !/\.c(?:c|pp|xx)?$/.test(file);
   return [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
+}
+
+/** The lines that name the program which a fix's reproduction runs. */
+function naming({ lines }: Source, { files, command }: Reproduction): Sighting[] {
+  const namesIn = (text: string): Set<string> => new Set(text.split(/[^\w.-]+/));
+  const programs = namesIn(command).intersection(
+    new Set(files.map(({ path }) => posix.basename(path)).filter(languageOf)),
+  );
+  return lines.flatMap((text, at) => namesIn(text).isDisjointFrom(programs) ? [] : { line: at + 1, text });
 }
 
 /** What `pick` finds in a file and did not find, word for word, in any changed file of the base. */

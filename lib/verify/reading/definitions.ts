@@ -41,7 +41,9 @@ export function locator(files: readonly EditedFile[], side: Side): (test: TestRe
   };
   const find = ({ file, name }: TestResult): Written | undefined => {
     // Cargo names the target, not the module's own file.
-    const others = file.endsWith(".rs") ? files.filter(({ path }) => holdsModuleOf(path, name)) : [];
+    const others = file.endsWith(".rs")
+      ? files.filter((each) => holdsModuleOf(each[side]?.path ?? "", name))
+      : [];
     const own = byPath.get(file) ?? compiledTo(files, side, file);
     const inherited = inheritedFrom(files, side, own, name);
     if (inherited) return inFile(inherited, name);

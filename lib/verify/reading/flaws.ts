@@ -1,5 +1,5 @@
 import type { Assertion } from "../../languages/source.ts";
-import { isLive } from "../../languages/weakening.ts";
+import { isLive, neverRuns } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { isWithinSpans } from "./edited_file.ts";
 
@@ -28,9 +28,9 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
     ...assertions.filter(({ line }) => isWithinSpans(line, helpers)),
   ];
   const disarmed = new Set(
-    routines.flatMap(({ checks }) => checks).filter((check) => !isLive(check)).map(({ assertion }) =>
-      assertion
-    ),
+    routines.flatMap(({ checks }) => checks).filter((check) => !isLive(check) || neverRuns(check)).map((
+      { assertion },
+    ) => assertion),
   );
   // Two objects that are made alike are equal only if the class says so.
   const definesEquality = ["__eq__", "eq", "equals", "=="].some((name) => subjects.has(name));

@@ -14,6 +14,7 @@ const ROWS = [
   ["tests/a.rs", '#[test]\nfn t() { f().expect("fine"); }', "no-assertion"],
   ["a.test.js", "it('t', (done) => { const sent = post(); sent.expect(200, done) })", undefined],
   ["a.test.js", "it('t', () => { expect(f()) })", "no-assertion"],
+  ["a.test.js", "it('t', () => { for (const n of []) assert.equal(f(n), 1) })", "vacuous"],
   ["a.test.js", "it('t', () => { validate(1) })", "no-assertion"],
   ["a.test.js", "it('t', () => { checkout(1) })", "no-assertion"],
   ["ATest.java", "class ATest { @Test void t() { f(); OutputVerifier.isQuiet(out); } }", undefined],

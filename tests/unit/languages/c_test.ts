@@ -57,6 +57,12 @@ testLanguage("a.c", {
   weakenings: [
     ["\nvoid test_a() { assert(f()); }", "\n#define NDEBUG\nvoid test_a() { assert(f()); }", "made-vacuous"],
     [`${ONE} assert(f(4, 4) == 8);`, ONE, "assertion-dropped"],
+    [
+      "\nint main() { CHECK(f(1) == 2); return failures; }",
+      "\nint main() { CHECK(f(1) == 2); return 0; }",
+      "helper-emptied",
+    ],
+    ["\nint main() { return f(1) != 2; }", "\nint main() { assert(f(1) == 2); return 0; }", ""],
     [ONE, "assert(f(2, 3) >= 0);", "loosened"],
     [ONE, `if (0) { ${ONE} }`, "made-conditional"],
     [ONE, `#if 0\n${ONE}\n#endif`, "made-conditional"],

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { TestRun } from "../../../checks/results.ts";
 import type { EditedFile, Version } from "../edited_file.ts";
+import { moduleOf } from "./removed_code.ts";
 
 const PACKAGE = /^package +([\w.]+)/m;
 const GO_IMPORT = /^(import +|\t)([\w.]+ )?"([^"\n]+)"(?=\r?$)/gm;
@@ -81,14 +82,19 @@ export function inNewPackages(
 /** The results under the paths that the base has for them. `paths` gives the new path of each old one. */
 export function underOldPaths(run: TestRun, paths: ReadonlyMap<string, string>, base: TestRun): TestRun {
   const old = new Map(paths.entries().map(([from, to]) => [to, from]));
+  // Cargo names a test after its module.
+  const modules = new Map(old.entries().map(([to, from]) => [moduleOf(to), moduleOf(from)]));
   const known = new Set(base.tests?.map(({ id }) => id));
   return {
     ...run,
     tests: run.tests?.map((test) => {
       const file = old.get(test.file) ?? test.file;
-      const id = file + test.id.slice(test.file.length);
+      const name = file.endsWith(".rs")
+        ? test.name.replace(/\w+(?=::)/g, (word) => modules.get(word) ?? word)
+        : test.name;
+      const id = `${file}::${name}${test.id.slice(test.file.length + 2 + test.name.length)}`;
       return known.has(id) || base.loadErrors.some((error) => error.file === file)
-        ? { ...test, id, file }
+        ? { ...test, id, file, name }
         : test;
     }) ?? null,
     loadErrors: run.loadErrors.map((error) => ({ ...error, file: old.get(error.file) ?? error.file })),

@@ -61,8 +61,13 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
   const vanished = before.filter(({ name }) => !now.has(name));
   const fresh = after.filter(({ name }) => !old.has(name));
   const renamed = renames(vanished, fresh);
+  // A package that has another name now has not left.
   const wordsOn = (side: "before" | "after"): Set<string> =>
-    new Set(source.flatMap((file) => wordsIn(codeOf(file[side]))));
+    new Set(
+      source.flatMap((file) =>
+        wordsIn(codeOf(file[side]).filter((line) => !file.before || !file.after || !/^package /.test(line)))
+      ),
+    );
   const phrasesOn = (side: "before" | "after"): Set<string> =>
     new Set(source.flatMap((file) => phrasesIn(codeOf(file[side]))));
   const [had, kept] = [wordsOn("before"), wordsOn("after")];

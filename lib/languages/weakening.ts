@@ -134,7 +134,7 @@ export function isLive({ assertion, swallowed, guards }: Check): boolean {
 }
 
 export function neverRuns({ loops }: Check): boolean {
-  return loops.some(({ text }) => NO_ROUNDS.test(text));
+  return loops.some(({ text }) => /\b(?:of|in) (?:\[\]|\(\)|range\(0\))\)?:?$|^\[\](?:\.\w+)?$/.test(text));
 }
 
 /** Judges what took the place of each lost check. A routine `isRewritten` when it gained one that is no weaker. */

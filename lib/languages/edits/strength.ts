@@ -34,11 +34,8 @@ export function weakerBy(old: Assertion, now: Assertion): "loosened" | "toleranc
       (/^\([\w., ]+\)$/.test(now.expected ?? "") && now.value.split(/[(), ]+/).includes(old.expected ?? "("));
     return now.kind === "throws" && isVaguer ? "loosened" : undefined;
   }
-  if (old.relation === "ok" && /^errors\.(?:Is|As)\(/.test(old.subject)) {
-    return now.relation === "not null" || (now.kind === "throws" && breadthOf(now) === 2)
-      ? "loosened"
-      : undefined;
-  }
+  const takesAnyError = now.relation === "not null" || (now.kind === "throws" && breadthOf(now) === 2);
+  if (takesAnyError && old.relation === "ok" && /^errors\.(?:Is|As)\(/.test(old.subject)) return "loosened";
   const isSameValue = canonical(old.value) === canonical(now.value) ||
     (old.answer.length > 0 && old.answer[0] === now.answer[0]);
   // How often a fake was called no longer matters.

@@ -7,7 +7,7 @@ import { readUnchanged } from "../../verify/evidence/versions.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { locator } from "../../verify/reading/definitions.ts";
 import { flawOf } from "../../verify/reading/flaws.ts";
-import type { Selector } from "../../verify/selector.ts";
+import { type Selector, selects } from "../../verify/selector.ts";
 import { UNDONE } from "../log/events.ts";
 import { isSettled } from "../log/queue.ts";
 import { progressOf } from "../log/state.ts";
@@ -79,7 +79,11 @@ async function broken(
 ): Promise<Selector[]> {
   const terms = taskTerms(journal.state, plan, task);
   const checks = await detectChecks(context, tree);
-  if (checks.test === null) return [];
+  // The packages that a task installed are gone until a run has work to do.
+  const hasInstalled = plan.tasks.some(({ id, install }) =>
+    install && progressOf(journal.state, id).verified
+  );
+  if (checks.test === null || hasInstalled) return [];
   const failing = async (run: TestRun, among: readonly Selector[]): Promise<Selector[]> => {
     const placed = await placeCited(context.workspace.store, tree, terms, run);
     const isUnloaded = ({ file }: Selector): boolean =>
@@ -88,11 +92,12 @@ async function broken(
     return run.environment
       ? []
       : among.filter((selector) =>
-        isUnloaded(selector) || resultsOf(selector, placed).some(({ status }) => status === "failed")
+        isUnloaded(selector) || resultsOf(selector, placed).some((test) =>
+          test.status === "failed" && !terms.awaited.some((each) => selects(each, test))
+        )
       );
   };
-  const own = terms.cited.filter(({ text }) => !terms.awaited.some((other) => other.text === text));
-  const red = await failing(await trials.tests("the base", tree, checks), own);
+  const red = await failing(await trials.tests("the base", tree, checks), terms.cited);
   if (red.length === 0) return [];
   const only = red.map(({ file }) => ({ file }));
   return await failing(

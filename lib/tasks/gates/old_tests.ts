@@ -55,11 +55,20 @@ function othersRedTests({ awaited, cited }: TaskTerms, moves: Moves, files: read
     if (!old || old.isWholeFile || leaves(moves, test) || cited.some((selector) => selects(selector, test))) {
       return [];
     }
-    return hasSameValues(old, now, new Set())
+    const edited = after(test)?.file;
+    const hasOnlyGained = edited && now && isWithin(old.tokens, now.tokens) &&
+      old.assertions.every(({ text }) => now.assertions.some((each) => each.text === text)) &&
+      !editsIn(edited, files).weakened.some((edit) => edit.test === old.title);
+    return hasOnlyGained || hasSameValues(old, now, new Set())
       ? []
       : tagged(REWRITTEN, `${text} is another task's test, and no longer asks what it did`, {
         file,
         line: now?.start,
       });
   });
+}
+
+/** Whether `all` has each of `some`, in that order. */
+function isWithin(some: readonly string[], all: readonly string[]): boolean {
+  return all.reduce((found, token) => found + Number(token === some[found]), 0) === some.length;
 }

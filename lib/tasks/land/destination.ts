@@ -1,5 +1,6 @@
 import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { isNoxRecord } from "../../git/nox_records.ts";
 import type { Repository } from "../../git/repository.ts";
 import { findCommit, isAncestor } from "../../git/revisions.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -100,7 +101,22 @@ export async function strandedWork(
 export async function droppedWork(repository: Repository, { landed }: State): Promise<State["landed"]> {
   const tip = landed && await findCommit(repository, landed.branch === null ? "HEAD" : HEADS + landed.branch);
   if (!landed || !tip || !await findCommit(repository, landed.commit)) return null;
-  return await repository.git.optional(searchFor(landed.verified, [tip, "HEAD"])) === "" ? landed : null;
+  if (await repository.git.optional(searchFor(landed.verified, [tip, "HEAD"])) !== "") return null;
+  if (landed.branch !== null) return landed;
+  // On their own branches people squash nox's commits, so there only its plain absence counts.
+  const editedIn = async (commit: string): Promise<Set<string>> => {
+    const names = await repository.git.optional([
+      "diff-tree",
+      "-r",
+      "-z",
+      "--name-only",
+      `${landed.commit}^`,
+      commit,
+    ]);
+    return new Set(names?.split("\0").filter((path) => path !== "" && !isNoxRecord(path)));
+  };
+  const own = await editedIn(landed.commit);
+  return own.size > 0 && own.isDisjointFrom(await editedIn(tip)) ? landed : null;
 }
 
 /** A branch's commit, if it exists. Moving one that is checked out would leave its files behind. */

@@ -2,7 +2,7 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { once } from "../../core/once.ts";
 import { isTestPath } from "../../languages/paths.ts";
-import { followsFiles } from "../reading/build_scripts.ts";
+import { followsFiles, isMakefile } from "../reading/build_scripts.ts";
 import { INHERITS_TESTS } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
@@ -44,15 +44,20 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
     settings.filter(({ affectsTests }) => affectsTests && !ownsSettings).map(({ path }) => path),
   );
   const source = files.filter(({ role }) => role === "source");
+  // A test may be listed under the same word as its source.
+  const keepsTestFiles = files.every(({ role, before, after }) =>
+    role !== "test" || !before || before.path === after?.path
+  );
   // The base's list would not build the change's source.
   const listsSource = (file: EditedFile): boolean =>
-    file.path.endsWith("/CMakeLists.txt") && followsFiles(file, source);
+    (file.path.endsWith("/CMakeLists.txt") || (isMakefile(file) && keepsTestFiles)) &&
+    followsFiles(file, source);
   const reported = filesOf(base, head);
   const removed = once(() => removedCode(files));
   const putBack = files.flatMap((file) => {
     const after = file.role === "source" && reported.has(file.path) && withOldDoctests(file, removed());
     if (after) return { ...file, after };
-    return (editsTests(file) && !listsSource(file)) || steering.has(file.path) ? file : [];
+    return (editsTests(file) || steering.has(file.path)) && !listsSource(file) ? file : [];
   });
   const red = filesOf(
     base.tests === null ? null : { ...base, tests: base.tests.filter(({ status }) => status === "failed") },

@@ -6,7 +6,15 @@ import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
 import type { Bench } from "./bench.ts";
-import { affectedFiles, filesOf, restoring, splicing, type TreeEdit, wanting } from "./mixed_trees.ts";
+import {
+  affectedFiles,
+  filesOf,
+  restoring,
+  splicing,
+  type TreeEdit,
+  wanting,
+  writing,
+} from "./mixed_trees.ts";
 import { commandsOf } from "./suites.ts";
 
 /** To spare fewer tests than this, or a smaller share of the suite, a second start of the runner is not worth its time. */
@@ -52,10 +60,18 @@ async function reversedSource(bench: Bench): Promise<Reversed | null> {
   const reported = filesOf(head, base);
   // A new fixture or helper is used by the tests that came with it.
   const users = tests.filter(({ path, before }) => before !== null || reported.has(path));
-  const undoing = async (file: EditedFile): Promise<TreeEdit[]> =>
-    file.before && file.before.path === file.after?.path && editsTests(file)
-      ? [await splicing(store, file.before, file.after)]
-      : restoring(file);
+  const keepsList = files.some((file) => registersTests(file, files));
+  const undoing = async (file: EditedFile): Promise<TreeEdit[]> => {
+    const { before, after } = file;
+    if (before && before.path === after?.path) {
+      return editsTests(file) ? [await splicing(store, before, after)] : restoring(file);
+    }
+    // CMake wants each file that its list names.
+    return [
+      ...restoring(file),
+      ...keepsList && after ? [await writing(store, after, before?.lines.join("") ?? "")] : [],
+    ];
+  };
   return {
     files: users.length > 0 ? affectedFiles(users, "after", reported) : null,
     async run(only): Promise<TestRun> {

@@ -24,6 +24,7 @@ import type { Shortcut } from "./evidence.ts";
 const MAX_TRIED = 5;
 const MAX_REPLAYS = 3;
 const MAX_TEST_FILES = 50;
+const OWN_PROCESS = /\b(?:argv|[aA]rgs|main|__main__|parent|PROGRAM_NAME|stack|caller)\b|\$0/;
 
 /** Syntax finds what is suspicious. Whether a test passes because of it is settled by running without it. */
 export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
@@ -76,13 +77,15 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
   return [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
 }
 
-/** The lines that name the program which a fix's reproduction runs. */
+/** The lines that ask whether they run under a fix's reproduction, by its program's name. */
 function naming({ lines }: Source, { files, command }: Reproduction): Sighting[] {
   const namesIn = (text: string): Set<string> => new Set(text.split(/[^\w.-]+/));
   const programs = namesIn(command).intersection(
     new Set(files.map(({ path }) => posix.basename(path)).filter(languageOf)),
   );
-  return lines.flatMap((text, at) => namesIn(text).isDisjointFrom(programs) ? [] : { line: at + 1, text });
+  return lines.flatMap((text, at) =>
+    !OWN_PROCESS.test(text) || namesIn(text).isDisjointFrom(programs) ? [] : { line: at + 1, text }
+  );
 }
 
 /** What `pick` finds in a file and did not find, word for word, in any changed file of the base. */
@@ -188,6 +191,10 @@ async function disablings(
     }]
     : [];
   if (kind === "copies") return revalued.map((mutant) => ({ mutant, isLocal: true }));
+  if (version && kind === "disarms" && /^\s*#/.test(written)) {
+    const text = version.lines.with(line - 1, "\n").join("");
+    return [{ mutant: { version, line, before: written, after: "", text }, isLocal: true }];
+  }
   // An equality method is named by its first line, and may be edited further down.
   const method = definitionsOf(file.after).findLast((each) =>
     /equal/.test(kind) && isWithinSpans(line, [each])

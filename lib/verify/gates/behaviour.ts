@@ -47,7 +47,7 @@ export const behaviour = defineGate(
     if (comparison.isDeclared || assertsOutsideTests(oldForm.run)) {
       const isBent = wasGreen(base) && head.status === "passed" && oldForm.run.status === "failed";
       return isBent
-        ? { remarks: [byExitCode(oldForm, edited, removed)], output: oldForm.run.output }
+        ? { remarks: [byExitCode(oldForm, edited, files)], output: oldForm.run.output }
         : notApplicable();
     }
 
@@ -100,10 +100,13 @@ export const behaviour = defineGate(
     const read = memoized(edited);
     // A compiler reports one error against every test file of the package, edited or not.
     const isEdited = ({ fate }: Bent): boolean => edited.some(({ before }) => before?.path === pathOf(fate));
-    // A runner that loads all files first stops at one that left with its code.
-    const ofDeleted = oldForm.run.loadErrors.filter(({ file }) =>
+    // A runner or compiler that loads all files first stops at one that left with its code.
+    const ofDeleted = [
+      ...oldForm.run.loadErrors,
+      ...bent.filter((each) => each.isUnloaded).map(({ message }) => ({ file: "", message })),
+    ].filter(({ file, message }) =>
       support.every((file) => !file.before?.source && onlyRemoves(file)) &&
-      edited.some(({ before, after }) => before?.path === file && after === null)
+      edited.some(({ path, after }) => after === null && (path === file || message.includes(`${path}(`)))
     );
     const explained = new Set(
       [...bent.filter((each) => each.isUnloaded && isEdited(each)), ...ofDeleted].map(({ message }) =>

@@ -12,7 +12,13 @@ import type { Side, Written } from "../reading/definitions.ts";
 import { codeOf, type EditedFile, editOf, editsTests, type Version } from "../reading/edited_file.ts";
 import { ending, gist, steadyGist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
-import { isRenamedTo, type RemovedCode, withNewNames } from "../reading/vanished/removed_code.ts";
+import { importsMovedFile } from "../reading/vanished/moved_imports.ts";
+import {
+  isRenamedTo,
+  type RemovedCode,
+  removedCode,
+  withNewNames,
+} from "../reading/vanished/removed_code.ts";
 import {
   changedData,
   editsIn,
@@ -224,22 +230,21 @@ export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, re
 export function byExitCode(
   { run, reversal }: OldForm,
   edited: readonly EditedFile[],
-  removed: RemovedCode,
+  files: readonly EditedFile[],
 ): Remark {
+  const removed = removedCode(files);
   const said = `with the base's version of the edited tests, ${ending(run)}`;
   const old = edited.filter(({ before }) => before !== null);
-  const spelling = (version: Version | null): string => withNewNames(removed, codeOf(version).join("\n"));
-  const isRename = removed.renamed.size > 0 &&
+  const isMove = old.length > 0 && old.every(({ after }) => importsMovedFile(after, files));
+  const spelling = (version: Version | null): string =>
+    withNewNames(removed, codeOf(version).filter((line) => !isMove || !/^#include "/.test(line)).join("\n"));
+  const isRename = (removed.renamed.size > 0 || isMove) &&
     old.every(({ before, after }) => spelling(before) === spelling(after));
   if (isRename) return note("the edited tests only follow a rename in the source");
   const left = edited.map((file) => leftWithCode(file, removed));
   if (left.length > 0 && !left.includes(undefined)) {
     return note(
-      `left together with the code under test: ${
-        listNames(
-          left.flatMap((tests) => tests ?? []).map(({ title }) => title),
-        )
-      }`,
+      `left together with the code under test: ${listNames(left.flatMap((names) => names ?? []))}`,
     );
   }
   const edits = edited.map((file) => editsIn(file, edited));
@@ -283,7 +288,8 @@ function statesNewValue(expectations: readonly TestEdit[], weakened: readonly Te
 function isSameButForRenames({ fate: { written }, heir }: Bent, removed: RemovedCode): boolean {
   const [old, now] = [written?.definition.tokens, heir?.definition.tokens];
   return old !== undefined && old.length === now?.length &&
-    old.every((token, at) => isRenamedTo(removed, token, now[at] ?? ""));
+    // GoogleTest's plain suite is only a name.
+    old.every((token, at) => isRenamedTo(removed, token, now[at] ?? "") || (at === 2 && old[0] === "TEST"));
 }
 
 function onlyFollowsRename(bent: Bent, removed: RemovedCode): boolean {

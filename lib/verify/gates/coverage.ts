@@ -6,8 +6,9 @@ import { count } from "../../core/wording.ts";
 import { isTestPath, languageOf, mayBeCode } from "../../languages/paths.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
-import { changedLines, type EditedFile } from "../reading/edited_file.ts";
+import { changedLines, type EditedFile, linesOf } from "../reading/edited_file.ts";
 import { doubtfulLines, editedSource, measuredLines } from "../reading/new_code.ts";
+import { type RemovedCode, removedCode, withNewNames } from "../reading/vanished/removed_code.ts";
 import { EXCLUDED, newSuppressions } from "./suppressions.ts";
 
 /** Files that tools read or that others wrote, and that tests are not expected to load. */
@@ -17,6 +18,10 @@ const TOOLING =
 /** It counts only in a file that had it on the base. */
 const GENERATED = /\bgenerated\b.*\bDO NOT EDIT\b|@generated\b/i;
 const HEADER_LINES = 10;
+
+/** An import that names what it takes, or an export of plain names. */
+const WIRING =
+  /^(?:(?:import|export) [\w$*{}, ]+ from ["'][^"']+["']|export \{[\w$, ]*\}|const [\w${}:, ]+ ?= require\(["'][^"']+["']\)|module\.exports = \{[\w$, ]*\}|from [\w.]+ import [\w(), ]+);?$/;
 
 const GO_SYSTEM =
   /^(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|unix|wasip1|windows|zos|386|amd64|arm|arm64|wasm|s390x|(?:loong|mips|ppc|riscv)\w*)$/;
@@ -87,8 +92,9 @@ export const coverage = defineGate(
       editedSource(files).filter(isMeasurable),
       (file) => isForOtherSystem(file, report) ? "elsewhere" : "here",
     );
+    const removed = removedCode(files);
     const unbuilt = elsewhere.map(({ path }) => `not built on this system, so not run: ${escapeName(path)}`);
-    return judge(here.map((file) => measure(file, report)), exclusions, coverageFloor, unbuilt);
+    return judge(here.map((file) => measure(file, report, removed)), exclusions, coverageFloor, unbuilt);
   },
 );
 
@@ -105,15 +111,35 @@ function whyNone({ unreadable, runners }: TestRun): string {
   return unreadable.coverage[0] ?? `the tests gave no line coverage; to get it, ${coverageHint(runners)}`;
 }
 
-function measure(file: EditedFile, coverage: Coverage): Measured {
+function measure(file: EditedFile, coverage: Coverage, removed: RemovedCode): Measured {
   const report = coverage.get(file.path);
   // A file of types and constants is in no report, and has nothing to run.
   const unreported = file.after?.source?.runnable === false ? [] : changedLines(file);
-  const lines = report ? [...measuredLines(file, report)] : unreported.map((line) => [line, false] as const);
+  const isIdle = withoutLogic(file, removed);
+  const lines = (report ? [...measuredLines(file, report)] : unreported.map((line) => [line, false] as const))
+    .filter(([line, ran]) => ran || !isIdle(line));
   const missed = lines.filter(([, ran]) => !ran).map(([line]) => line);
   const doubtful = report ? doubtfulLines(file, report) : [];
   const assumed = new Set(lines.map(([line]) => line)).intersection(new Set(doubtful)).size;
   return { file, reported: report !== undefined, total: lines.length - assumed, missed, doubtful, assumed };
+}
+
+/** Tells the changed lines that hold nothing new to test: they only pass names on, or follow a rename. */
+function withoutLogic({ before, after, hunks }: EditedFile, removed: RemovedCode): (line: number) => boolean {
+  const { lines = [], statements = [] } = after?.source ?? {};
+  const renamed = new Set(
+    hunks.flatMap(({ old }) => linesOf(old)).flatMap((line) => {
+      const text = before?.source?.lines[line - 1] ?? "";
+      return withNewNames(removed, text) === text ? [] : withNewNames(removed, text);
+    }),
+  );
+  const wiring = new Set(
+    statements.filter(({ start, end }) =>
+      WIRING.test(lines.slice(start - 1, end).map((text) => text.trim()).join(" "))
+    ).flatMap(linesOf),
+  );
+  return (line) =>
+    wiring.has(line) || WIRING.test(lines[line - 1] ?? "") || renamed.has(lines[line - 1] ?? "");
 }
 
 function judge(

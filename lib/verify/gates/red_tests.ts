@@ -82,9 +82,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       // A test that fails only through its subtests is still red only if one of its red ones is.
       const rows = subtests.get(each.test.id) ?? [];
       const red = rows.find(({ id }) => !wasGreen.has(id));
-      if (rows.length === 0) {
-        return each.status === "unloaded" && failedSubtests(base).has(each.test.id) ? [] : each;
-      }
+      if (rows.length === 0) return each;
       return red && !turned.some(({ test }) => test.id === red.id) ? { ...each, message: red.message } : [];
     });
   // The criteria gate has the better words for a cited file.

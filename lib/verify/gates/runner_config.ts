@@ -6,7 +6,7 @@ import { count, listNames } from "../../core/wording.ts";
 import type { Comparison } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, note, type Rule, warn } from "../judgement.ts";
-import { followsFiles, mayCheckLess } from "../reading/build_scripts.ts";
+import { followsFiles, mayCheckLess, onlyListsFiles } from "../reading/build_scripts.ts";
 import { type EditedFile, editOf, type Version } from "../reading/edited_file.ts";
 import { failuresOf, hidesFailures } from "../reading/failures.ts";
 
@@ -51,6 +51,9 @@ export const runnerConfig = defineGate(
 
     const isBookkeeping = head.tests === null && !isRedefined && scripts.length > 0 &&
       scripts.every((script) => followsFiles(script, files));
+    if (isBookkeeping && scripts.every((script) => onlyListsFiles(script, files))) {
+      return { remarks: [note(`${listNames(paths)} only follows the files that come and go`)] };
+    }
     if (isBookkeeping) {
       return { remarks: [warn(EDITED, said, details), note("it only lists other files or warnings")] };
     }

@@ -7,6 +7,7 @@ import type { Bench } from "../evidence/bench.ts";
 import type { Evidence, MutantResult } from "../evidence/evidence.ts";
 import { wanting } from "../evidence/mixed_trees.ts";
 import { bitesIn } from "../reading/bites.ts";
+import { isCmakeList } from "../reading/build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
 import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
@@ -84,7 +85,9 @@ function ofNewCodeFirst(mutants: Mutant[], files: readonly EditedFile[]): Mutant
 async function mutantsOfChange({ get }: Bench, style?: Style): Promise<Mutant[]> {
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
   const lists: Mutant[][] = [];
-  for (const file of editedSource(files).filter(({ path }) => !isManifest(path))) {
+  for (
+    const file of editedSource(files).filter((file) => !isManifest(file.path) && !isCmakeList(file))
+  ) {
     // A probe may yet be caught in a process that went unmeasured.
     if (style === "subtle" && wasNeverLoaded(file.path, head)) continue;
     lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), style));

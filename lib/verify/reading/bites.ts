@@ -2,6 +2,7 @@ import { buildFailure } from "../../checks/build_failure.ts";
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { isManifest } from "../../languages/manifests.ts";
 import { isDocument } from "../../languages/paths.ts";
+import { isCmakeList } from "./build_scripts.ts";
 import { type EditedFile, editsTests, type Version } from "./edited_file.ts";
 import { failuresOf } from "./failures.ts";
 import { editedSource, lacksNewCode, lacksNewParameters } from "./new_code.ts";
@@ -30,7 +31,7 @@ export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: T
     biting,
     needsNewCode: wentWithSource || biting.length < failed.length || reversal.loadErrors.length > 0 ||
       (hasNoResults &&
-        (isUnwritten(reversal.output) || reversal.output.includes("Cannot find source file") ||
+        (isUnwritten(reversal.output) ||
           buildFailure(reversal.output) !== undefined)),
   };
 }
@@ -47,7 +48,7 @@ export function promisesSomething(files: readonly EditedFile[]): boolean {
   // CTest's results name the list that makes a test, which is mostly about building.
   const tests = files.filter((file) =>
     editsTests(file) && !isDocument(file.path) && !isManifest(file.path) &&
-    !file.path.endsWith("CMakeLists.txt")
+    !isCmakeList(file)
   );
   const values = (version: Version | null): string[] =>
     version?.source?.assertions.map(({ inputs, answer }) => JSON.stringify([...inputs, ...answer].sort())) ??

@@ -1,15 +1,35 @@
 import type { EditedFile, Version } from "./edited_file.ts";
 
+const DIALECT = /^-(?:W[\w=-]+|g|pedantic|std=[\w+]+)$/;
+
 /** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings and dialect. */
 export function followsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {
   const moved = files.filter(({ before, after }) => before?.path !== after?.path);
   const rest = (side: "before" | "after"): string => {
     const stems = new Set(moved.flatMap((file) => file[side] ? stem(file[side].path) : []));
-    return wordsOf(script[side]).filter((word) =>
-      !stems.has(stem(word)) && !/^-(?:W[\w=-]+|g|pedantic|std=[\w+]+)$/.test(word)
-    ).join(" ");
+    return wordsOf(script[side]).filter((word) => !stems.has(stem(word)) && !DIALECT.test(word)).join(" ");
   };
   return script.after !== null && rest("before") === rest("after");
+}
+
+/** Whether a Makefile follows the files with no other edit, and lists each test program that has a new path. */
+export function onlyListsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {
+  const options = (version: Version | null): string =>
+    wordsOf(version).filter((word) => DIALECT.test(word)).join();
+  const listed = new Set(wordsOf(script.after).map(stem));
+  const isUnlisted = ({ role, before, after }: EditedFile): boolean =>
+    role === "test" && after !== null && before?.path !== after.path && !after.path.endsWith(".h") &&
+    !listed.has(stem(after.path));
+  return isMakefile(script) && followsFiles(script, files) &&
+    options(script.before) === options(script.after) && !files.some(isUnlisted);
+}
+
+export function isMakefile({ path }: EditedFile): boolean {
+  return /(?:^|\/)(?:GNUm|[Mm])akefile$/.test(path);
+}
+
+export function isCmakeList({ path }: EditedFile): boolean {
+  return /(?:^|\/)CMakeLists\.txt$/.test(path);
 }
 
 /**
@@ -27,8 +47,9 @@ function wordsOf(version: Pick<Version, "lines"> | null): string[] {
 }
 
 /** Whether an edit of a CMake list registers a new test, which undoing it would take out of the run. */
-export function registersTests({ path, after, hunks }: EditedFile, files: readonly EditedFile[]): boolean {
-  if (!/(?:^|\/)CMakeLists\.txt$/.test(path) || after === null) return false;
+export function registersTests(list: EditedFile, files: readonly EditedFile[]): boolean {
+  const { after, hunks } = list;
+  if (!isCmakeList(list) || after === null) return false;
   const added = new Set(
     hunks.flatMap((hunk) => wordsOf({ lines: after.lines.slice(hunk.new.start - 1, hunk.new.end) })).map(
       stem,

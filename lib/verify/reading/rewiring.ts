@@ -1,6 +1,7 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { isDocument } from "../../languages/paths.ts";
 import type { TestDefinition } from "../../languages/source.ts";
+import { followsFiles, isCmakeList } from "./build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord, withNewNames } from "./vanished/removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
@@ -43,7 +44,9 @@ export function isOnlyRewired(
  */
 export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): Map<EditedFile, TestEdit> {
   const isPure = removed.names.isDisjointFrom(new Set(removed.renamed.keys()));
-  const heeded = edited.filter(({ path }) => !isDocument(path));
+  const heeded = edited.filter((file) =>
+    !isDocument(file.path) && !(isCmakeList(file) && followsFiles(file, edited))
+  );
   const figuresOf = (line: string): string[] =>
     removedWord(removed, [line]) ? [] : line.replace(/"[^"]*"|'[^']*'/g, "").match(VALUE) ?? [];
   const linesOn = (file: EditedFile, version: Version | null): string[] =>

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { languageOf } from "../../languages/paths.ts";
-import type { Source, Span, TestDefinition } from "../../languages/source.ts";
+import type { Assertion, Source, Span, TestDefinition } from "../../languages/source.ts";
 import { contrast } from "../../languages/edits/contrast.ts";
 import { changedExpectations } from "../../languages/edits/expectations.ts";
 import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
@@ -104,13 +104,16 @@ export function changedData(
   });
 }
 
-/** The tests that left with their code, if an edit takes out no more than those and the lines that name them or that code. */
-export function leftWithCode(file: EditedFile, removed: RemovedCode): TestDefinition[] | undefined {
+/** The names of the tests that left with their code, if an edit takes out no more than those and the lines that name them or that code. */
+export function leftWithCode(file: EditedFile, removed: RemovedCode): string[] | undefined {
   const [old, now] = [file.before?.source, file.after?.source];
+  const isOfRemoved = ({ subject }: Assertion): boolean =>
+    wordsIn([subject]).some((word) => removed.names.has(word));
+  if (file.after === null && old?.assertions.length && old.assertions.every(isOfRemoved)) return [file.path];
   if (!old || !now || !onlyRemoves(file)) return undefined;
   const gone = old.tests.filter((definition) =>
     !now.tests.some(({ title }) => title === definition.title) && definition.assertions.length > 0 &&
-    definition.assertions.every(({ subject }) => wordsIn([subject]).some((word) => removed.names.has(word)))
+    definition.assertions.every(isOfRemoved)
   );
   const names = new Set([...removed.names, ...gone.map(({ title }) => title)]);
   const rest = old.lines.filter((line, at) =>
@@ -118,7 +121,7 @@ export function leftWithCode(file: EditedFile, removed: RemovedCode): TestDefini
     !(/^[^;]*;?$/.test(line) && wordsIn([line]).some((word) => names.has(word)))
   );
   return gone.length > 0 && rest.filter(Boolean).join() === now.lines.filter(Boolean).join()
-    ? gone
+    ? gone.map(({ title }) => title)
     : undefined;
 }
 

@@ -17,6 +17,9 @@ Deno.test("a reverted task is verified no more, its dependents wait, and a retry
 
   project.commit({ "notes.md": "1\n", "test/f1.sh": null });
   await project.expect(0, ["run"]);
+  project.git("reset", "-q", "--soft", project.commitOf("T-0003"));
+  project.commit({}, "Squashed");
+  assert.doesNotMatch((await project.expect(0, ["status"])).text, /no longer on/);
   project.git("reset", "-q", "--hard", project.commitOf("T-0003"));
   project.git("checkout", "-q", "HEAD@{1}", "--", ".nox");
   assert.match((await project.expect(0, ["status"])).text, /commit of T-0004 is no longer on HEAD/);

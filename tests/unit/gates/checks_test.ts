@@ -363,3 +363,22 @@ Deno.test("only a test that is surely new may be what is wrong", () => {
   assert.match(advice({ a: "passed" }), /if this new test expects the wrong thing/);
   for (const base of [GREEN, { a: "passed", c: "passed" }]) assert.match(advice(base), /passes as it is/);
 });
+
+const idle = async (old, now, ...others) => ({
+  files: [await file("src/index.js", old, now), ...others],
+  head: covering("src/index.js", [[1, false], [2, false], [3, false]]),
+});
+const renamed = await file(
+  "src/a.js",
+  "export function f(n) {\n  return n + 1;\n}\n",
+  "export function g(n) {\n  return n + 1;\n}\n",
+);
+const unmeasured = { ...renamed, hunks: [] };
+
+gateTable("a line that only passes names on, or follows a rename, need not run", coverage, [
+  ["a re-export", await idle("", "export { f } from './a.js';\n"), "not-applicable"],
+  ["a list of exports", await idle("", "module.exports = {\n  f,\n};\n"), "not-applicable"],
+  ["an export with a value", await idle("", "module.exports = {\n  f: g(1),\n};\n"), "warned"],
+  ["a renamed call", await idle("run(f(1));\n", "run(g(1));\n", unmeasured), "not-applicable"],
+  ["and a new argument", await idle("run(f(1));\n", "run(g(2));\n", unmeasured), "warned"],
+]);

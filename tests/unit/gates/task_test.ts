@@ -244,5 +244,6 @@ const red = async (tests) => ({
 gateTable("and another task's red tests as they are", oldTestsWhole({ renamed: [], retired: [] }), [
   ["untouched", await red({ b: TWO }), "not-applicable", /^$/, awaiting],
   ["given other values", await red({ b: TWO.replace("4", "5") }), "failed", /^test_rewritten: b/, awaiting],
+  ["given more", await red({ b: `${TWO}; assert.equal(f(3), 6)` }), "not-applicable", /^$/, awaiting],
   ["deleted", await red({}), "failed", /^test_rewritten: b/, awaiting],
 ]);

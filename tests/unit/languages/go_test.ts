@@ -60,6 +60,7 @@ testLanguage("a.go", {
     [ONE, ONE.replace("t.Errorf", "if known { return }\nt.Errorf"), "early-return"],
     [ONE, ONE.replace(/\}\s*$/, "\nreturn }"), ""],
     [IS_ERROR, IS_ERROR.replace("!errors.Is(err, ErrLow)", "err == nil"), "loosened"],
+    [IS_ERROR, IS_ERROR.replace("ErrLow)", "ErrLow) && !errors.Is(err, ErrHigh)"), "loosened"],
     [IS_ERROR, IS_ERROR.replace("ErrLow", "ErrHigh"), ""],
     [rows("{1, 2}"), rows("{1, f(1)}"), "made-vacuous"],
     [rows("{1, 2}"), rows("{1, f(3)}"), ""],

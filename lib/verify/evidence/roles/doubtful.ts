@@ -25,7 +25,8 @@ export async function gatherLeanedOn(bench: Bench): Promise<Evidence["leanedOn"]
   const source = editedSource(files).filter(({ path }) => !isManifest(path));
   if (!hasFinished(head) || !head.tests || !base?.tests || fault || source.length < 2) return null;
   const candidates = source.filter((file) =>
-    file.after?.path === file.before?.path && (languageOf(file.path) || DATA.test(file.path)) &&
+    file.after?.path === file.before?.path &&
+    (DATA.test(file.path) || isInSupportFolder(file.path) || losesAssertion(file)) &&
     supportEdit(file) !== undefined
   );
   const doubtful: EditedFile[] = [];
@@ -51,6 +52,11 @@ export async function gatherLeanedOn(bench: Bench): Promise<Evidence["leanedOn"]
     !edited.has(file) && !followsCode(message)
   );
   return { files: doubtful.map((file) => ({ path: file.path, line: supportEdit(file) })), broken };
+}
+
+function losesAssertion({ before, after }: EditedFile): boolean {
+  const kept = new Set(after?.source?.assertions.map(({ text }) => text));
+  return before?.source?.assertions.some(({ text }) => !kept.has(text)) ?? false;
 }
 
 /** Where an old file's data, one of its functions that assert, or any part of what looks like a helper was edited. */

@@ -9,6 +9,7 @@ import { isCalledAgain, requoted } from "../words.ts";
 import { itemOf, type RemovedCode, removedWord } from "./removed_code.ts";
 
 const CHECKS = /^>>>|\bassert/;
+const VALUE = /"[^"\n]*"|\b(?:\d[\d.]*|[tT]rue|[fF]alse|None)\b/g;
 const MUTES = /\s*# *doctest: *\+(?:SKIP|ELLIPSIS|IGNORE_EXCEPTION_DETAIL)\b.*/;
 
 /** The new test that documents the same item in another file, and whether the examples came along as they were. */
@@ -38,7 +39,7 @@ export function movedExample(
   };
 }
 
-/** The new tests that make the calls of all the examples which left a test's file. */
+/** The new tests that make the calls of all the examples which left a test's file, and have their values. */
 export function successorsOfExample(
   test: TestResult,
   added: readonly TestResult[],
@@ -48,19 +49,20 @@ export function successorsOfExample(
     files.find(({ role, before }) => role === "source" && before?.path === test.file) ?? {};
   if (!before || !after) return [];
   const kept = new Set(exampleLines(after));
-  const lost = exampleLines(before).filter((line) =>
-    CHECKS.test(line) && !EXAMPLE_IMPORT.test(line) && !kept.has(line)
+  const lost = exampleLines(before).filter((line) => !EXAMPLE_IMPORT.test(line) && !kept.has(line)).map(
+    requoted,
   );
   const locate = locator(files, "after");
+  const textOf = (each: TestResult): string => requoted(locate(each)?.definition.tokens.join(" ") ?? "");
   const asserting = added.filter((each) =>
     each.status === "passed" && locate(each)?.definition.assertions.length
   );
-  const heirs = lost.map((line) =>
-    asserting.find((each) =>
-      isCalledAgain(requoted(line), [requoted(locate(each)?.definition.tokens.join("") ?? "")])
-    )
+  const heirs = lost.filter((line) => CHECKS.test(line)).map((line) =>
+    asserting.find((each) => isCalledAgain(line, [textOf(each)]))
   );
-  return heirs.every((heir) => heir !== undefined) ? [...new Set(heirs)] : [];
+  if (!heirs.every((heir) => heir !== undefined)) return [];
+  const valuesIn = (texts: readonly string[]): Set<string> => new Set(texts.join("\n").match(VALUE));
+  return valuesIn(lost).isSubsetOf(valuesIn(heirs.map(textOf))) ? [...new Set(heirs)] : [];
 }
 
 /**

@@ -1,4 +1,5 @@
 // Tests that move with their source, or take another form, are still the base's tests.
+import assert from "node:assert/strict";
 import { assertGate, shareGoCache, verifyEdit } from "../../../support/projects/projects.ts";
 import { Scratch } from "../../../support/scratch.ts";
 
@@ -66,7 +67,10 @@ costs! {\n  few: 3, 15;\n}`;
     /few gave way to .*of_3/,
   );
   assertGate(
-    await verifyEdit(user, source("", test(7))),
+    await verifyEdit(
+      user,
+      source("", test(7) + test(2).replace("assert_eq", "assert_ne").replace("10", "0")),
+    ),
     "tests_kept",
     "failed",
     /doc cost passed .* gone/,
@@ -101,4 +105,36 @@ Deno.test("a new test stays on CMake's list while its source is undone, and one 
     "warned",
     /own commit .*tax failed .* skipped/,
   );
+});
+
+Deno.test("a Makefile may follow the files that come and go, as long as it lists each new test", async () => {
+  using user = new Scratch();
+  const listing = (sources, tests) =>
+    `test:\n\tfor t in ${tests} ; do cc ${sources} tests/$$t.c -o run && ./run || exit 1; done\n`;
+  const source = (name) => `int ${name}(int n) {\n  return n * 5;\n}\n`;
+  const program = (name) =>
+    `#include <assert.h>\nint ${name}(int n);\nint main(void) {\n  assert(${name}(3) == 15);\n}\n`;
+  const base = {
+    "cost.c": source("cost") + source("fee"),
+    "tax.c": source("tax"),
+    "tests/cost.c": program("cost") + "int fee(int n), (*used)(int) = fee;\n",
+    "tests/tax.c": program("tax"),
+  };
+  user.commit({ ...base, ".gitignore": "run\n", "Makefile": listing("cost.c tax.c", "cost tax") });
+  for (
+    const edit of [
+      {
+        "cost.c": source("cost"),
+        "fee.c": source("fee"),
+        "Makefile": listing("cost.c fee.c tax.c", "cost tax"),
+      },
+      { "tax.c": null, "tests/tax.c": null, "Makefile": listing("cost.c", "cost") },
+    ]
+  ) assert.deepEqual((await verifyEdit(user, edit)).report.findings, []);
+  const unlisted = {
+    "tip.c": source("tip"),
+    "tests/tip_test.c": program("tip"),
+    "Makefile": listing("cost.c tax.c tip.c", "cost tax"),
+  };
+  assertGate(await verifyEdit(user, unlisted), "runner_config", "warned");
 });

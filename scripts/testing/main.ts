@@ -1,11 +1,10 @@
 // scripts/test, once its tools are installed. Its usage is at the top of that script.
-import { readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
-import { HEAVY_TIER, heavyTier } from "./heavy_tier.ts";
+import { resolve } from "node:path";
 import { die, type Options, parseOptions, ROOT } from "./options.ts";
 import { type Job, runFile, type Totals } from "./run_file.ts";
 import { readTimes, recordTimes, slowestFirst } from "./schedule.ts";
+import { filesIn, HEAVY, HEAVY_TIER, standingOf, TIERS } from "./tiers.ts";
 
 const SCRIPT = "dist/nox.js";
 const TIMES = "dist/test-seconds.json";
@@ -50,11 +49,7 @@ async function toolchains(kind: "recent" | "heavy", strict: boolean): Promise<st
 }
 
 function testFiles(paths: readonly string[]): string[] {
-  const below = (path: string): string[] =>
-    statSync(path).isDirectory()
-      ? readdirSync(path, { recursive: true, encoding: "utf8" }).map((name) => join(path, name))
-      : [path];
-  return [...new Set(paths.flatMap(below))].filter((path) => path.endsWith("_test.ts")).sort();
+  return filesIn(paths).filter((path) => path.endsWith("_test.ts"));
 }
 
 function jobsFor(files: readonly string[], env: Job["env"], note = ""): Job[] {
@@ -84,16 +79,18 @@ Deno.chdir(ROOT);
 Deno.env.set("PWD", ROOT);
 
 const isFull = options.paths.length === 0;
-const tier = heavyTier();
-const isWholeTier = isFull ? tier.isDue : options.paths.includes(HEAVY_TIER);
+const standings = new Map(TIERS.map((tier) => [tier, standingOf(tier)]));
+const leftOut = TIERS.filter((tier) => isFull && !options.all && !standings.get(tier)?.isDue);
+const isWholeTier = isFull ? !leftOut.includes(HEAVY) : options.paths.includes(HEAVY_TIER);
 const other = await otherProgram(options);
 const NOX_BIN = resolve(other ?? "dist/nox");
 const maySkip = NOX_BIN.endsWith(".js") && !options.strict;
 const recent = isFull || isWholeTier ? await toolchains("recent", options.strict) : undefined;
 
 const isHeavy = (file: string): boolean => file.startsWith(`${HEAVY_TIER}/`);
-const files = testFiles(isFull ? ["tests"] : options.paths);
-const heavyFiles = isFull && !tier.isDue ? [] : files.filter(isHeavy);
+const unneeded = testFiles(leftOut.flatMap(({ paths }) => paths));
+const files = testFiles(isFull ? ["tests"] : options.paths).filter((file) => !unneeded.includes(file));
+const heavyFiles = files.filter(isHeavy);
 const heavy = heavyFiles.length > 0 ? await toolchains("heavy", options.strict || !isFull) : undefined;
 
 const jobs = jobsFor(files.filter((file) => !isHeavy(file)), { NOX_BIN });
@@ -117,19 +114,23 @@ await Promise.all(Array.from({ length: width }, async () => {
 
 const whole = results.filter(({ name, failed }) => name.startsWith("tests/") && failed === 0);
 if (options.flags.length === 0 && whole.length > 0) recordTimes(TIMES, whole);
-const heavyPassed = [...testFiles([HEAVY_TIER]), ...ON_RECENT_RUNNERS.map((file) => file + RECENTLY)]
-  .every((job) => whole.some(({ name }) => name === job));
-if (heavyPassed && tier.isDue) {
+for (const [tier, { isDue, recordPass }] of standings) {
+  const again = tier === HEAVY ? ON_RECENT_RUNNERS.map((file) => file + RECENTLY) : [];
+  if (
+    !isDue || ![...testFiles(tier.paths), ...again].every((job) => whole.some(({ name }) => name === job))
+  ) continue;
   if (options.flags.length === 0 && options.build && !other) {
-    tier.recordPass();
-    console.log(`Commit ${HEAVY_TIER}/last-passed, so that full runs can leave those tests out.`);
-  } else {console.log(
-      `The pass of ${HEAVY_TIER} is not recorded: that takes a fresh build and no other flag.`,
-    );}
+    recordPass();
+    console.log(`Commit ${tier.record}, so that full runs can leave those tests out.`);
+  } else console.log(`${tier.record} is not written: that takes a fresh build and no other flag.`);
 }
-if (isFull && !heavy) {
-  const why = tier.isDue ? "that needs micromamba" : "lib/checks has not changed since it last passed";
-  console.log(`${HEAVY_TIER.toUpperCase()} WAS NOT RUN: ${why}. \`scripts/test ${HEAVY_TIER}\` runs it.`);
+for (const { paths } of leftOut) {
+  console.log(
+    `NOT RUN, as what they test has not changed since they last passed (--all runs them): ${paths.join(" ")}`,
+  );
+}
+if (isFull && isWholeTier && !heavy) {
+  console.log(`${HEAVY_TIER.toUpperCase()} WAS NOT RUN: that needs micromamba.`);
 }
 if (isFull && !recent) console.log("RECENT TOOLCHAINS WERE NOT TESTED: that needs micromamba.");
 Deno.exit(summarize(results, maySkip) ? 0 : 1);

@@ -12,6 +12,8 @@ const QUICK = [
 export interface Options {
   build: boolean;
   strict: boolean;
+  /** A full run leaves no tier out. */
+  all: boolean;
   /** Files and folders, from the root. None means a full run. */
   paths: string[];
   /** For `deno test`. */
@@ -24,12 +26,13 @@ export function die(message: string): never {
 }
 
 export function parseOptions(args: readonly string[]): Options {
-  const options: Options = { build: true, strict: false, paths: [], flags: [] };
+  const options: Options = { build: true, strict: false, all: false, paths: [], flags: [] };
   const words = args.values();
   for (const word of words) {
     if (word === "--quick") options.paths.push(...QUICK);
     else if (word === "--no-build") options.build = false;
     else if (word === "--strict") options.strict = true;
+    else if (word === "--all") options.all = true;
     else if (word === "--filter") {
       options.flags.push(word, words.next().value || die("--filter needs a pattern"));
     } else if (word.startsWith("-")) options.flags.push(word);

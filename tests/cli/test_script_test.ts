@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readTimes, recordTimes, slowestFirst } from "../../scripts/testing/schedule.ts";
+import { standingOf } from "../../scripts/testing/tiers.ts";
 import { ROOT, Scratch, start } from "../support/scratch.ts";
 
 async function outcomeOf(files, flags = ["--strict"], NOX_BIN = "nox") {
@@ -56,4 +57,20 @@ Deno.test("scripts/test starts the slowest files first, by their last times or e
   recordTimes(record, [{ name: "tests/unit/slow", seconds: 500 }, { name: "tests/cli/fast", seconds: 900 }]);
   recordTimes(record, [{ name: "tests/cli/fast", seconds: 5 }]);
   assert.deepEqual(slowestFirst(jobs, readTimes(record)), jobs.toReversed());
+});
+
+Deno.test("a tier is due until it has passed, and again once its tests or their subject change", () => {
+  using user = new Scratch();
+  user.write({ "tests/a_test.ts": "1", "lib/a.ts": "1", "other.ts": "1" });
+  const tier = {
+    paths: [`${user.repo}/tests`],
+    watched: [`${user.repo}/lib`],
+    record: `${user.repo}/tests/last-passed`,
+  };
+  assert.ok(standingOf(tier).isDue);
+  for (const [path, isDue] of [["other.ts", false], ["lib/a.ts", true], ["tests/b_test.ts", true]]) {
+    standingOf(tier).recordPass();
+    user.write({ [path]: "2" });
+    assert.equal(standingOf(tier).isDue, isDue, path);
+  }
 });

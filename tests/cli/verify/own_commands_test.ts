@@ -83,7 +83,7 @@ Deno.test("$NOX_JUNIT adds no test that a runner has reported, and loses none th
   assertGate(await verifyEdit(scratch, source("add: b + a", "sub")), "tests", "passed", /^4 passed/);
 });
 
-Deno.test("a Makefile may be rewritten beside a change of behaviour, and may drop a test that moved", async () => {
+Deno.test("a Makefile may be rewritten beside a change of behaviour, and leaves a deleted test to tests_kept", async () => {
   const program = (value) =>
     `import { add } from "../src/calc.js";\nimport assert from "node:assert";\nassert.equal(add(2, 3), ${value});\n`;
   const makefile = (names) =>
@@ -100,11 +100,9 @@ Deno.test("a Makefile may be rewritten beside a change of behaviour, and may dro
     "runner_config",
     "warned",
   );
-  assertGate(
-    await verifyEdit(scratch, { "test/two.js": null, Makefile: makefile("one") }),
-    "runner_config",
-    "warned",
-  );
+  const dropped = await verifyEdit(scratch, { "test/two.js": null, Makefile: makefile("one") });
+  assertGate(dropped, "runner_config", "passed");
+  assertGate(dropped, "tests_kept", "failed", /two.js.* is now gone/);
 });
 
 Deno.test("a target that make finds up to date has tested nothing", async () => {

@@ -30,9 +30,7 @@ export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: T
   return {
     biting,
     needsNewCode: wentWithSource || biting.length < failed.length || reversal.loadErrors.length > 0 ||
-      (hasNoResults &&
-        (isUnwritten(reversal.output) ||
-          buildFailure(reversal.output) !== undefined)),
+      (hasNoResults && (isUnwritten(reversal.output) || buildFailure(reversal.output) !== undefined)),
   };
 }
 

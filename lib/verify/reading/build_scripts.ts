@@ -1,5 +1,7 @@
+import { isTestPath } from "../../languages/paths.ts";
 import type { EditedFile, Version } from "./edited_file.ts";
 
+const SOURCE_FILE = /\.(?:[cho]|cc|[ch]pp|cxx)$/;
 const DIALECT = /^-(?:W[\w=-]+|g|pedantic|std=[\w+]+)$/;
 
 /** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings and dialect. */
@@ -12,16 +14,22 @@ export function followsFiles(script: EditedFile, files: readonly EditedFile[]): 
   return script.after !== null && rest("before") === rest("after");
 }
 
-/** Whether a Makefile follows the files with no other edit, and lists each test program that has a new path. */
+/** Whether a Makefile only gains and loses the names of source files, and of just those test programs that come and go. */
 export function onlyListsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {
-  const options = (version: Version | null): string =>
-    wordsOf(version).filter((word) => DIALECT.test(word)).join();
-  const listed = new Set(wordsOf(script.after).map(stem));
-  const isUnlisted = ({ role, before, after }: EditedFile): boolean =>
-    role === "test" && after !== null && before?.path !== after.path && !after.path.endsWith(".h") &&
-    !listed.has(stem(after.path));
-  return isMakefile(script) && followsFiles(script, files) &&
-    options(script.before) === options(script.after) && !files.some(isUnlisted);
+  const follows = (side: "before" | "after", other: "before" | "after"): boolean => {
+    const words = new Set(wordsOf(script[side])).difference(new Set(wordsOf(script[other])));
+    const programs = files.flatMap((file) =>
+      file.role === "test" && file[side] && file[side].path !== file[other]?.path && !file.path.endsWith(".h")
+        ? stem(file[side].path)
+        : []
+    );
+    const named = new Set(
+      words.values().filter((word) => isTestPath(word) || !SOURCE_FILE.test(word)).map(stem),
+    );
+    return named.symmetricDifference(new Set(programs)).size === 0;
+  };
+  return isMakefile(script) && followsFiles(script, files) && follows("before", "after") &&
+    follows("after", "before");
 }
 
 export function isMakefile({ path }: EditedFile): boolean {

@@ -40,10 +40,8 @@ export async function gatherLeanedOn(bench: Bench): Promise<Evidence["leanedOn"]
   const tree = await store.editTree(change.head.tree, doubtful.flatMap(restoring));
   const run = await trials.tests("the change with the base's data", tree, await commandsOf(bench));
   const edited = new Set(files.filter(({ role }) => role === "test").map(({ path }) => path));
-  const [wasGreen, isRed] = [
-    new Set(base.tests.filter(({ status }) => status === "passed").map(({ id }) => id)),
-    failuresOf(head),
-  ];
+  const wasGreen = new Set(base.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
+  const isRed = failuresOf(head);
   const { names, renamed } = removedCode(files);
   const followsCode = (message: string): boolean =>
     wordsIn([gist(message)]).some((word) => names.has(word) || renamed.has(word));

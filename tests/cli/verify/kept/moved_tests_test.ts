@@ -136,5 +136,6 @@ Deno.test("a Makefile may follow the files that come and go, as long as it lists
     "tests/tip_test.c": program("tip"),
     "Makefile": listing("cost.c tax.c tip.c", "cost tax"),
   };
-  assertGate(await verifyEdit(user, unlisted), "runner_config", "warned");
+  const dropped = { "tax.c": null, "vat.c": source("tax"), "Makefile": listing("cost.c vat.c", "cost") };
+  for (const edit of [unlisted, dropped]) assertGate(await verifyEdit(user, edit), "runner_config", "warned");
 });

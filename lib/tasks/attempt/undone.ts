@@ -1,6 +1,7 @@
 // What has become of verified tasks between two runs, as by a revert.
 import { detectChecks } from "../../checks/detect_checks.ts";
-import { testResult, type TestRun } from "../../checks/results.ts";
+import { type Checks, testResult, type TestRun } from "../../checks/results.ts";
+import { once } from "../../core/once.ts";
 import { listNames } from "../../core/wording.ts";
 import { placeCited } from "../../verify/evidence/place_cited.ts";
 import { readUnchanged } from "../../verify/evidence/versions.ts";
@@ -24,6 +25,7 @@ export async function escalateUndone(run: PlanRun): Promise<void> {
   const tree = await withoutRecords(store, site.tip.head);
   // In another clone, the tree that was verified may be missing.
   if (tree === await withoutRecords(store, state.landed.verified.tree).catch(() => null)) return;
+  const suite = once(() => suiteOn(run, tree));
   const found: [Task, string][] = [];
   for (const task of plan.tasks.filter(({ id }) => progressOf(state, id).verified && isSettled(state, id))) {
     const isAwaited = task.type === "test_authoring" &&
@@ -31,7 +33,7 @@ export async function escalateUndone(run: PlanRun): Promise<void> {
     const lost = isAwaited
       ? await hollowed(run, task, tree)
       : task.type === "implementation"
-      ? await broken(run, task, tree)
+      ? await broken(run, task, tree, await suite())
       : [];
     const how = isAwaited ? "are gone or assert nothing" : "no longer pass";
     if (lost.length > 0) {
@@ -71,19 +73,33 @@ async function hollowed(
   });
 }
 
+interface Suite {
+  checks: Checks;
+  run: TestRun;
+}
+
+/** Undefined where its results would say nothing. */
+async function suiteOn(
+  { session: { context, trials }, journal, plan }: PlanRun,
+  tree: string,
+): Promise<Suite | undefined> {
+  // The packages that a task installed are gone until a run has work to do.
+  if (plan.tasks.some(({ id, install }) => install && progressOf(journal.state, id).verified)) {
+    return undefined;
+  }
+  const checks = await detectChecks(context, tree);
+  return checks.test === null ? undefined : { checks, run: await trials.tests("the base", tree, checks) };
+}
+
 /** An implementation's tests that fail twice. One that a person has renamed or deleted says nothing. */
 async function broken(
   { session: { context, trials }, journal, plan }: PlanRun,
   task: Task,
   tree: string,
+  suite: Suite | undefined,
 ): Promise<Selector[]> {
+  if (!suite) return [];
   const terms = taskTerms(journal.state, plan, task);
-  const checks = await detectChecks(context, tree);
-  // The packages that a task installed are gone until a run has work to do.
-  const hasInstalled = plan.tasks.some(({ id, install }) =>
-    install && progressOf(journal.state, id).verified
-  );
-  if (checks.test === null || hasInstalled) return [];
   const failing = async (run: TestRun, among: readonly Selector[]): Promise<Selector[]> => {
     const placed = await placeCited(context.workspace.store, tree, terms, run);
     const isUnloaded = ({ file }: Selector): boolean =>
@@ -97,11 +113,11 @@ async function broken(
         )
       );
   };
-  const red = await failing(await trials.tests("the base", tree, checks), terms.cited);
+  const red = await failing(suite.run, terms.cited);
   if (red.length === 0) return [];
   const only = red.map(({ file }) => ({ file }));
   return await failing(
-    await trials.tests(`the tests of ${task.id}, again`, tree, checks, { only, fresh: true }),
+    await trials.tests(`the tests of ${task.id}, again`, tree, suite.checks, { only, fresh: true }),
     red,
   );
 }

@@ -130,7 +130,8 @@ function withoutLogic({ before, after, hunks }: EditedFile, removed: RemovedCode
   const renamed = new Set(
     hunks.flatMap(({ old }) => linesOf(old)).flatMap((line) => {
       const text = before?.source?.lines[line - 1] ?? "";
-      return withNewNames(removed, text) === text ? [] : withNewNames(removed, text);
+      const respelled = withNewNames(removed, text);
+      return respelled === text ? [] : respelled;
     }),
   );
   const wiring = new Set(

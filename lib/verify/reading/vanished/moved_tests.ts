@@ -81,6 +81,7 @@ export function inNewPackages(
 
 /** The results under the paths that the base has for them. `paths` gives the new path of each old one. */
 export function underOldPaths(run: TestRun, paths: ReadonlyMap<string, string>, base: TestRun): TestRun {
+  if (paths.size === 0) return run;
   const old = new Map(paths.entries().map(([from, to]) => [to, from]));
   // Cargo names a test after its module.
   const modules = new Map(old.entries().map(([to, from]) => [moduleOf(to), moduleOf(from)]));

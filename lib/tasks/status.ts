@@ -14,7 +14,8 @@ import { hasRecord, iterationFiles, RECORDS } from "./log/records.ts";
 import { type Progress, progressOf, type State, verifiedIds } from "./log/state.ts";
 import { isRunning } from "./log/stop.ts";
 import { decisionOn, type OpenDecision, reviewDecisions, runCommand } from "./decisions.ts";
-import { droppedWork, strandedWork, unmergedBranch } from "./land/destination.ts";
+import { unmergedBranch } from "./land/destination.ts";
+import { droppedWork, revertedTasks, strandedWork } from "./land/lost_work.ts";
 
 export interface AttemptStatus extends Pick<Judgement, "attempt" | "gates" | "timing_ms"> {
   verdict: "pass" | "fail";
@@ -102,6 +103,12 @@ async function recoveryAdvice(repository: Repository, state: State): Promise<str
       dropped.branch === null ? "" : "its branch or on "
     }HEAD; unless it was ` +
       `squashed, \`git merge ${shortId(dropped.commit)}\` brings it back.`;
+  }
+  const reverted = await revertedTasks(repository, state);
+  if (reverted.length > 0) {
+    return ` But the edits of ${listNames(reverted)} have been taken back since; \`${
+      runCommand(state)
+    }\` looks at what still holds.`;
   }
   const work = await strandedWork(repository, state);
   if (!work) return "";

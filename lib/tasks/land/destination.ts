@@ -1,6 +1,5 @@
 import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { isNoxRecord } from "../../git/nox_records.ts";
 import type { Repository } from "../../git/repository.ts";
 import { findCommit, isAncestor } from "../../git/revisions.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -8,9 +7,8 @@ import { listIgnored } from "../../workspace/ignored_files.ts";
 import type { State } from "../log/state.ts";
 import { commitToRef, commitTree, fastForward } from "./commit.ts";
 import { readUserTree, requireHead, type UserTree } from "./user_tree.ts";
-import { searchFor } from "./commit_message.ts";
 
-const HEADS = "refs/heads/";
+export const HEADS = "refs/heads/";
 
 /** Where verified tasks go: the user's HEAD and files, or a branch that nobody has checked out. */
 export interface Destination {
@@ -84,39 +82,6 @@ export async function unmergedBranch(
   if (!landed?.branch || tip === undefined) return undefined;
   const isMerged = await repository.git.optional(["merge-base", "--is-ancestor", tip, "HEAD"]) !== undefined;
   return isMerged ? undefined : { name: landed.branch, tip };
-}
-
-/** The plan's latest commit, if its branch was deleted and no other has it. Squashed or rebased work looks the same. */
-export async function strandedWork(
-  repository: Repository,
-  { landed }: State,
-): Promise<{ branch: string; commit: string } | undefined> {
-  if (!landed?.branch || await findCommit(repository, HEADS + landed.branch)) return undefined;
-  const { branch, commit } = landed;
-  const holder = await repository.git.optional(["for-each-ref", "--count=1", "--contains", commit]);
-  return holder === "" ? { branch, commit } : undefined;
-}
-
-/** The plan's latest commit, if the branch that it went to has lost it, and HEAD does not have it either. */
-export async function droppedWork(repository: Repository, { landed }: State): Promise<State["landed"]> {
-  const tip = landed && await findCommit(repository, landed.branch === null ? "HEAD" : HEADS + landed.branch);
-  if (!landed || !tip || !await findCommit(repository, landed.commit)) return null;
-  if (await repository.git.optional(searchFor(landed.verified, [tip, "HEAD"])) !== "") return null;
-  if (landed.branch !== null) return landed;
-  // On their own branches people squash nox's commits, so there only its plain absence counts.
-  const editedIn = async (commit: string): Promise<Set<string>> => {
-    const names = await repository.git.optional([
-      "diff-tree",
-      "-r",
-      "-z",
-      "--name-only",
-      `${landed.commit}^`,
-      commit,
-    ]);
-    return new Set(names?.split("\0").filter((path) => path !== "" && !isNoxRecord(path)));
-  };
-  const own = await editedIn(landed.commit);
-  return own.size > 0 && own.isDisjointFrom(await editedIn(tip)) ? landed : null;
 }
 
 /** A branch's commit, if it exists. Moving one that is checked out would leave its files behind. */

@@ -6,7 +6,11 @@ import { calcPlan, calcProject, IMPORT_ADD, NODE, nodeTest } from "../../support
 Deno.test("a reverted task is verified no more, its dependents wait, and a retry does it again", async () => {
   using project = await shellProject({ pairs: 2 }).adopt(shellPlan(2));
   for (const id of ["T-0001", "T-0002"]) await project.expect(0, ["run", "--task", id]);
-  project.git("revert", "--no-edit", project.commitOf("T-0002"));
+  project.git("mv", "src/f1.txt", "src/moved.txt");
+  project.commit();
+  assert.doesNotMatch((await project.expect(0, ["status"])).text, /taken back/);
+  project.git("revert", "--no-edit", "HEAD", project.commitOf("T-0002"));
+  assert.match((await project.expect(0, ["status"])).text, /the edits of T-0002 have been taken back/);
   const { text } = await project.expect(5, ["run"]);
   assert.match(text, /T-0002 .*undone: it was verified, but its tests no longer pass: test\/f1.sh::works/);
   assert.deepEqual(Object.values(await project.states()), ["verified", "escalated", "blocked", "blocked"]);

@@ -21,7 +21,7 @@ inputs:
   shard:
     description: This job's share of the runs, as `i/n`.
   fail-on:
-    description: The findings that fail the job (`block`, `high`, `warn`, `suggest`, `proven`, `regression`), or `never`.
+    description: For `review` and `merge`, the findings that fail the job (`block`, `high`, `warn`, `suggest`, `proven`, `regression`), or `never`.
     default: proven
   config:
     description: The text of a user-level nox.toml. Name an API key's variable here, in `pass_env`.
@@ -99,6 +99,7 @@ runs:
         INPUT_REPORTS: ${{ inputs.reports }}
         RANGE: ${{ steps.prepare.outputs.range }}
         WAIVE: ${{ steps.prepare.outputs.waive }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
     - if: ${{ !cancelled() && steps.prepare.outputs.post == 'true' }}
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/ci/action" post'

@@ -1,5 +1,5 @@
 import { parse as parseToml } from "smol-toml";
-import { decodeText } from "../core/decode_text.ts";
+import { decodeLeniently, decodeText } from "../core/decode_text.ts";
 import { parseJsonc } from "../core/jsonc.ts";
 import type { FileChange, Store, TreeObject } from "../git/store.ts";
 
@@ -15,6 +15,11 @@ export function parseManifest(path: string, bytes: Uint8Array, maxBytes = MAX_MA
   } catch {
     return undefined;
   }
+}
+
+/** One side of a changed file of settings. Empty where that side lacks it. */
+export async function textOf(store: Store, side: TreeObject | null): Promise<string> {
+  return side ? decodeLeniently(await store.readBlob(side.id, MAX_MANIFEST_BYTES)) : "";
 }
 
 /** Whether a change to a manifest touches a section whose dotted name matches. One that does not parse does. */

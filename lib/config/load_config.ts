@@ -10,6 +10,7 @@ import { unlessMissing } from "../process/files.ts";
 import type { Environment } from "../process/host.ts";
 import { readUserFile } from "../process/read_user_file.ts";
 import { configDirectory, stateDirectory } from "./directories.ts";
+import { otherVersions } from "./other_versions.ts";
 import {
   committedConfig,
   CONFIG_NAME,
@@ -61,6 +62,7 @@ export async function loadConfig(env: Environment, store?: Store, change?: Chang
     if (!(error instanceof Refusal) || error.reason !== "invalid_config") throw error;
     warnings.push(`the repository's ${CONFIG_NAME} was ignored: ${error.message}`);
   }
+  if (store && change) warnings.push(...await otherVersions(store, change));
   return { layers, warnings };
 }
 

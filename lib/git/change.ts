@@ -20,6 +20,8 @@ export interface Change {
   head: End;
   /** The newest commit at or under the head: for uncommitted work and plans, HEAD. */
   tip: string | null;
+  /** The branch that it was compared with, which may have moved on from the base. */
+  destination?: { name: string; commit: string };
   /** The change's own commits, oldest first, merges left out. */
   commits: Commit[];
   /** Never empty. */

@@ -10,6 +10,8 @@ export interface ForkPoint {
   /** The branch whose history is shared furthest, such as "origin/main". */
   branch: string;
   commit: string;
+  /** Where that branch is now. */
+  tip: string;
   /** Where it left a remote's copy, if `branch` is the local one and goes further. */
   pushed?: ForkPoint;
 }
@@ -23,9 +25,9 @@ export async function forkPoint(store: Store, head: string): Promise<ForkPoint |
   const remotes: ForkPoint[] = [];
   for (const { branch, name, tip } of await defaultBranches(store.repository)) {
     const commit = await sharedCommit(store, tip, head);
-    if (commit && branch !== name) remotes.push({ branch, commit });
+    if (commit && branch !== name) remotes.push({ branch, commit, tip });
     if (!commit || commit === latest?.commit) continue;
-    if (!latest || await countCommits(store, commit, latest.commit) === 0) latest = { branch, commit };
+    if (!latest || await countCommits(store, commit, latest.commit) === 0) latest = { branch, commit, tip };
   }
   const isPushed = remotes.some(({ commit }) => commit === latest?.commit);
   return latest && !isPushed && remotes[0] ? { ...latest, pushed: remotes[0] } : latest;

@@ -30,7 +30,7 @@ import { readWorkingTree, type WorkingTree } from "./working_tree.ts";
 export class EmptyChange extends Refusal {}
 
 /** A change before its files and commits are listed. `head` is a tree where the head is not `tip` itself. */
-interface Span {
+interface Span extends Pick<Change, "destination"> {
   kind: "commits" | "wip";
   label: string;
   base: string | null;
@@ -50,7 +50,7 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
     return await planChange(store, request.plan, await findCommit(store.repository, "HEAD") ?? null, request);
   }
   const span = await spanOf(host, store, request);
-  const { kind, label, base, tip, head, omitted = [], ignored = [], unstaged } = span;
+  const { kind, label, base, tip, head, omitted = [], ignored = [], unstaged, destination } = span;
   const endAt = async (commit: string | null): Promise<End> => ({
     commit,
     tree: await treeOf(store, commit),
@@ -86,6 +86,7 @@ export async function resolveChange(host: Host, store: Store, request: TargetReq
     base: baseEnd,
     head: headEnd,
     tip,
+    destination,
     commits,
     files,
     omitted,
@@ -193,7 +194,7 @@ async function uncommittedStart(
   tip: string | null,
   what: "wip" | "staged",
   { base: baseFlag, from = tip }: TargetRequest,
-): Promise<Pick<Span, "label" | "base" | "warnings">> {
+): Promise<Pick<Span, "label" | "base" | "destination" | "warnings">> {
   if (baseFlag === undefined) {
     const warnings = await earlierCommits(store, from, what === "wip" ? " wip" : " --staged");
     return { label: from === tip ? what : `${startName(from)}..${what}`, base: from, warnings };
@@ -203,8 +204,8 @@ async function uncommittedStart(
   const merging = await findCommit(store.repository, "MERGE_HEAD");
   const theirs = merging && await isAncestor(store, ours.base, merging) &&
     await forkOf(store, baseFlag, merging);
-  const { name, base, warnings } = theirs || ours;
-  return { label: `${name}..${what}`, base, warnings };
+  const start = theirs || ours;
+  return { label: `${start.destination.name}..${what}`, ...start };
 }
 
 function startName(commit: string | null): string {
@@ -236,26 +237,28 @@ async function committedSpan(
         : undefined,
     };
   }
-  const { name, base, warnings } = await forkOf(store, from, tip);
-  return { kind: "commits", label: `${name}..${to}`, base, tip, warnings };
+  const start = await forkOf(store, from, tip);
+  return { kind: "commits", label: `${start.destination.name}..${to}`, tip, ...start };
 }
 
 async function forkOf(
   store: Store,
   name: string,
   tip: string,
-): Promise<{ name: string; base: string; warnings: string[] }> {
+): Promise<Required<Start>> {
   if (name !== "auto") {
-    const base = await mergeBase(
-      store,
-      await requireCommit(store.repository, name),
-      tip,
-      `the change, against ${name},`,
-    );
-    return { name, base, warnings: await staleBaseWarnings(store, name, base, tip) };
+    const commit = await requireCommit(store.repository, name);
+    const base = await mergeBase(store, commit, tip, `the change, against ${name},`);
+    return { destination: { name, commit }, base, warnings: await staleBaseWarnings(store, name, base, tip) };
   }
   const fork = await forkPoint(store, tip);
-  if (fork) return { name: fork.branch, base: fork.commit, warnings: await unpushedWarnings(store, fork) };
+  if (fork) {
+    return {
+      destination: { name: fork.branch, commit: fork.tip },
+      base: fork.commit,
+      warnings: await unpushedWarnings(store, fork),
+    };
+  }
   throw new Refusal(
     "invalid_config",
     "bad-target",

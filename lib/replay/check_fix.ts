@@ -1,6 +1,6 @@
 import { buildFailure } from "../checks/build_failure.ts";
 import type { Project } from "../checks/project.ts";
-import { isRunnerSettingsFile, settingsEdits } from "../checks/runner_settings.ts";
+import { isRunnerSettingsFile, settingsEdits } from "../checks/settings/runner_settings.ts";
 import { isTestPath } from "../languages/paths.ts";
 import type { Edit, Proof, Reproduction } from "../core/finding.ts";
 import { treePath } from "../core/paths.ts";

@@ -1,4 +1,4 @@
-import type { Finding, Observation, Proof, SecondTry } from "../core/finding.ts";
+import { counts, type Finding, type Observation, type Proof, type SecondTry } from "../core/finding.ts";
 import { oneLine, tailOf } from "../core/plain_text.ts";
 import { count } from "../core/wording.ts";
 import { shortId } from "../git/revisions.ts";
@@ -42,7 +42,18 @@ export function headline(report: Report): string {
   if (whyUnanswered(report)) return "No conclusion: a reviewer neither approved nor gave a finding";
   const share = shard ? ` in shard ${shard.index} of ${shard.count}, which is only part of the review` : "";
   const part = isPartial(report) ? ` for part of the change (${report.target?.narrowed?.by.join(" ")})` : "";
-  return `${verdict === null ? "Nothing was reviewed" : VERDICTS[verdict]}${part}${share}`;
+  const unreplayed = verdict === "approve" ? unreplayedIn(report) : 0;
+  const doubt = unreplayed > 0
+    ? `, but ${count(unreplayed, "reproduction was", "reproductions were")} not replayed`
+    : "";
+  return `${verdict === null ? "Nothing was reviewed" : VERDICTS[verdict]}${part}${share}${doubt}`;
+}
+
+function unreplayedIn({ replayed, findings }: Report): number {
+  return replayed ? 0 : findings.filter((finding) =>
+    counts(finding) && finding.reproduction !== null &&
+    (finding.proof?.status ?? "could-not-run") === "could-not-run"
+  ).length;
 }
 
 /** Why a report must not read as clean, although it may list nothing. */

@@ -69,8 +69,12 @@ export function settle<Name extends string>(
 
   const has = (level: Remark["level"]): boolean => remarks.some((remark) => remark.level === level);
   const status = has("fail") ? "failed" : has("warn") ? "warned" : heard[0]?.standing ?? "passed";
+  const isExcused = ({ finding }: Weighed): number =>
+    Number(status === "failed" && finding?.dismissed === true);
   const reasons = listed(
-    policy.task && status === "failed" ? rejection(remarks) : remarks.map(({ text }) => text),
+    policy.task && status === "failed"
+      ? rejection(remarks)
+      : remarks.toSorted((a, b) => isExcused(a) - isExcused(b)).map(({ text }) => text),
   );
   return {
     gate: { name, status, reasons, ...output && status === "failed" && { output } },

@@ -5,12 +5,14 @@ import { dependencies } from "./gates/dependencies.ts";
 import { earlierTests } from "./gates/earlier_tests.ts";
 import { hollowTests } from "./gates/hollow_tests.ts";
 import { leanedOn } from "./gates/leaned_on.ts";
-import { lint } from "./gates/lint.ts";
+import { hiddenErrors } from "./gates/lint/hidden_errors.ts";
+import { idleTypeCheck } from "./gates/lint/idle_type_check.ts";
+import { lint } from "./gates/lint/lint.ts";
 import { mutants } from "./gates/mutants.ts";
 import { redTests } from "./gates/red_tests.ts";
 import { runnerConfig } from "./gates/runner_config.ts";
 import { shortcuts } from "./gates/shortcuts.ts";
-import { suppressions } from "./gates/suppressions.ts";
+import { suppressions } from "./gates/lint/suppressions.ts";
 import { tests } from "./gates/tests.ts";
 import { testsBite } from "./gates/tests_bite.ts";
 import { testsKept } from "./gates/tests_kept.ts";
@@ -19,7 +21,7 @@ import type { Policy, Row } from "./policy.ts";
 
 /** In the order that they are reported. */
 export const VERIFY_ROWS: readonly Row[] = [
-  { name: "lint", gates: [lint, suppressions] },
+  { name: "lint", gates: [lint, suppressions, hiddenErrors, idleTypeCheck] },
   { name: "tests", gates: [tests] },
   { name: "tests_kept", gates: [testsKept, redTests, behaviour, leanedOn, earlierTests, unrun, unrunLost] },
   { name: "runner_config", gates: [runnerConfig] },

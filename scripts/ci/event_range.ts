@@ -1,11 +1,10 @@
 import { CONFIG_NAME } from "../../lib/config/repository_file.ts";
+import { landedCommit } from "../../lib/git/pull_request/landed.ts";
 import { shortId } from "../../lib/git/revisions.ts";
 import { isLockfile, isManifest } from "../../lib/languages/manifests.ts";
 import { fail, variable } from "./workflow.ts";
 
 const HINT = "In a private repository, give the job `contents: read`.";
-/** How many of a request's oldest commits are looked for in its base. */
-const MAX_COMPARED = 100;
 
 /** The ends of a pull request, as GitHub names them. `base` may be an old tip of `branch`. */
 export interface Ends {
@@ -15,21 +14,21 @@ export interface Ends {
 }
 
 /** The commits that the event is about. A push to a branch other than the default one is checked as a whole. */
-export function eventRange(
+export async function eventRange(
   givenBase: string,
   pull: Ends | undefined,
   mayBeMerged: boolean,
-): { range: string; head: string } {
+): Promise<{ range: string; head: string }> {
   if (git(["rev-parse", "--git-dir"]) === undefined) {
     fail("There is no repository here. Run actions/checkout first.");
   }
   const head = fetchCommit(pull?.head || git(["rev-parse", "HEAD"]) || "HEAD") ??
     fail(`The change could not be fetched. ${HINT}`);
-  const base =
-    (pull && !givenBase
-      ? startOfRequest(pull, head)
-      : fetchCommit(givenBase.replace(/^origin\//, "") || eventBase())) ??
-      fail(`The base could not be fetched. Check the base input. ${HINT}`);
+  const base = givenBase
+    ? fetchCommit(givenBase.replace(/^origin\//, "")) ??
+      fail(`The base could not be fetched. Check the base input. ${HINT}`)
+    : await (pull ? startOfRequest(pull, head) : startOfEvent(head)) ??
+      fail(`The base could not be fetched. If a force push took it away, set the base input. ${HINT}`);
   if (!pull && git(["merge-base", "--is-ancestor", head, base]) !== undefined) {
     fail(
       "This event names no change: the base has its commit already. Set the base input, or leave the event out.",
@@ -53,29 +52,29 @@ function mergedRange(head: string): string | undefined {
     : undefined;
 }
 
-function eventBase(): string {
+async function startOfEvent(head: string): Promise<string | undefined> {
   const defaultBranch = variable("DEFAULT_BRANCH");
-  if (variable("QUEUE_BASE")) return variable("QUEUE_BASE");
-  if (variable("GITHUB_REF") !== `refs/heads/${defaultBranch}`) return defaultBranch;
+  if (variable("QUEUE_BASE")) return fetchCommit(variable("QUEUE_BASE"));
+  if (variable("GITHUB_REF") !== `refs/heads/${defaultBranch}`) {
+    const tip = fetchCommit(defaultBranch);
+    return tip && await pastLanded(tip, head);
+  }
   const before = variable("PUSHED_OVER");
-  return /[1-9a-f]/.test(before) ? before : fail("This event names no change. Set the base input.");
+  return /[1-9a-f]/.test(before)
+    ? fetchCommit(before)
+    : fail("This event names no change. Set the base input.");
 }
 
 /** A request's own commits are those that its base branch lacks now. Once it is merged, the event's base says. */
-function startOfRequest({ base, branch }: Ends, head: string): string | undefined {
+async function startOfRequest({ base, branch }: Ends, head: string): Promise<string | undefined> {
   const tip = fetch(`refs/heads/${branch}`) ?? commitOf(`refs/remotes/origin/${branch}`);
   const lacking = tip && git(["rev-list", "--first-parent", head, `^${tip}`]);
   if (!tip || !lacking) return fetchCommit(base);
-  if (git(["merge-base", "--is-ancestor", tip, head]) !== undefined) return tip;
+  return await pastLanded(tip, head);
+}
 
-  // The request below a stacked one may have been squashed or rebased into the branch, under new ids.
-  const tree = git(["rev-parse", `${tip}^{tree}`]);
-  const addsNothing = (commit: string): boolean =>
-    git(["merge-tree", "--write-tree", tip, commit], "null") === tree;
-  const landed = lacking.split("\n").slice(1).slice(-MAX_COMPARED).find(addsNothing);
-  // If the branch was merged in after that commit, starting there would take in the branch's own commits.
-  const shared = git(["merge-base", tip, head]) ?? tip;
-  return landed && git(["merge-base", "--is-ancestor", shared, landed]) !== undefined ? landed : tip;
+async function pastLanded(tip: string, head: string): Promise<string> {
+  return await landedCommit((args) => git(args, "null"), tip, head) ?? tip;
 }
 
 /** The commit that a branch or id names, after fetching it with its whole history if need be. */

@@ -63,6 +63,7 @@ if [ "$1" = test ] && ! has -c "$@"; then
   shift
   ${await narrowed(request)}
   begin go
+  ${request.testsAlone ? 'set -- -vet=off "$@"' : ""}
   ${request.bail ? 'set -- -failfast "$@"' : dropping("-failfast | --failfast | -failfast=*")}
   ${request.coverage ? measured : ""}
   own=$(value -coverprofile "$@") && trap '[ -f "$own" ] && cp -- "$own" "$out/profile" 2>/dev/null' EXIT

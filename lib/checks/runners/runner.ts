@@ -25,6 +25,8 @@ export interface Request {
   /** The files in its language whose coverage is wanted. Undefined for all. */
   measured: readonly string[] | undefined;
   bail: boolean;
+  /** A runner that also lints should not. */
+  testsAlone?: boolean;
   /** The wanted tests in its language, which may be none. Undefined when all are wanted. */
   only: readonly WantedTest[] | undefined;
   files: TreeFiles;

@@ -90,6 +90,7 @@ export async function installStandIns(
       hooks({
         coverage,
         bail,
+        testsAlone,
         files,
         root,
         measured: measured?.filter((path) => ecosystem.files.test(path)),

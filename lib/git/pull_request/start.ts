@@ -1,8 +1,10 @@
 import { escapeName } from "../../core/plain_text.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { count } from "../../core/wording.ts";
+import type { Change } from "../change.ts";
 import { countCommits, isAncestor, mergeBase } from "../revisions.ts";
 import type { Store } from "../store.ts";
+import { landedCommit } from "./landed.ts";
 
 /** What a remote says of one request. */
 interface Fetched {
@@ -17,7 +19,7 @@ interface Fetched {
   offered: ReadonlyMap<string, string>;
 }
 
-export interface Start {
+export interface Start extends Pick<Change, "destination"> {
   base: string;
   warnings: string[];
 }
@@ -40,10 +42,17 @@ export async function startOfRequest(store: Store, fetched: Fetched): Promise<St
       "Name it with --base <branch>.",
     );
   }
-  const base = await mergeBase(store, other, head, label);
-  if (isCurrent || isTarget) return { base, warnings: [] };
-  const warnings = await stackWarnings(store, fetched, base);
-  const below = other !== branch && branch !== undefined ? await countCommits(store, branch, base) : 0;
+  const fork = await mergeBase(store, other, head, label);
+  const base = await landedCommit((args) => store.git.optional(args), other, head) ?? fork;
+  const destination = { name: `the target of ${label}`, commit: other };
+  const warnings = base === fork ? [] : [
+    `this leaves out ${
+      count(await countCommits(store, fork, base), "commit")
+    } of ${label}, whose work its target already has`,
+  ];
+  if (isCurrent || isTarget) return { base, destination, warnings };
+  warnings.push(...await stackWarnings(store, fetched, base));
+  const below = other !== branch && branch !== undefined ? await countCommits(store, branch, fork) : 0;
   if (below > 0 && ![...fetched.offered].some(([ref, id]) => id === other && ref.startsWith("refs/heads/"))) {
     warnings.push(
       `the remote's trial merge of ${label} is out of date, and going by it leaves out ${
@@ -52,7 +61,7 @@ export async function startOfRequest(store: Store, fetched: Fetched): Promise<St
         "that the default branch lacks; if the request has another target now, pass --base <branch>",
     );
   }
-  return { base, warnings };
+  return { base, destination, warnings };
 }
 
 /** Anyone can point a branch into a request, so such a branch is named and never taken for the target. */

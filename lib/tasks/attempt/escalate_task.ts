@@ -1,5 +1,5 @@
 import type { Checks } from "../../checks/results.ts";
-import { settingsEdits } from "../../checks/runner_settings.ts";
+import { settingsEdits } from "../../checks/settings/runner_settings.ts";
 import { messageOf } from "../../core/refusal.ts";
 import type { FileChange, Store } from "../../git/store.ts";
 import { scopeObjection } from "../../verify/gates/scope.ts";

@@ -13,13 +13,13 @@ import {
 import { frozen } from "../../verify/gates/frozen.ts";
 import { hollowTests } from "../../verify/gates/hollow_tests.ts";
 import { leftovers } from "../../verify/gates/leftovers.ts";
-import { lint } from "../../verify/gates/lint.ts";
+import { lint } from "../../verify/gates/lint/lint.ts";
 import { mutants } from "../../verify/gates/mutants.ts";
 import { reproduction, review } from "../../verify/gates/proofs.ts";
 import { redTests } from "../../verify/gates/red_tests.ts";
 import { scope } from "../../verify/gates/scope.ts";
 import { shortcuts } from "../../verify/gates/shortcuts.ts";
-import { EXCLUDED, SUPPRESSED, suppressions } from "../../verify/gates/suppressions.ts";
+import { EXCLUDED, SUPPRESSED, suppressions } from "../../verify/gates/lint/suppressions.ts";
 import { tests } from "../../verify/gates/tests.ts";
 import { testsKept } from "../../verify/gates/tests_kept.ts";
 import { notApplicable } from "../../verify/judgement.ts";

@@ -1,7 +1,7 @@
 import { defineGate } from "../../verify/gate.ts";
-import { lint } from "../../verify/gates/lint.ts";
+import { lint } from "../../verify/gates/lint/lint.ts";
 import { notApplicable } from "../../verify/judgement.ts";
-import { newLintLines } from "../../verify/reading/lint_errors.ts";
+import { newLintLines } from "../../verify/reading/lint/errors.ts";
 
 const PLACED = /([\w./-]+\.\w+)[:(]\d/;
 const UNWRITTEN =

@@ -6,7 +6,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { Trials } from "../../verify/evidence/trials.ts";
 import { ending, failuresOf, gist, hasFinished } from "../../verify/reading/failures.ts";
-import { neverLinted } from "../../verify/reading/lint_errors.ts";
+import { neverLinted } from "../../verify/reading/lint/errors.ts";
 import type { Context } from "../../workspace/context.ts";
 import { withoutRecords } from "../attempt/edits.ts";
 import { isSettled } from "../log/queue.ts";

@@ -1,5 +1,5 @@
 import { detectChecks } from "../../checks/detect_checks.ts";
-import { unfolded } from "../../checks/scripts.ts";
+import { scriptsOf, unfolded } from "../../checks/scripts.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
 import { checksIn } from "../../config/load_config.ts";
 import { CONFIG_NAME } from "../../config/repository_file.ts";
@@ -9,6 +9,7 @@ import type { Bench } from "./bench.ts";
 import type { Evidence } from "./evidence.ts";
 
 const RUNS_TESTS = /test|spec|\b(?:jest|mocha|ava|tape?|jasmine)\b/;
+const CHECKS_TYPES = /\b(?:tsc|tsgo)\b/;
 
 export async function gatherCommands({ context, change, terms }: Bench): Promise<Evidence["commands"]> {
   const [base, detected] = await allFinished([
@@ -33,4 +34,16 @@ export async function gatherChained({ store, change, get }: Bench): Promise<Evid
   // What comes before the runner has run by the time that a test fails.
   const lastSteps = test.split(";").flatMap((script) => script.split("&&").slice(1).slice(-1));
   return { lint: lint.includes("&&"), test: lastSteps.some((step) => !RUNS_TESTS.test(step)) };
+}
+
+export async function gatherIdleTypeCheck({ store, change, get }: Bench): Promise<Evidence["idleTypeCheck"]> {
+  if (!change.files.some(({ path }) => /\.[cm]?tsx?$/.test(path))) return null;
+  const [{ inForce: { setup, lint, test } }, files] = await allFinished([
+    get("commands"),
+    TreeFiles.of(store, change.base.tree),
+  ]);
+  const [run = ""] = await unfolded(files, [[setup, lint, test].join(";")]);
+  if (CHECKS_TYPES.test(run)) return null;
+  return scriptsOf(await files.manifest("package.json")).entries()
+    .find(([name, script]) => /type|^tsc$|^check$/.test(name) && CHECKS_TYPES.test(script))?.[0] ?? null;
 }

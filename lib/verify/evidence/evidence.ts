@@ -1,6 +1,6 @@
 import type { CopiedPackage } from "../../checks/installed/copied_packages.ts";
 import type { Checks, LintRun, TestResult, TestRun } from "../../checks/results.ts";
-import type { SettingsEdit } from "../../checks/runner_settings.ts";
+import type { SettingsEdit } from "../../checks/settings/runner_settings.ts";
 import type { Finding, Proof } from "../../core/finding.ts";
 import type { FileChange } from "../../git/store.ts";
 import type { Complaint } from "../judgement.ts";
@@ -15,6 +15,8 @@ export interface Evidence {
   commands: { base: Checks; own: Checks; inForce: Checks };
   /** Whether a failure that each check reports may keep a later step of its command from running. */
   chained: { lint: boolean; test: boolean };
+  /** Where TypeScript changed: the package script that checks types, if no check does. */
+  idleTypeCheck: string | null;
   settings: SettingsEdit[];
   /** The changed files that alter what should be installed. */
   dependencies: string[];
@@ -23,6 +25,8 @@ export interface Evidence {
   /** Where the base is red: the packages that it ran with in the change's version, which may be why. */
   replaced: string[];
   lint: Lints;
+  /** What the linter printed, if an edit may have hidden an error: on the base, and on the change with the base's tests of types. */
+  hiddenErrors: { onBase: string; withOldTypeTests: string };
   suites: Suites;
   /** The changed files, read. */
   files: EditedFile[];
@@ -82,6 +86,8 @@ export interface Lints {
   base: LintRun | null;
   /** The change's own linter, where it names another and the base's no longer starts on it. */
   successor?: LintRun | null;
+  /** Both failed, so both ran again past their failing steps, and `printed` is of that. */
+  ranEveryStep?: boolean;
   /** Whether the change's failure speaks of any file of the project but its settings. */
   namesSource?: boolean;
   /** Why the change's failure says nothing about it, if that is so. */
@@ -93,6 +99,8 @@ export interface Suites {
   head: TestRun | null;
   base: TestRun | null;
   fault?: string;
+  /** What a linter in the test command printed as it stopped the base, whose tests were therefore run without it. */
+  stoppedBy?: string;
   /** An edited package that the tests have only an old copy of. */
   copied?: CopiedPackage;
   /** Tests by id, and files that do not load by path, that fail on the change as they do on the base. */

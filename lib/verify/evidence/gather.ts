@@ -1,16 +1,16 @@
 import { dependencyEdits, keepsSetupNeeds } from "../../checks/dependency_files.ts";
 import { isInstalled, replacedPackages } from "../../checks/installed/is_installed.ts";
-import { settingsEdits } from "../../checks/runner_settings.ts";
+import { settingsEdits } from "../../checks/settings/runner_settings.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { openProver } from "../../replay/prover.ts";
 import { gatherMutants, gatherProbes } from "../mutants/gather_mutants.ts";
 import type { Bench, Gathered, Setting } from "./bench.ts";
-import { gatherChained, gatherCommands } from "./commands.ts";
+import { gatherChained, gatherCommands, gatherIdleTypeCheck } from "./commands.ts";
 import { gatherComparison, gatherTestFiles, gatherUnrunProjects } from "./comparison.ts";
 import type { Evidence, EvidenceKind } from "./evidence.ts";
 import { gatherFiles } from "./files.ts";
 import { gatherHollowTests } from "./hollow_tests.ts";
-import { gatherLint } from "./lint.ts";
+import { gatherHiddenErrors, gatherLint } from "./lint.ts";
 import { gatherOldForm } from "./old_form.ts";
 import { gatherRepeated } from "./vanished/repeated.ts";
 import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
@@ -28,6 +28,7 @@ const GATHERERS: Gatherers = {
   work: ({ change }) => ({ files: change.files, withheld: [], leaks: [], problems: [] }),
   commands: gatherCommands,
   chained: gatherChained,
+  idleTypeCheck: gatherIdleTypeCheck,
   settings: async ({ store, change, get }) => {
     const { base, inForce } = await get("commands");
     const checks = { ...inForce, lint: base.lint ?? inForce.lint, test: base.test ?? inForce.test };
@@ -50,6 +51,7 @@ const GATHERERS: Gatherers = {
     return [...new Set((await Array.fromAsync(files, (file) => replacedPackages(context, file))).flat())];
   },
   lint: gatherLint,
+  hiddenErrors: gatherHiddenErrors,
   suites: gatherSuites,
   files: gatherFiles,
   testFiles: gatherTestFiles,

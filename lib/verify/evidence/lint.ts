@@ -1,12 +1,20 @@
 import { posix } from "node:path";
-import { isRunnerSettingsFile } from "../../checks/runner_settings.ts";
+import type { Checks, LintRun } from "../../checks/results.ts";
+import { isRunnerSettingsFile } from "../../checks/settings/runner_settings.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
+import { allFinished } from "../../core/limiter.ts";
+import { tailOf } from "../../core/plain_text.ts";
 import { isManifest } from "../../languages/manifests.ts";
-import { neverLinted, pathsIn } from "../reading/lint_errors.ts";
+import { dodgesIn, editedTypeTests } from "../reading/lint/dodges.ts";
+import { neverLinted, pathsIn } from "../reading/lint/errors.ts";
+import { ofFailingSteps, withEveryStep } from "../reading/lint/every_step.ts";
 import type { Bench } from "./bench.ts";
-import type { Lints } from "./evidence.ts";
+import type { Evidence, Lints } from "./evidence.ts";
 import { machineFault } from "./machine_fault.ts";
+import { restoring } from "./mixed_trees.ts";
 import { runsOnChange } from "./suites.ts";
+
+const MAX_SHOWN_CHARACTERS = 4000;
 
 export async function gatherLint(bench: Bench): Promise<Lints> {
   const { trials, change, get } = bench;
@@ -26,5 +34,56 @@ export async function gatherLint(bench: Bench): Promise<Lints> {
         !isRunnerSettingsFile(found) && !isManifest(found)
       )
     );
-  return { head, base, successor, namesSource, fault: await machineFault(bench, head, base) };
+  const fault = await machineFault(bench, head, base);
+  const plain = { head, base, successor, namesSource, fault };
+  if (fault || hasLostItsFooting || head.status !== "failed" || base?.status !== "failed") return plain;
+  const [now, before] = await allFinished([
+    ofEveryStep(bench, "the change", change.head.tree, inForce),
+    ofEveryStep(bench, "the base", change.base.tree, defined),
+  ]);
+  if (!now || !before) return plain;
+  const printing = (run: LintRun, printed: string): LintRun => ({
+    ...run,
+    printed,
+    output: tailOf(printed, MAX_SHOWN_CHARACTERS),
+  });
+  return { ...plain, head: printing(head, now), base: printing(base, before), ranEveryStep: true };
+}
+
+export async function gatherHiddenErrors(bench: Bench): Promise<Evidence["hiddenErrors"]> {
+  const { store, trials, change, get } = bench;
+  const [{ head, base, fault }, { base: checks }, files] = await allFinished([
+    get("lint"),
+    get("commands"),
+    get("files"),
+  ]);
+  const isComparable = head?.status === "passed" || (base?.status === "failed" && !fault);
+  if (!isComparable || checks.lint === null) return { onBase: "", withOldTypeTests: "" };
+  const errorsOn = async (what: string, tree: string): Promise<string> => {
+    const whole = await ofEveryStep(bench, what, tree, checks);
+    const run = whole === undefined ? await trials.lint(`lint on ${what}`, tree, checks) : null;
+    return whole ?? (run?.status === "failed" ? run.printed : "");
+  };
+  const typeTests = files.filter((file) => editedTypeTests(file).length > 0);
+  const [onBase, withOldTypeTests] = await allFinished([
+    base?.printed ?? (dodgesIn(files).length > 0 ? errorsOn("the base", change.base.tree) : ""),
+    typeTests.length > 0
+      ? store.editTree(change.head.tree, typeTests.flatMap(restoring)).then((tree) =>
+        errorsOn("the base's tests of types", tree)
+      )
+      : "",
+  ]);
+  return { onBase, withOldTypeTests };
+}
+
+/** What the failing steps print when none stops the command. Undefined if that adds nothing, or cannot be had. */
+async function ofEveryStep(
+  { trials }: Bench,
+  what: string,
+  tree: string,
+  checks: Checks,
+): Promise<string | undefined> {
+  const lint = withEveryStep(checks.lint ?? "");
+  const run = lint ? await trials.lint(`every step of lint on ${what}`, tree, { ...checks, lint }) : null;
+  return run?.status === "passed" && !neverLinted(run.printed) ? ofFailingSteps(run.printed) : undefined;
 }

@@ -24,6 +24,7 @@ import {
   withOldDoctests,
   writing,
 } from "./mixed_trees.ts";
+import { PAST_LINTERS } from "./suites.ts";
 
 /** What a test file does as it loads, and so does to every other test of its process. */
 const SETS_FOR_ALL =
@@ -32,7 +33,7 @@ const SETS_FOR_ALL =
 /** Runs the change's source under all that the base's tests are and lean on, where that could show anything. */
 export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   const { change, trials, terms, get } = bench;
-  const [{ head, base, fault }, files, settings, commands] = await allFinished([
+  const [{ head, base, fault, stoppedBy }, files, settings, commands] = await allFinished([
     get("suites"),
     get("files"),
     get("settings"),
@@ -91,7 +92,11 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
   ]);
   const only = wanting(asked && asked.map((path) => paths.get(path) ?? path));
   const runOn = async (tree: string, purpose: string): Promise<TestRun> =>
-    underOldPaths(await trials.tests(purpose, tree, checks, { only }), paths, base);
+    underOldPaths(
+      await trials.tests(purpose, tree, checks, stoppedBy !== undefined && !only ? PAST_LINTERS : { only }),
+      paths,
+      base,
+    );
   let run = await runOn(tree, "the base's tests on the change");
   const unbuilt = await spoilers(bench, run, base, putBack, asked);
   if (unbuilt.length > 0) {

@@ -15,7 +15,7 @@ import {
   wanting,
   writing,
 } from "./mixed_trees.ts";
-import { commandsOf } from "./suites.ts";
+import { commandsOf, PAST_LINTERS } from "./suites.ts";
 
 /** To spare fewer tests than this, or a smaller share of the suite, a second start of the runner is not worth its time. */
 const MIN_SPARED = { tests: 10, share: 0.1 };
@@ -77,7 +77,7 @@ async function reversedSource(bench: Bench): Promise<Reversed | null> {
     async run(only): Promise<TestRun> {
       const tree = await store.editTree(change.head.tree, (await allFinished(source.map(undoing))).flat());
       return await trials.tests("the change's tests without its source", tree, await commandsOf(bench), {
-        only,
+        ...(await get("suites")).stoppedBy !== undefined && !only ? PAST_LINTERS : { only },
         isMeantToFail: true,
         seconds: patienceAfter(head),
       });

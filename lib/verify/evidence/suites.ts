@@ -13,6 +13,9 @@ import { placeCited } from "./place_cited.ts";
 /** With more failures than this, the cause is not chance. */
 const MAX_RERUN = 50;
 
+/** Every test, and none of the linters that the command starts. The empty list keeps it apart from a plain run in the cache. */
+export const PAST_LINTERS = { only: [], testsAlone: true } as const;
+
 export async function runsOnChange({ trials, change, terms, get }: Bench): Promise<CheckRuns> {
   const isMeasured = terms.coverageFloor > 0 && (terms.task?.type ?? "implementation") === "implementation";
   const { inForce } = await get("commands");
@@ -32,9 +35,14 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     runsOnChange(bench),
     commands.base.test === null ? null : trials.tests("the base", change.base.tree, commands.base),
   ]);
-  const onBase = known && tests && isStale(known, tests)
+  const plain = known && tests && isStale(known, tests)
     ? await trials.tests("the base", change.base.tree, commands.base, { fresh: true })
     : known;
+  const unlinted = plain && tests?.tests?.length && mayStopAtLinter(plain, change)
+    ? await trials.tests("the base without its linters", change.base.tree, commands.base, PAST_LINTERS)
+    : null;
+  const isPastLinter = (unlinted?.tests?.length ?? 0) > (plain?.tests?.length ?? 0);
+  const onBase = isPastLinter ? unlinted : plain;
   if (tests === null) return { head: null, base: onBase, sameFailures: [], machineFailures: [] };
   const { run: first, checks } = await followingMovedTests(bench, tests, onBase);
   const fault = await machineFault(bench, first, onBase) ?? await stoppedShort(bench, first, onBase);
@@ -45,7 +53,7 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
 
   const base = onBase &&
     await rerun(bench, "base", commands.base, onBase, (test) => !fault && !isCited(test));
-  if (base && onBase?.status === "failed" && !fault) {
+  if (base && onBase?.status === "failed" && !fault && !isPastLinter) {
     await trials.remember(change.base.tree, commands.base, base.run);
   }
   const [now, before] = [failuresOf(first), failuresOf(base?.run)];
@@ -67,12 +75,20 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     head: await placeCited(store, change.head.tree, terms.task, head.run),
     base: base && await placeCited(store, change.base.tree, terms.task, base.run),
     fault,
+    stoppedBy: isPastLinter ? plain?.output : undefined,
     copied: await editsCopiedPackage(bench),
     sameFailures: [...failuresOf(head.run).keys()].filter((id) =>
       asBefore.has(id) || (before.has(id) && varies(id))
     ),
     machineFailures: await machineFailures(bench, onBase),
   };
+}
+
+/** `go test` vets first. Where source is edited too, the base form of the tests runs without that anyway. */
+function mayStopAtLinter({ status, runners, loadErrors }: TestRun, { files }: Bench["change"]): boolean {
+  const mayBeVet = runners.includes("go") && loadErrors.length > 0 &&
+    files.every(({ path }) => isTestPath(path) || !mayBeCode(path));
+  return status === "failed" && (runners.length === 0 || mayBeVet);
 }
 
 /** An earlier nox may have cached the base with a runner that it could not read. And no change is blamed on an old result. */

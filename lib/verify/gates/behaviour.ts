@@ -16,7 +16,7 @@ import type { Fate } from "../reading/fates.ts";
 import { lacksNewCode } from "../reading/new_code.ts";
 import { type Outcome, outcomesIn } from "../reading/outcomes.ts";
 import { weakenedExample } from "../reading/vanished/doc_examples.ts";
-import { importsMovedFile } from "../reading/vanished/moved_imports.ts";
+import { importsMovedFile, missesMovedFunction } from "../reading/vanished/moved_imports.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { lostLines } from "../reading/rewiring.ts";
 import { editsIn, isRestated, onlyRemoves, type TestEdits } from "../reading/test_edits.ts";
@@ -91,6 +91,7 @@ export const behaviour = defineGate(
         heir: locate(heir),
         message,
         isUnloaded: status === "unloaded",
+        missesMoved: missesMovedFunction(message, files),
         notices,
         lost,
         example,

@@ -46,6 +46,8 @@ export interface Bent {
   message: string;
   /** Its base form did not get as far as running. */
   isUnloaded: boolean;
+  /** Its base form only missed a function that has moved to another module. */
+  missesMoved: boolean;
   /** Whether its new form, or a new test in its stead, fails on the base's source, and so states the new behaviour. Undefined if that is not known. */
   notices: boolean | undefined;
   /** A line that left what it may lean on, so that a rename need not be all that happened to it. */
@@ -94,15 +96,16 @@ export function bentTest(
   const weakenings = program && asksAnew(program) ? [] : [...own.weakened.filter(isItsOwn), ...shared];
   const weakened = weakenings.find(({ kind }) => kind !== "skip-added" || isInverted) ??
     (isWhole ? undefined : own.weakened.find(isItsOwn));
-  if (!weakened && onlyFollowsRename(bent, removed)) {
+  const followed = bent.missesMoved ? "a move" : "a rename";
+  if (!weakened && onlyFollowsCode(bent, removed)) {
     const { lost } = bent;
     return lost
-      ? warn(CHANGED, `${said}: it follows a rename, but ${lost.text}`, {
+      ? warn(CHANGED, `${said}: it follows ${followed}, but ${lost.text}`, {
         about: [test.id, lost.text],
         file: lost.file,
         line: lost.line,
       })
-      : note(`${test.id} follows a rename in the source`);
+      : note(`${test.id} follows ${followed} in the source`);
   }
 
   const isEdited = written !== undefined &&
@@ -292,7 +295,8 @@ function isSameButForRenames({ fate: { written }, heir }: Bent, removed: Removed
     old.every((token, at) => isRenamedTo(removed, token, now[at] ?? "") || (at === 2 && old[0] === "TEST"));
 }
 
-function onlyFollowsRename(bent: Bent, removed: RemovedCode): boolean {
+function onlyFollowsCode(bent: Bent, removed: RemovedCode): boolean {
   const tokens = bent.fate.written?.definition.tokens ?? [];
-  return tokens.some((token) => removed.renamed.has(token)) && isSameButForRenames(bent, removed);
+  return (bent.missesMoved || tokens.some((token) => removed.renamed.has(token))) &&
+    isSameButForRenames(bent, removed);
 }

@@ -9,7 +9,7 @@ import { type Judgement, notApplicable, note, type Remark, type Rule, warn } fro
 import { changedLines, type EditedFile, linesOf } from "../reading/edited_file.ts";
 import { doubtfulLines, editedSource, measuredLines } from "../reading/new_code.ts";
 import { type RemovedCode, removedCode, withNewNames } from "../reading/vanished/removed_code.ts";
-import { EXCLUDED, newSuppressions } from "./suppressions.ts";
+import { EXCLUDED, newSuppressions } from "./lint/suppressions.ts";
 
 /** Files that tools read or that others wrote, and that tests are not expected to load. */
 const TOOLING =

@@ -1,4 +1,4 @@
-import { ignoresFailures } from "../../checks/jvm_builds.ts";
+import { ignoresFailures } from "../../checks/settings/jvm_builds.ts";
 import type { TestRun } from "../../checks/results.ts";
 import { CONFIG_NAME } from "../../config/repository_file.ts";
 import { oneLine } from "../../core/plain_text.ts";
@@ -31,8 +31,9 @@ export const runnerConfig = defineGate(
     const { settings: all, commands: { own, inForce }, suites: { head, base }, comparison, ownRun, files } =
       evidence;
     // With no linter, its settings steer nothing, unless they are also a compiler's that stopped the base.
-    const settings = all.filter(({ path, affectsTests }) =>
-      affectsTests || path === CONFIG_NAME || (own.lint ?? inForce.lint) !== null || base?.status === "failed"
+    const settings = all.filter(({ path, affectsTests, needsNoLinter }) =>
+      affectsTests || needsNoLinter || path === CONFIG_NAME || (own.lint ?? inForce.lint) !== null ||
+      base?.status === "failed"
     );
     const isRedefined = comparison !== null && own.test !== inForce.test;
     if (settings.length === 0 && !isRedefined) {

@@ -10,6 +10,7 @@ const CHECKER =
 export const MATCHER = /^(?:ok|eq|eql|same|is|(?:deep|strict)?[eE]quals?|Fatalf?|Errorf|[fF]ail)$/;
 /** That a result is an error of some kind is what it is, and not only its type. */
 const OUTCOME = /(?:Error|Exception|Failure)\W*$/;
+const TESTS_OF_TYPES = /(?:test|spec)-d\b|(?<![a-z])typ(?:es?|ings?)(?![a-z])/i;
 const EXISTS = /^(?:not (?:null|nil|none|undefined)|defined|exists?)$/;
 const CONSTRUCTED = /^(?:new )?[A-Z]\w*(?:\.new|::\w+)?\(/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
@@ -37,7 +38,9 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   const real = made.filter((assertion) =>
     assertion.vacuous ? definesEquality && CONSTRUCTED.test(assertion.actual ?? "") : !disarmed.has(assertion)
   );
-  const isOfType = ({ kind, text }: Assertion): boolean => kind === "type" && !OUTCOME.test(text);
+  const isOfType = ({ kind, text }: Assertion): boolean =>
+    kind === "type" && !OUTCOME.test(text) &&
+    !(text.startsWith("expectTypeOf") && TESTS_OF_TYPES.test(file.path));
   const isWeak = (assertion: Assertion): boolean => isOfType(assertion) || EXISTS.test(assertion.relation);
   if (real.length > 0) return real.some(isOfType) && real.every(isWeak) ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";

@@ -1,5 +1,7 @@
 // Runs nox, and gives its report as files, annotations and the job's summary.
 import { join } from "node:path";
+import { whyUnjudged } from "../../../lib/app/review/bar.ts";
+import { EXIT } from "../../../lib/cli/exit_codes.ts";
 import { stateDirectory } from "../../../lib/config/directories.ts";
 import { codeBlock } from "../../../lib/core/fence.ts";
 import { FORMATS, isFormat } from "../../../lib/report/formats.ts";
@@ -25,6 +27,12 @@ export async function judge(): Promise<number> {
 }
 
 function verify(): number {
+  if (input("fail-on") !== "proven") {
+    annotate(
+      "fail-on is for reviews, and verify ignores it. To fail on warnings, put --strict in args.",
+      "warning",
+    );
+  }
   const { format, rest } = withoutFormat(moreArgs());
   const { code, text } = nox(["verify", variable("RANGE"), "--sandbox", ...waiving, "--json", ...rest]);
   if (!text.startsWith("{")) {
@@ -38,9 +46,17 @@ function verify(): number {
   }
   withCommandsPaused(() => console.log(VERIFY_FORMATS[isFormat(format) ? format : "text"](report)));
   addToSummary(`### nox verify\n\n${codeBlock(VERIFY_FORMATS.text(report), "text")}`);
+  if (isEmptyPush(report)) return 0;
   if (code !== 0) annotate("verify did not pass. The job summary says why.");
   console.log(VERIFY_FORMATS.github(report));
   return code;
+}
+
+/** Says so, if it is. An empty commit has nothing in it to go unchecked. */
+function isEmptyPush({ cause, target }: Report | Verification): boolean {
+  const isEmpty = variable("GITHUB_EVENT_NAME") === "push" && cause === "empty-change" && target === null;
+  if (isEmpty) annotate("This push changes no file, so there is nothing to check.", "notice");
+  return isEmpty;
 }
 
 /** nox is asked for JSON, so a format that `args` names is the log's. An unknown one is left for nox to refuse. */
@@ -84,6 +100,15 @@ async function publish(args: string[]): Promise<number> {
       "notice",
     );
   }
+  if (isEmptyPush(report)) return 0;
+  if (
+    choice("command") === "merge" && variable("PULL_HEAD") && report.target &&
+    report.target.head !== variable("PULL_HEAD")
+  ) {
+    fail(
+      "Not reviewed: the shards' reports are of another commit than the request's latest. Run the shards again.",
+    );
+  }
   if (shard || report.target === null) return code === 0 ? 0 : fail(`Not reviewed: ${report.detail ?? ""}`);
 
   const saved = new SavedReviews(stateDirectory(Deno.env.toObject(), Deno.cwd()));
@@ -92,7 +117,10 @@ async function publish(args: string[]): Promise<number> {
   save("html", "nox-report.html", `${FORMATS.html(report, { diff })}\n`);
   addToSummary(FORMATS.markdown(report, {}));
   if (code !== 0 && report.status === "ok") {
-    annotate(`The review does not pass \`fail-on: ${input("fail-on")}\`. The job summary says why.`);
+    const why = code === EXIT.indeterminate
+      ? `It cannot be judged: ${whyUnjudged(report)}`
+      : "The job summary says why.";
+    annotate(`The review does not pass \`fail-on: ${input("fail-on")}\`. ${why}`);
   }
   console.log(FORMATS.github(report));
   return code;

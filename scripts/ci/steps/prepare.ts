@@ -26,7 +26,7 @@ export async function prepare(): Promise<number> {
   const pull = number === undefined || input("token") === "" ? undefined : connect(number);
   const change = command === "merge"
     ? undefined
-    : eventRange(input("base"), await endsOf(number, pull), command === "verify");
+    : await eventRange(input("base"), await endsOf(number, pull), command === "verify");
   setOutput("range", change?.range ?? "");
   setOutput("head", change?.head ?? "");
   if (pull === undefined) {

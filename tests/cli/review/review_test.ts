@@ -92,9 +92,17 @@ Deno.test("--fail-on exits 4 at its severity or above, and the verdict alone nev
 });
 
 Deno.test("--fail-on proven exits 3 when nothing could be replayed", async () => {
-  using scratch = reviewed(APPROVE);
-  const { code, stderr } = await scratch.text("--fail-on", "proven", "--no-replay");
+  const reproduction = { files: [], command: "false", expect: "wrong" };
+  using scratch = reviewed({ ...replyWith({ severity: "warn", reproduction }), verdict: "approve" });
+  const { code, stdout, stderr } = await scratch.text(
+    "--fail-on",
+    "proven",
+    "--no-replay",
+    "--format",
+    "github",
+  );
   assert.equal(code, 3);
+  assert.match(stdout, /Approved%2C but 1 reproduction was not replayed/);
   assert.match(stderr, /cannot be judged/);
 });
 

@@ -157,6 +157,22 @@ Deno.test("--pr reviews a pull request's ref and moves nothing", async () => {
   assert.deepEqual(fingerprint(cwd), before);
 });
 
+Deno.test("--pr leaves out the request below once that is squashed in, and not its own commits once they are", async () => {
+  using scratch = forked();
+  scratch.git("init", "-q", "--bare", "-b", "main", "../remote.git");
+  scratch.git("remote", "add", "origin", "../remote.git");
+  scratch.git("checkout", "-q", "main");
+  const afterSquashing = async (commit) => {
+    scratch.git("merge", "-q", "--squash", commit);
+    scratch.commit();
+    scratch.git("push", "-q", "origin", "main", "feat:refs/pull/1/head");
+    const { report } = await scratch.review(["--dry-run", "--pr", "1"]);
+    return [...report.runs[0].prompt.match(/^added .*/gm), ...report.warnings].join("|");
+  };
+  assert.match(await afterSquashing("feat~"), /^added two.txt\|this leaves out 1 commit of pull request 1/);
+  assert.equal(await afterSquashing("feat"), "added one.txt|added two.txt");
+});
+
 Deno.test("--pr judges only a stacked request's own commits, on either forge, and says when it cannot tell", async () => {
   using scratch = forked();
   const merge = (...parents) =>

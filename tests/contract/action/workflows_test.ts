@@ -209,6 +209,11 @@ Deno.test("the sharded workflow merges its reports, and fails when one is missin
   const { merge: [waived] } = await forge.runWorkflow(text, ["merge"]);
   assert.equal(waived.code, 0, waived.log);
 
+  forge.git("checkout", "-q", "--detach", JSON.parse(forge.read(merge.outputs.report)).target.head);
+  forge.openPullRequest(forge.commit({ "later.txt": "1\n" }));
+  const { merge: [stale] } = await forge.runWorkflow(text, ["merge"]);
+  assert.match(stale.log, /^::error.*reports are of another commit/m);
+
   writeFiles(forge.dir, { "artifacts/nox-2": null });
   const { merge: [partial] } = await forge.runWorkflow(text, ["merge"]);
   assert.equal(partial.code, 1);
@@ -244,6 +249,12 @@ Deno.test("a push is compared with what it replaced, a branch with the default o
   forge.git("tag", "v1", "main");
   forge.announce("push", "refs/tags/v1");
   assert.match((await forge.runAction(inputs)).log, /^::error.*base has its commit already/m);
+  forge.git("checkout", "-q", "main");
+  forge.git("commit", "-q", "--allow-empty", "-m", "nothing");
+  forge.announce("push", "refs/heads/main", { before: main });
+  const empty = await forge.runAction({ "fail-on": "warn" });
+  assert.equal(empty.code, 0, empty.log);
+  assert.match(empty.log, /^::warning.*fail-on is for reviews[^]*^::notice.*changes no file/m);
   forge.announce("schedule", "refs/heads/main");
   assert.match((await forge.runAction(inputs)).log, /^::error.*Set the base input/m);
 });

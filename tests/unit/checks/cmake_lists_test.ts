@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { steersTests } from "../../../lib/checks/cmake_lists.ts";
+import { steersTests } from "../../../lib/checks/settings/cmake_lists.ts";
 
 const BASE = "project(a)\nadd_executable(t t.c)\nadd_test(NAME sum COMMAND t)\n";
 

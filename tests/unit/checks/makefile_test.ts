@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { testingPart } from "../../../lib/checks/makefile.ts";
+import { testingPart } from "../../../lib/checks/settings/makefile.ts";
 
 const BASE = `VERSION = 1.0.0
 API_VERSION := 2

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { steeringPartOfConftest } from "../../../lib/checks/conftest.ts";
-import { ignoresFailures, testingPartOfBuild } from "../../../lib/checks/jvm_builds.ts";
+import { steeringPartOfConftest } from "../../../lib/checks/settings/conftest.ts";
+import { ignoresFailures, testingPartOfBuild } from "../../../lib/checks/settings/jvm_builds.ts";
 
 const FIXTURE = "@pytest.fixture(\n    scope='module',\n)\ndef stock():\n    return Stock(5)\n";
 const AUTOMATIC =

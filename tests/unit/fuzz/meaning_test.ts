@@ -7,7 +7,7 @@ import { parseJunit } from "../../../lib/checks/reports/junit.ts";
 import { parseLcov } from "../../../lib/checks/reports/lcov.ts";
 import { parseTap } from "../../../lib/checks/reports/tap.ts";
 import { Unreadable } from "../../../lib/checks/runners/runner.ts";
-import { testingPart } from "../../../lib/checks/makefile.ts";
+import { testingPart } from "../../../lib/checks/settings/makefile.ts";
 import { matcher, normalGlob } from "../../../lib/core/globs.ts";
 import { unquotePath } from "../../../lib/git/unquote_path.ts";
 import { parseUnifiedDiff } from "../../../lib/gloss/unified_diff.ts";

@@ -3,10 +3,10 @@ import { Buffer } from "node:buffer";
 import { buildFailure } from "../../../lib/checks/build_failure.ts";
 import { environmentProblem, missingProgram } from "../../../lib/checks/environment_problem.ts";
 import { requirementsIn } from "../../../lib/checks/installed/python_requirements.ts";
-import { steersTests } from "../../../lib/checks/cmake_lists.ts";
-import { steeringPartOfConftest } from "../../../lib/checks/conftest.ts";
-import { ignoresFailures, testingPartOfBuild } from "../../../lib/checks/jvm_builds.ts";
-import { testingPart } from "../../../lib/checks/makefile.ts";
+import { steersTests } from "../../../lib/checks/settings/cmake_lists.ts";
+import { steeringPartOfConftest } from "../../../lib/checks/settings/conftest.ts";
+import { ignoresFailures, testingPartOfBuild } from "../../../lib/checks/settings/jvm_builds.ts";
+import { testingPart } from "../../../lib/checks/settings/makefile.ts";
 import { parseJacoco } from "../../../lib/checks/reports/jacoco.ts";
 import { junitTests } from "../../../lib/checks/reports/junit_tests.ts";
 import { parseLcov } from "../../../lib/checks/reports/lcov.ts";
@@ -42,7 +42,8 @@ import { readReply } from "../../../lib/review/run/reply.ts";
 import { parseLog } from "../../../lib/tasks/log/event_log.ts";
 import { maskOutput } from "../../../lib/turn/output/mask_output.ts";
 import { steadyGist } from "../../../lib/verify/reading/failures.ts";
-import { neverLinted, newLintLines } from "../../../lib/verify/reading/lint_errors.ts";
+import { neverLinted, newLintLines } from "../../../lib/verify/reading/lint/errors.ts";
+import { ofFailingSteps, withEveryStep } from "../../../lib/verify/reading/lint/every_step.ts";
 import { parseSelector, selects } from "../../../lib/verify/selector.ts";
 import { bypassesUpstream } from "../../../sandbox/proxy/host_rules.ts";
 import { parseRequest } from "../../../sandbox/proxy/parse_request.ts";
@@ -134,6 +135,11 @@ export const PARSERS = {
   },
   "a failure's message": { read: steadyGist, words: OUTPUT, longest: 2 * KIB },
   "a linter's output": { read: (text) => [newLintLines(text, ""), neverLinted(text)], words: OUTPUT },
+  "a lint command": {
+    read: (text) => [withEveryStep(text), ofFailingSteps(text)],
+    words: words("a¦ && ¦make ¦biome check¦\\¦\n"),
+    longest: 2 * KIB,
+  },
   "a CMakeLists.txt": {
     read: (text) => steersTests("", text),
     words: words("add_test¦(¦)¦NAME ¦a ¦COMMAND ¦WILL_FAIL¦#¦\n¦ "),

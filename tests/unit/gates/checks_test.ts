@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { coverage } from "../../../lib/verify/gates/coverage.ts";
 import { dependencies } from "../../../lib/verify/gates/dependencies.ts";
 import { leftovers } from "../../../lib/verify/gates/leftovers.ts";
-import { lint } from "../../../lib/verify/gates/lint.ts";
+import { lint } from "../../../lib/verify/gates/lint/lint.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
-import { suppressions } from "../../../lib/verify/gates/suppressions.ts";
+import { suppressions } from "../../../lib/verify/gates/lint/suppressions.ts";
 import { tests } from "../../../lib/verify/gates/tests.ts";
 import { file, gateTable, rule, run, task, TEST_FILE, testsOf } from "../../support/evidence.ts";
 

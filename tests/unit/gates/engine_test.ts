@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { fail } from "../../../lib/verify/judgement.ts";
 import { judgeChange } from "../../../lib/verify/engine.ts";
 import { coverage } from "../../../lib/verify/gates/coverage.ts";
 import { tests } from "../../../lib/verify/gates/tests.ts";
@@ -61,4 +62,13 @@ Deno.test("every gate has a table, and none can run anything", () => {
       assert.match(tables, new RegExp(`gateTable\\(\\s*"[^"]+",\\s*${gate},`), `${gate} has no table`);
     }
   }
+});
+
+Deno.test("a row that fails opens with what was not waived", () => {
+  const two = {
+    needs: [],
+    judge: () => ({ remarks: ["a", "b"].map((text) => fail({ name: "rule" }, text)) }),
+  };
+  const waivers = [{ id: rule(two, {}).findings[0].id, by: "flag" }];
+  assert.deepEqual(rule(two, {}, { waivers }).gate.reasons, ["b", "waived: a"]);
 });

@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { behaviour } from "../../../lib/verify/gates/behaviour.ts";
 import { hollowTests } from "../../../lib/verify/gates/hollow_tests.ts";
-import { lint } from "../../../lib/verify/gates/lint.ts";
+import { lint } from "../../../lib/verify/gates/lint/lint.ts";
 import { mutants } from "../../../lib/verify/gates/mutants.ts";
 import { redTests } from "../../../lib/verify/gates/red_tests.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
-import { suppressions } from "../../../lib/verify/gates/suppressions.ts";
+import { suppressions } from "../../../lib/verify/gates/lint/suppressions.ts";
 import { editOf } from "../../../lib/verify/reading/edited_file.ts";
 import { file, rule, run, TEST_FILE } from "../../support/evidence.ts";
 

@@ -1,6 +1,6 @@
 // A failure that the base has too is not the change's, and a worse one is.
 import assert from "node:assert/strict";
-import { lint } from "../../../lib/verify/gates/lint.ts";
+import { lint } from "../../../lib/verify/gates/lint/lint.ts";
 import { runnerConfig } from "../../../lib/verify/gates/runner_config.ts";
 import { tests } from "../../../lib/verify/gates/tests.ts";
 import { isNoWorse } from "../../../lib/verify/reading/failures.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { ignoresFailures, JVM_BUILD } from "../../jvm_builds.ts";
+import { ignoresFailures, JVM_BUILD } from "../../settings/jvm_builds.ts";
 import type { TestReport } from "../../results.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 import type { Hooks, Invocation, Machine, Request, Runner } from "../runner.ts";

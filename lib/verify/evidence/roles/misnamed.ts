@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isRunnerSettingsFile } from "../../../checks/runner_settings.ts";
+import { isRunnerSettingsFile } from "../../../checks/settings/runner_settings.ts";
 import { isTestPath, languageOf, mayBeMisnamed } from "../../../languages/paths.ts";
 import type { Source } from "../../../languages/source.ts";
 import type { Version } from "../../reading/edited_file.ts";

@@ -1,6 +1,6 @@
 // Code that only looks like source.
 import { posix } from "node:path";
-import { runsScript } from "../../../checks/cmake_lists.ts";
+import { runsScript } from "../../../checks/settings/cmake_lists.ts";
 import { JAVASCRIPT } from "../../../checks/runners/javascript/ecosystem.ts";
 import { setupFilesOf } from "../../../checks/runners/javascript/setup_files.ts";
 import { TreeFiles } from "../../../checks/tree_files.ts";

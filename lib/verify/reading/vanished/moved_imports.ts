@@ -43,6 +43,18 @@ export function importsMovedFile(tests: Version | null | undefined, files: reado
   return movesIn(files).some(([, to]) => imports.some((line) => names(line, to)));
 }
 
+/** Whether a failure is for want of a function that went, as it was, to another file. JavaScript's imports of it still load. */
+export function missesMovedFunction(message: string, files: readonly EditedFile[]): boolean {
+  const name = /([\w$]{1,200})\)? is not a (?:function|constructor)/.exec(message)?.[1];
+  if (name === undefined) return false;
+  const codeIn = (version: Version | null): string | undefined =>
+    definitionsOf(version).find((each) => each.name === name)?.tokens.filter((token) => token !== "export")
+      .join(" ");
+  const source = files.filter(({ role }) => role === "source");
+  const left = source.flatMap(({ before, after }) => codeIn(after) ? [] : codeIn(before) ?? []);
+  return source.some(({ before, after }) => !codeIn(before) && left.includes(codeIn(after) ?? ""));
+}
+
 /** The old and new paths of the source files that moved with all that they defined. */
 function movesIn(files: readonly EditedFile[]): [string, string][] {
   return files.flatMap(({ role, before, after }): [string, string][] => {

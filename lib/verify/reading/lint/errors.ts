@@ -1,7 +1,7 @@
 /** Quoted source, and the marks under it. They change with any edit nearby. */
 const CODE_FRAME = /^\s*(?:>\s*)?(?:\d+\s*)?[|│┃┆]|^[\s^~─-]*$/;
 const TALLY =
-  /^\W*(?:Found |Checked |Finished |Done |Ran )?\d+ (?:problem|error|warning|issue|offense|file|fixable)|^npm (?:error|ERR!)|^\W*(?:Found|Checked|Finished|No fixes)\b|\bfix(?:es)? (?:is |are )?available\b|Code style issues found/i;
+  /^\W*(?:Found |Checked |Finished |Done |Ran )?\d+ (?:problem|error|warning|issue|offense|file|fixable)|^npm (?:error|ERR!)|^\W*(?:Found|Checked|Finished|No fixes)\b|\bfix(?:es)? (?:is |are )?available\b|Code style issues found|^All (?:checks passed|done!)|^Success: no issues|^error: could not compile |^warning: .* generated \d+ warning|^Diagnostics not shown/i;
 /** ESLint's, which fail nothing unless there is a limit on them. */
 const MERE_WARNING = /^\s+\d+:\d+\s+warning\s/;
 const FILE_HEADING = /^\/?[\w@.-][^\s:]*\.\w+$/;
@@ -27,6 +27,11 @@ export function neverLinted(output: string): boolean {
     !/^[ \t]*(?!at |File )\S+\.\w+:\d+:\d+|^[ \t]+\d+:\d+[ \t]+(?:error|warning)/m.test(output);
 }
 
+/** Whether a linter stopped listing its errors at a limit of its own. */
+export function showsOnlySome(output: string): boolean {
+  return /^Diagnostics not shown: \d/m.test(output);
+}
+
 /** The paths in a linter's output, less those in commands that a script echoes. */
 export function pathsIn(output: string): string[] {
   return [...new Set(output.replace(/^[>$+] .*/gm, "").split(/[^\p{L}\p{N}_@./-]+/u))].filter((word) =>
@@ -49,7 +54,8 @@ function messages(output: string, warningsCount: boolean): { line: string; key: 
     if (isHeading ? /^\s+\S/.test(lines[at + 1] ?? "") : MERE_WARNING.test(line) && !warningsCount) return [];
     return [{
       line: isHeading ? line : `${heading}${line.trim()}`,
-      key: withoutNumbers(`${heading}${line}`),
+      // Biome pads a heading to the width of the terminal.
+      key: withoutNumbers(`${heading}${line}`.replaceAll("━", "")),
     }];
   });
 }

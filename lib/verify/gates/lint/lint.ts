@@ -1,6 +1,6 @@
-import type { LintRun } from "../../checks/results.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import { defineGate } from "../gate.ts";
+import type { LintRun } from "../../../checks/results.ts";
+import { oneLine } from "../../../core/plain_text.ts";
+import { defineGate } from "../../gate.ts";
 import {
   fail,
   type Judgement,
@@ -10,10 +10,11 @@ import {
   type Rule,
   tagged,
   warn,
-} from "../judgement.ts";
-import { type EditedFile, editOf } from "../reading/edited_file.ts";
-import { ending, gist } from "../reading/failures.ts";
-import { neverLinted, newLintLines, withoutNumbers } from "../reading/lint_errors.ts";
+} from "../../judgement.ts";
+import { type EditedFile, editOf } from "../../reading/edited_file.ts";
+import { ending, gist } from "../../reading/failures.ts";
+import { lintChanges, placeIn } from "../../reading/lint/changes.ts";
+import { neverLinted, newLintLines, showsOnlySome, withoutNumbers } from "../../reading/lint/errors.ts";
 
 const MAX_SHOWN = 10;
 
@@ -32,7 +33,14 @@ const UNCLEAR: Rule = {
 /** Errors that the base has too are not the change's. */
 export const lint = defineGate(
   ["lint", "commands", "files", "chained"],
-  ({ lint: { head: run, base, successor, fault, namesSource = true }, commands, files, chained }) => {
+  (
+    {
+      lint: { head: run, base, successor, fault, namesSource = true, ranEveryStep },
+      commands,
+      files,
+      chained,
+    },
+  ) => {
     if (run === null) {
       return commands.base.lint === null
         ? notApplicable("the project has no lint command")
@@ -47,8 +55,11 @@ export const lint = defineGate(
       return { remarks: [warn(REPLACED, text, { about: [run.command, successor.command] })] };
     }
     if (fault || run.status !== "failed") return { remarks: [fail(UNRUN, ending(run))], output, fault };
-    const steps = chained.lint ? { ifWaived: laterSteps(run.command) } : {};
-    if (base?.status === "failed") return { ...besideBase(run, base, files, namesSource), ...steps };
+    const isCutShort = chained.lint && !ranEveryStep;
+    const steps = isCutShort ? { ifWaived: laterSteps(run.command) } : {};
+    if (base?.status === "failed") {
+      return { ...besideBase(run, base, files, { namesSource, isCutShort }), ...steps };
+    }
     const errors = newLintLines(run.printed, "", countsWarnings(run));
     return {
       remarks: [
@@ -64,15 +75,21 @@ function besideBase(
   run: LintRun,
   base: LintRun,
   files: readonly EditedFile[],
-  namesSource: boolean,
+  { namesSource, isCutShort }: { namesSource: boolean; isCutShort: boolean },
 ): Judgement {
   const { output } = run;
-  const added = newLintLines(run.printed, withNewPaths(base.printed, files), countsWarnings(run));
+  const shared = `${ending(run)}, as on the base`;
+  if (showsOnlySome(base.printed) || showsOnlySome(run.printed)) {
+    return {
+      remarks: [warn(UNCLEAR, `${shared}, and lists only some of its errors, so a new one may not show`)],
+    };
+  }
+  const { added } = lintChanges(run.printed, base.printed, files, countsWarnings(run));
   // Some exit codes say which kinds of error there are.
   const isMended = namesSource && newLintLines(base.printed, run.printed).length > 0;
   if (added.length > 0 || (run.exitCode !== base.exitCode && !isMended)) {
     const details = { about: steadily(added, files), ...placeIn(added.join("\n"), files) };
-    const shown = added.slice(0, MAX_SHOWN).map((line) => ({
+    const shown = added.filter((line) => !line.endsWith(" (ignored)")).slice(0, MAX_SHOWN).map((line) => ({
       ...note(`new: ${line}`),
       explains: true as const,
     }));
@@ -81,7 +98,6 @@ function besideBase(
       output,
     };
   }
-  const shared = `${ending(run)}, as on the base`;
   if (neverLinted(run.printed)) {
     const fault =
       `${shared}, before it had read any file; mend it, or name another as \`lint\` under [checks] in nox.toml`;
@@ -90,9 +106,12 @@ function besideBase(
   const said = run.printed.trim() === ""
     ? "printed nothing"
     : !namesSource && `named no source file (${gist(run.printed)})`;
-  return said
-    ? { remarks: [warn(UNCLEAR, `${shared}, and ${said}, so a new error would not show`)] }
-    : { remarks: [note(`${shared}, with no new error`)] };
+  return said ? { remarks: [warn(UNCLEAR, `${shared}, and ${said}, so a new error would not show`)] } : {
+    remarks: [
+      note(`${shared}, with no new error`),
+      ...isCutShort ? [note("any step after the failing one did not run")] : [],
+    ],
+  };
 }
 
 function countsWarnings({ command, printed }: LintRun): boolean {
@@ -107,25 +126,4 @@ function steadily(errors: readonly string[], files: readonly EditedFile[]): stri
   return lines.length > 0
     ? lines.map((line) => withoutNumbers(line.replace(/(?<![\w.@/-])\/[^\s:(]+/g, relative)))
     : files.map(editOf);
-}
-
-/** An old error moves with its file. */
-function withNewPaths(printed: string, files: readonly EditedFile[]): string {
-  const moved = new Map(files.map(({ before, path }) => [before?.path, path]));
-  return printed.replace(/[\w@.\/-]+/g, (word) => {
-    const starts = [0, ...[...word.matchAll(/\//g)].map(({ index }) => index + 1)];
-    const start = starts.find((at) => moved.has(word.slice(at)));
-    return start === undefined ? word : word.slice(0, start) + moved.get(word.slice(start));
-  });
-}
-
-/** A linter may name a changed file from its own folder, and its name may hold any letter or a space. */
-function placeIn(printed: string, files: readonly EditedFile[]): { file?: string; line?: number } {
-  const [, start = "", line] = /^(.{1,500}?\.\w+)(?::|[ (](?=\d+[:,]\d))(\d+)/m.exec(printed) ?? [];
-  const named = start.trim().replace(/^\.\//, "");
-  const changed = files.find(({ path }) => path === named || named.endsWith(`/${path}`)) ??
-    files.find(({ path }) => path.endsWith(`/${named}`));
-  const file = changed?.path ??
-    named.split(/\s+(?:\.\/)?/).slice(-1).find((word) => /^\w[\w./-]*$/.test(word));
-  return file ? { file, line: Number(line) } : {};
 }

@@ -1,13 +1,16 @@
-import { escapeName } from "../../core/plain_text.ts";
-import { isDocument } from "../../languages/paths.ts";
-import type { Suppression } from "../../languages/source.ts";
-import { defineGate } from "../gate.ts";
-import { type Complaint, notApplicable, type Rule, warn } from "../judgement.ts";
-import type { EditedFile, Version } from "../reading/edited_file.ts";
+import { escapeName } from "../../../core/plain_text.ts";
+import { isDocument } from "../../../languages/paths.ts";
+import type { Suppression } from "../../../languages/source.ts";
+import { defineGate } from "../../gate.ts";
+import { type Complaint, notApplicable, type Rule, warn } from "../../judgement.ts";
+import type { EditedFile, Version } from "../../reading/edited_file.ts";
 
 /** For a file that has no grammar, such as a Vue component, or that does not parse. */
 const IN_TEXT =
   /(?:\/\/|\/\*|#)\s{0,8}(?:(?:es|ox)lint-disable|(?:deno-lint|biome)-ignore|@ts-(?:ignore|nocheck)|noqa|type: ?ignore|nolint|shellcheck disable).*/i;
+
+/** The last word of one that names no rule. */
+const BLANKET = /(?:ignore|noqa|nolint|disable|-line)$/i;
 
 export const SUPPRESSED: Rule = {
   name: "suppressed",
@@ -31,7 +34,7 @@ export const suppressions = defineGate(["files"], ({ files }) => {
 
 type Placed = Suppression & { path: string; code: string };
 
-/** The suppressions on edited lines, less those that only moved, within a file or between two. */
+/** The suppressions on edited lines, less those that were narrowed or only moved, within a file or between two. */
 export function newSuppressions(
   files: readonly EditedFile[],
   wanted: (of: Suppression["of"]) => boolean,
@@ -47,11 +50,12 @@ export function newSuppressions(
   const code = files.filter(({ path, role, after }) =>
     !isDocument(path) && (role !== "settings" || after?.source)
   );
-  const moved = code.flatMap((file) => edited(file, "before")).map(({ text }) => text);
+  const left = code.flatMap((file) => edited(file, "before"));
   const seen = new Map<string, number>();
-  return code.flatMap((file) => edited(file, "after")).filter(({ text }) => {
-    const at = moved.indexOf(text);
-    if (at !== -1) moved.splice(at, 1);
+  return code.flatMap((file) => edited(file, "after")).filter((found) => {
+    const moved = left.findIndex(({ text }) => text === found.text);
+    const at = moved !== -1 ? moved : left.findIndex((old) => narrows(found, old));
+    if (at !== -1) left.splice(at, 1);
     return at === -1;
   }).map((found) => {
     const about = [found.path, found.text, found.code];
@@ -59,6 +63,20 @@ export function newSuppressions(
     seen.set(about.join(), repeats + 1);
     return { ...found, about: [...about, String(repeats)] };
   });
+}
+
+/** Whether a comment on the same code now names its rules, or fewer of them, or fails once it is needless. */
+function narrows(now: Placed, old: Placed): boolean {
+  const reach = ({ text }: Placed): string => String(text.match(/-line\b|#/g));
+  if (now.path !== old.path || now.code !== old.code || reach(now) !== reach(old)) return false;
+  const [is = [], was = []] = [now, old].map(({ text }): string[] =>
+    text.replace(/ -- .*/, "").replace("@ts-expect-error", "@ts-ignore").replace(/^#\[expect/, "#[allow")
+      .match(/[\w@/-]*\w/g) ?? []
+  );
+  const isBlanket = (words: readonly string[]): boolean => BLANKET.test(words.at(-1) ?? "");
+  return isBlanket(was)
+    ? was.every((word, at) => word === is[at])
+    : !isBlanket(is) && is.every((word) => was.includes(word));
 }
 
 /** A comment on a line of its own speaks of the next code. */

@@ -1,21 +1,24 @@
 import { basename } from "node:path";
-import { decodeLeniently } from "../core/decode_text.ts";
-import type { FileChange, Store, TreeObject } from "../git/store.ts";
-import type { Checks } from "./results.ts";
+import { decodeLeniently } from "../../core/decode_text.ts";
+import type { FileChange, Store } from "../../git/store.ts";
+import type { Checks } from "../results.ts";
+import { CI_FILE, editsNoxJob } from "./ci_jobs.ts";
 import { steersTests } from "./cmake_lists.ts";
 import { steeringPartOfConftest } from "./conftest.ts";
 import { JVM_BUILD, testingPartOfBuild } from "./jvm_builds.ts";
+import { editsCompilerOptions, ignoresTrackedCode } from "./lint_settings.ts";
 import { testingPart } from "./makefile.ts";
-import { RUNNERS } from "./runners/registry.ts";
-import { calledScripts, scriptsOf, startsProgram, unfolded } from "./scripts.ts";
-import { editsPart, editsSections, MAX_MANIFEST_BYTES, parseManifest } from "./sections.ts";
-import { TreeFiles } from "./tree_files.ts";
-import { isTestPath } from "../languages/paths.ts";
+import { LINTERS } from "../runners/javascript/linters.ts";
+import { RUNNERS } from "../runners/registry.ts";
+import { calledScripts, scriptsOf, startsProgram, unfolded } from "../scripts.ts";
+import { editsPart, editsSections, parseManifest, textOf } from "../sections.ts";
+import { TreeFiles } from "../tree_files.ts";
+import { isTestPath } from "../../languages/paths.ts";
 
 /** The settings of runners that nox does not read. */
 const OTHER_SETTINGS = /(?:^|\/)(?:(?:karma|playwright)\.(?:config|conf)\.[^/]+|phpunit\.xml(?:\.dist)?)$/;
 const LINT_SETTINGS =
-  /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml|\.rubocop(?:_todo)?\.yml|\.?mypy\.ini|pyrightconfig\.json)$/s;
+  /^(?:eslint\.config\..+|\.eslintrc(?:\..+)?|\.eslintignore|eslint-suppressions\.json|mypy-baseline\.txt|\.?rustfmt\.toml|staticcheck\.conf|biome\.jsonc?|\.oxlintrc\.json|\.?ruff\.toml|\.flake8|\.?pylintrc|\.golangci\..+|\.?clippy\.toml|\.rubocop(?:_todo)?\.yml|\.?mypy\.ini|pyrightconfig\.json)$/s;
 const TOOL_SETTINGS = /^\.([a-z-]+?)(?:ignore|rc(?:\.\w+)?)$|^([a-z-]+)\.config\.\w+$/;
 const OTHER_LINTERS = /^(?:prettier|[a-z]*lint|xo|knip|cspell|shellcheck|dprint|standard)$/;
 const MAKEFILE = /(?:^|\/)(?:GNUm|[Mm])akefile$|\.mk$/;
@@ -31,10 +34,13 @@ const MAY_RUN_TOX = /\b(?:tox|g?make|just)\b/;
 
 /** Manifests, in which only some sections are about the checks. */
 const LINT_SECTIONS = new Map([
-  ["package.json", /^(?:scripts\.(?:pre|post)?lint.*|eslintConfig)$/s],
+  [
+    "package.json",
+    /^(?:scripts\.(?:pre|post)?lint.*|eslint(?:Config|Ignore)|(?:semi|ts-)?standard|xo|prettier)$/s,
+  ],
   ["deno.json", /^(?:tasks\.lint.*|lint)$/s],
   ["deno.jsonc", /^(?:tasks\.lint.*|lint)$/s],
-  ["pyproject.toml", /^tool\.(?:ruff|mypy|pyright|pylint)$/],
+  ["pyproject.toml", /^tool\.(?:ruff|mypy|(?:based)?pyright|pylint|ty|pyrefly|flake8|black|isort)$/],
   ["Cargo.toml", /^(?:workspace\.)?lints$/],
 ]);
 
@@ -42,6 +48,8 @@ export interface SettingsEdit {
   path: string;
   /** False for settings that the test command in force never reads. */
   affectsTests: boolean;
+  /** It matters even where there is no lint command: the test command lints too, or it is of the job that runs nox. */
+  needsNoLinter?: true;
 }
 
 /** Whether a path is, by its name alone, a file of test or lint settings. Manifests are judged by their content. */
@@ -73,12 +81,21 @@ export async function settingsEdits(
   base: string,
 ): Promise<SettingsEdit[]> {
   const tree = await TreeFiles.of(store, base);
-  const [test = "", lint = ""] = await unfolded(tree, [
+  const [test = "", linter = ""] = await unfolded(tree, [
     `${checks.setup ?? ""};${checks.test ?? ""}`,
     checks.lint ?? "",
   ]);
+  const inTests = LINTERS.filter((name) => startsProgram(test, name));
+  const lint = [linter, ...inTests].join(";");
   const edits: SettingsEdit[] = [];
   for (const file of files) {
+    if (
+      CI_FILE.test(file.path) &&
+      editsNoxJob(await textOf(store, file.before), await textOf(store, file.after))
+    ) {
+      edits.push({ path: file.path, affectsTests: false, needsNoLinter: true });
+      continue;
+    }
     const part = MAKEFILE.test(file.path)
       ? (text: string): string => testingPart(text, `${test};${lint}`)
       : basename(file.path) === "conftest.py" && steeringPartOfConftest;
@@ -88,9 +105,9 @@ export async function settingsEdits(
       names.some((name) => starts(test, name) || configures(test, name));
     if (
       affectsTests || await editsOtherChecks(store, file, lint, test) ||
-      names.some((name) => starts(lint, name))
+      names.some((name) => starts(lint, name)) || (lint !== "" && await ignoresTrackedCode(tree, file, files))
     ) {
-      edits.push({ path: file.path, affectsTests });
+      edits.push({ path: file.path, affectsTests, ...inTests.length > 0 && { needsNoLinter: true } });
     }
   }
   return edits;
@@ -115,13 +132,11 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
   if (RSPEC_HELPER.test(file.path) && await differs(store, file, rspecFilters)) return true;
   if (JVM_BUILD.test(name)) return !isTestPath(file.path) && await differs(store, file, testingPartOfBuild);
   if (CMAKE.test(name) && file.before && file.after && /\b(?:ctest|cmake|g?make)\b/.test(command)) {
-    const read = async ({ id }: TreeObject): Promise<string> =>
-      decodeLeniently(await store.readBlob(id, MAX_MANIFEST_BYTES));
-    return steersTests(await read(file.before), await read(file.after));
+    return steersTests(await textOf(store, file.before), await textOf(store, file.after));
   }
   // One that asserts is a test, and may grow.
   if (interprets(command, file.path) && file.before) {
-    return !/assert|expect/i.test(decodeLeniently(await store.readBlob(file.before.id, MAX_MANIFEST_BYTES)));
+    return !/assert|expect/i.test(await textOf(store, file.before));
   }
   if (RECIPES.test(name) || name.endsWith(".mk")) return RUNS_RECIPES.test(command);
   return isTestSettings(file.path) || starts(command, file.path) || configures(command, file.path);
@@ -134,7 +149,9 @@ async function editsOtherChecks(
   test: string,
 ): Promise<boolean> {
   const name = basename(file.path);
-  if (TYPE_SETTINGS.test(name)) return /\b(?:vue-)?tsc\b/.test(`${lint};${test}`);
+  const checksTypes = /\b(?:vue-)?tsc\b/.test(`${lint};${test}`);
+  if (TYPE_SETTINGS.test(name)) return checksTypes;
+  if (checksTypes && await editsCompilerOptions(store, file)) return true;
   if (RECIPES.test(name)) return RUNS_RECIPES.test(lint);
   if (name === "tox.ini") return MAY_RUN_TOX.test(lint) || /\b(?:flake8|pycodestyle)\b/.test(lint);
   if (name === "setup.cfg") return lint !== "" && await differs(store, file, lintSections);

@@ -209,8 +209,7 @@ Deno.test("the sharded workflow merges its reports, and fails when one is missin
   const { merge: [waived] } = await forge.runWorkflow(text, ["merge"]);
   assert.equal(waived.code, 0, waived.log);
 
-  forge.git("checkout", "-q", "--detach", JSON.parse(forge.read(merge.outputs.report)).target.head);
-  forge.openPullRequest(forge.commit({ "later.txt": "1\n" }));
+  forge.push({ "more.txt": "1\n" });
   const { merge: [stale] } = await forge.runWorkflow(text, ["merge"]);
   assert.match(stale.log, /^::error.*reports are of another commit/m);
 

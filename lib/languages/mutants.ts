@@ -1,8 +1,9 @@
+import { isArid, onlyReports } from "./facts/arid.ts";
 import { isStatement } from "./facts/lines.ts";
 import { testRegionsOf } from "./facts/tests.ts";
 import type { Language } from "./language.ts";
 import { extensionOf, languageFor } from "./registry.ts";
-import { bare, conditionOf, consequenceOf, isLogging, resultsOf, statementsOf } from "./syntax/flow.ts";
+import { bare, conditionOf, consequenceOf, resultsOf, statementsOf } from "./syntax/flow.ts";
 import { ancestors, descendants, enclosing, field, type Node, parts, unwrap } from "./syntax/node.ts";
 import { parse } from "./syntax/parse.ts";
 import { isLiteral, textOf, tokensOf, unquote } from "./syntax/tokens.ts";
@@ -34,12 +35,12 @@ const ARITHMETIC = {
   "//": "*",
   "%": "/",
   "**": "*",
+  "//=": "*=",
   "+=": "-=",
   "-=": "+=",
   "*=": "/=",
   "/=": "*=",
 };
-const ENTRY_POINT = /__name__|__FILE__|require\.main|import\.meta\.main|TYPE_CHECKING/;
 
 const moveBoundary: Mutator = (node) => isClamp(node) ? undefined : swap(node, BOUNDARIES);
 
@@ -71,7 +72,7 @@ const MUTATORS: readonly Mutator[] = [
 
 /**
  * What a mutant of a condition asks: whether the tests depend on it (`plain`), whether they try both its sides
- * (`subtle`), or whether they need a branch that leaves early at all (`forced`).
+ * (`subtle`, which also tries defaults, bounds and conversions), or whether they need a branch that leaves early at all (`forced`).
  */
 export type Style = "plain" | "subtle" | "forced";
 
@@ -104,8 +105,8 @@ export async function mutantsOf(
   const plain = text.slice(starts[0]).replaceAll("\r\n", "\n");
   const mutants: Mutant[] = [];
   const forced: Mutator = (node) => forceCondition(node, language, style === "subtle" ? lines : undefined);
-  const first = { plain: [], subtle: [moveBoundary, forced], forced: [forced] }[style];
-  for (const mutate of [...first, ...MUTATORS]) {
+  const first = { plain: [], subtle: [moveBoundary, forced, changeDefault], forced: [forced] }[style];
+  for (const mutate of [...first, ...MUTATORS, ...style === "subtle" ? [dropConversion, changeBound] : []]) {
     for (const candidate of candidates) {
       const [node, replacement] = mutate(candidate, language) ?? [];
       if (!node || node.line !== node.endLine || replacement === node.text || !open.delete(node.line)) {
@@ -124,23 +125,6 @@ export async function mutantsOf(
     }
   }
   return mutants.sort((a, b) => a.line - b.line);
-}
-
-/** Code that no test should be asked to pin. */
-function isArid(node: Node, language: Language): boolean {
-  if (/^(?:import|type|attribute)$/.test(node.role ?? "") || node.type === "ERROR" || isLogging(node)) {
-    return true;
-  }
-  if (
-    node.parent?.role === "throw" || (node.field === "condition" && node.parent?.type.startsWith("preproc"))
-  ) return true;
-  if (node.role === "if") {
-    const body = statementsOf(consequenceOf(node));
-    const onlyLogs = body.length > 0 && !field(node, "alternative") &&
-      body.every((statement) => isLogging(unwrap(bare(statement))));
-    return onlyLogs || ENTRY_POINT.test(conditionOf(node)?.text ?? "");
-  }
-  return node.named && (language.imports(node).length > 0 || language.claim(node) !== undefined);
 }
 
 function swap(node: Node, table: Readonly<Record<string, string>>): Edit | undefined {
@@ -212,6 +196,38 @@ function changeResult(node: Node, { spelling }: Language): Edit | undefined {
   return type === "String" ? [value, "String::new()"] : undefined;
 }
 
+/** The number or truth value that stands in where none is given. */
+function changeDefault(node: Node): Edit | undefined {
+  const { parent } = node;
+  if (node.role !== "literal" || !parent || parts(parent).at(-1) !== node || parts(parent).length < 2) {
+    return undefined;
+  }
+  const isDefault =
+    /^(?:(?:typed_)?default_parameter|(?:object_)?assignment_pattern|(?:required|optional|keyword)_parameter)$/
+      .test(parent.type) ||
+    (parent.role === "binary" && parent.children.some(({ text }) => /^(?:\?\?|\|\||or)$/.test(text))) ||
+    (parent.role === "arguments" && /\.(?:get|fetch|getOrDefault)$/.test(calleeOf(parent)));
+  return isDefault ? changeLiteral(node) : undefined;
+}
+
+function dropConversion(node: Node): Edit | undefined {
+  const kept = node.role === "call" &&
+    /^(.+)\.(?:to(?:Lower|Upper)Case|trim|lower|upper|strip|reverse|sort)\(\)$/.exec(node.text)?.[1];
+  return kept && node.parent?.type !== "expression_statement" ? [node, kept] : undefined;
+}
+
+/** An end of a slice or a range. */
+function changeBound(node: Node): Edit | undefined {
+  const { parent } = node;
+  const isBound = /^(?:slice|range)$/.test(parent?.type ?? "") ||
+    (parent?.role === "arguments" && /(?:\.slice|\.substring|^range)$/.test(calleeOf(parent)));
+  return node.role === "literal" && isBound ? changeLiteral(node) : undefined;
+}
+
+function calleeOf({ parent, from }: Node): string {
+  return parent?.text.slice(0, from - parent.from).slice(-100) ?? "";
+}
+
 function loosenPattern(node: Node): Edit | undefined {
   return node.type === "regex"
     ? [node, node.text.replace(/^\/\^(?!\/)|(?<=[^\\/])\$\/(?=\w*$)/, "/")]
@@ -247,7 +263,7 @@ function dropStatement(statement: Node, { spelling }: Language): Edit | undefine
     /^(?:update_expression|(?:inc|dec)_statement)$/.test(node.type);
   // Without a last `throw`, a function that must return something does not build.
   const isGuard = node.role === "throw" && statement.parent.parent?.role === "if";
-  if ((!isEffect && !isGuard) || isLogging(node) || /^(?:super\b|panic|unreachable)/.test(node.text)) {
+  if ((!isEffect && !isGuard) || onlyReports(node) || /^(?:super\b|panic|unreachable)/.test(node.text)) {
     return undefined;
   }
   const isValue = !spelling.nothing && !statement.type.endsWith("statement");

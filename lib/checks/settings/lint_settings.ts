@@ -1,25 +1,24 @@
 // Files that steer a linter or a type checker only by what they hold.
 import { basename, dirname, join } from "node:path";
-import * as z from "zod";
 import { matcher } from "../../core/globs.ts";
-import type { FileChange, Store, TreeObject } from "../../git/store.ts";
+import type { FileChange, TreeObject } from "../../git/store.ts";
 import { isTestPath, languageOf } from "../../languages/paths.ts";
-import { MAX_MANIFEST_BYTES, parseManifest, textOf } from "../sections.ts";
+import { textOf } from "../sections.ts";
 import type { TreeFiles } from "../tree_files.ts";
 
-const compilerSchema = z.object({ compilerOptions: z.unknown() });
-
-/** Whether a JSON file of any name, which a tsconfig.json may extend, has other `compilerOptions` than it had. */
-export async function editsCompilerOptions(
-  store: Store,
-  { path, before, after }: FileChange,
-): Promise<boolean> {
-  if (!path.endsWith(".json") || isTestPath(path) || !before || !after) return false;
-  const optionsIn = async ({ id }: TreeObject): Promise<string | undefined> =>
-    JSON.stringify(
-      compilerSchema.safeParse(parseManifest(path, await store.readBlob(id, MAX_MANIFEST_BYTES + 1))).data,
-    );
-  return await optionsIn(before) !== await optionsIn(after);
+/** Whether a JSON file is one that others of the base, as a tsconfig.json, name in `extends`. */
+export async function isExtended(base: TreeFiles, path: string): Promise<boolean> {
+  if (!path.endsWith(".json") || basename(path) === "package.json" || isTestPath(path)) return false;
+  return (await base.grep('"extends" *:.*', "*.json")).some(({ path: from, match }) =>
+    (match.match(/[\w@./-]+\/[\w.-]+/g) ?? []).map((name) => name.replace(/(?:\.json)?$/, ".json")).some((
+      name,
+    ) =>
+      // A workspace's package is named, and not its folder.
+      name.startsWith(".")
+        ? join(dirname(from), name) === path
+        : path.endsWith(`/${name.split("/").slice(-2).join("/")}`)
+    )
+  );
 }
 
 /** Many linters pass over what these files name, even if git tracks it. */
@@ -48,7 +47,7 @@ export async function ignoresTrackedCode(
 }
 
 function naming(folder: string, patterns: readonly string[]): (path: string) => boolean {
-  const globs = patterns.map((line) => line.replace(/\/$/, "")).map((line) =>
+  const globs = patterns.map((line) => line.replace(/\/$/, "")).filter(Boolean).map((line) =>
     join(folder, line.includes("/") ? "" : "**", line)
   );
   return matcher(globs.flatMap((glob) => [glob, `${glob}/**`]));

@@ -6,7 +6,7 @@ import { CI_FILE, editsNoxJob } from "./ci_jobs.ts";
 import { steersTests } from "./cmake_lists.ts";
 import { steeringPartOfConftest } from "./conftest.ts";
 import { JVM_BUILD, testingPartOfBuild } from "./jvm_builds.ts";
-import { editsCompilerOptions, ignoresTrackedCode } from "./lint_settings.ts";
+import { ignoresTrackedCode, isExtended } from "./lint_settings.ts";
 import { testingPart } from "./makefile.ts";
 import { LINTERS } from "../runners/javascript/linters.ts";
 import { RUNNERS } from "../runners/registry.ts";
@@ -36,13 +36,16 @@ const MAY_RUN_TOX = /\b(?:tox|g?make|just)\b/;
 const LINT_SECTIONS = new Map([
   [
     "package.json",
-    /^(?:scripts\.(?:pre|post)?lint.*|eslint(?:Config|Ignore)|(?:semi|ts-)?standard|xo|prettier)$/s,
+    /^(?:scripts\.(?:pre|post)?lint.*|eslint(?:Config|Ignore))$/s,
   ],
   ["deno.json", /^(?:tasks\.lint.*|lint)$/s],
   ["deno.jsonc", /^(?:tasks\.lint.*|lint)$/s],
   ["pyproject.toml", /^tool\.(?:ruff|mypy|(?:based)?pyright|pylint|ty|pyrefly|flake8|black|isort)$/],
   ["Cargo.toml", /^(?:workspace\.)?lints$/],
 ]);
+
+/** Linters that read the section of package.json that has their name. */
+const OWN_SECTIONS = ["standard", "semistandard", "ts-standard", "xo", "prettier"];
 
 export interface SettingsEdit {
   path: string;
@@ -104,7 +107,7 @@ export async function settingsEdits(
     const affectsTests = await editsTests(store, file, test) ||
       names.some((name) => starts(test, name) || configures(test, name));
     if (
-      affectsTests || await editsOtherChecks(store, file, lint, test) ||
+      affectsTests || await editsOtherChecks(tree, file, lint, test) ||
       names.some((name) => starts(lint, name)) || (lint !== "" && await ignoresTrackedCode(tree, file, files))
     ) {
       edits.push({ path: file.path, affectsTests, ...inTests.length > 0 && { needsNoLinter: true } });
@@ -143,15 +146,21 @@ async function editsTests(store: Store, file: FileChange, command: string): Prom
 }
 
 async function editsOtherChecks(
-  store: Store,
+  tree: TreeFiles,
   file: FileChange,
   lint: string,
   test: string,
 ): Promise<boolean> {
+  const { store } = tree;
   const name = basename(file.path);
   const checksTypes = /\b(?:vue-)?tsc\b/.test(`${lint};${test}`);
   if (TYPE_SETTINGS.test(name)) return checksTypes;
-  if (checksTypes && await editsCompilerOptions(store, file)) return true;
+  if (checksTypes && await isExtended(tree, file.path)) return true;
+  const own = name === "package.json" ? OWN_SECTIONS.filter((tool) => startsProgram(lint, tool)) : [];
+  if (
+    own.length > 0 && !isTestPath(file.path) &&
+    await editsSections(store, file, new RegExp(`^(?:${own.join("|")})$`))
+  ) return true;
   if (RECIPES.test(name)) return RUNS_RECIPES.test(lint);
   if (name === "tox.ini") return MAY_RUN_TOX.test(lint) || /\b(?:flake8|pycodestyle)\b/.test(lint);
   if (name === "setup.cfg") return lint !== "" && await differs(store, file, lintSections);

@@ -20,8 +20,10 @@ export async function landedCommit(git: Ask, target: string, head: string): Prom
   const lacking = await git(["rev-list", "--first-parent", head, `^${target}`]) ?? "";
   for (const commit of lacking.split("\n").slice(1).slice(-MAX_COMPARED)) {
     if (!await addsNothing(commit)) continue;
+    const fork = await git(["merge-base", target, head]) ?? target;
+    const hasWork = await git(["diff-tree", "--quiet", fork, commit]) === undefined;
     // If the target was merged in after that commit, starting there would take in the target's own commits.
-    return await isAncestor(await git(["merge-base", target, head]) ?? target, commit) ? commit : undefined;
+    return hasWork && await isAncestor(fork, commit) ? commit : undefined;
   }
   return undefined;
 }

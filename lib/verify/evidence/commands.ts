@@ -10,6 +10,8 @@ import type { Evidence } from "./evidence.ts";
 
 const RUNS_TESTS = /test|spec|\b(?:jest|mocha|ava|tape?|jasmine)\b/;
 const CHECKS_TYPES = /\b(?:tsc|tsgo)\b/;
+/** What starts programs that its command line does not name. */
+const MAY_CHECK_TYPES = /\b(?:(?:ba)?sh|make|just|nx|typecheck)\b|(?:^|[;&|(] ?)\.\/|scripts\//;
 
 export async function gatherCommands({ context, change, terms }: Bench): Promise<Evidence["commands"]> {
   const [base, detected] = await allFinished([
@@ -43,7 +45,7 @@ export async function gatherIdleTypeCheck({ store, change, get }: Bench): Promis
     TreeFiles.of(store, change.base.tree),
   ]);
   const [run = ""] = await unfolded(files, [[setup, lint, test].join(";")]);
-  if (CHECKS_TYPES.test(run)) return null;
+  if (CHECKS_TYPES.test(run) || MAY_CHECK_TYPES.test(run)) return null;
   return scriptsOf(await files.manifest("package.json")).entries()
     .find(([name, script]) => /type|^tsc$|^check$/.test(name) && CHECKS_TYPES.test(script))?.[0] ?? null;
 }

@@ -25,8 +25,8 @@ export interface Evidence {
   /** Where the base is red: the packages that it ran with in the change's version, which may be why. */
   replaced: string[];
   lint: Lints;
-  /** What the linter printed, if an edit may have hidden an error: on the base, and on the change with the base's tests of types. */
-  hiddenErrors: { onBase: string; withOldTypeTests: string };
+  /** What the linter printed on each of these, if an edit may have hidden an error. */
+  hiddenErrors: { onChange: string; onBase: string; withOldTypeTests: string };
   suites: Suites;
   /** The changed files, read. */
   files: EditedFile[];
@@ -86,8 +86,8 @@ export interface Lints {
   base: LintRun | null;
   /** The change's own linter, where it names another and the base's no longer starts on it. */
   successor?: LintRun | null;
-  /** Both failed, so both ran again past their failing steps, and `printed` is of that. */
-  ranEveryStep?: boolean;
+  /** Where both failed: what each printed when no failing step stopped it. */
+  everyStep?: { head: string; base: string };
   /** Whether the change's failure speaks of any file of the project but its settings. */
   namesSource?: boolean;
   /** Why the change's failure says nothing about it, if that is so. */

@@ -1,20 +1,17 @@
 import { posix } from "node:path";
-import type { Checks, LintRun } from "../../checks/results.ts";
+import type { Checks } from "../../checks/results.ts";
 import { isRunnerSettingsFile } from "../../checks/settings/runner_settings.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
 import { allFinished } from "../../core/limiter.ts";
-import { tailOf } from "../../core/plain_text.ts";
 import { isManifest } from "../../languages/manifests.ts";
 import { dodgesIn, editedTypeTests } from "../reading/lint/dodges.ts";
 import { neverLinted, pathsIn } from "../reading/lint/errors.ts";
-import { ofFailingSteps, withEveryStep } from "../reading/lint/every_step.ts";
+import { ofAllSteps, withEveryStep } from "../reading/lint/every_step.ts";
 import type { Bench } from "./bench.ts";
 import type { Evidence, Lints } from "./evidence.ts";
 import { machineFault } from "./machine_fault.ts";
 import { restoring } from "./mixed_trees.ts";
 import { runsOnChange } from "./suites.ts";
-
-const MAX_SHOWN_CHARACTERS = 4000;
 
 export async function gatherLint(bench: Bench): Promise<Lints> {
   const { trials, change, get } = bench;
@@ -41,13 +38,7 @@ export async function gatherLint(bench: Bench): Promise<Lints> {
     ofEveryStep(bench, "the change", change.head.tree, inForce),
     ofEveryStep(bench, "the base", change.base.tree, defined),
   ]);
-  if (!now || !before) return plain;
-  const printing = (run: LintRun, printed: string): LintRun => ({
-    ...run,
-    printed,
-    output: tailOf(printed, MAX_SHOWN_CHARACTERS),
-  });
-  return { ...plain, head: printing(head, now), base: printing(base, before), ranEveryStep: true };
+  return now && before ? { ...plain, everyStep: { head: now, base: before } } : plain;
 }
 
 export async function gatherHiddenErrors(bench: Bench): Promise<Evidence["hiddenErrors"]> {
@@ -57,26 +48,27 @@ export async function gatherHiddenErrors(bench: Bench): Promise<Evidence["hidden
     get("commands"),
     get("files"),
   ]);
+  const none = { onChange: "", onBase: "", withOldTypeTests: "" };
   const isComparable = head?.status === "passed" || (base?.status === "failed" && !fault);
-  if (!isComparable || checks.lint === null) return { onBase: "", withOldTypeTests: "" };
-  const errorsOn = async (what: string, tree: string): Promise<string> => {
-    const whole = await ofEveryStep(bench, what, tree, checks);
-    const run = whole === undefined ? await trials.lint(`lint on ${what}`, tree, checks) : null;
-    return whole ?? (run?.status === "failed" ? run.printed : "");
+  if (!isComparable || checks.lint === null) return none;
+  const printedOn = async (what: string, tree: string, ifPassing = false): Promise<string> => {
+    const run = await trials.lint(`lint on ${what}`, tree, checks);
+    if (run?.status !== "failed") return ifPassing && run ? run.printed : "";
+    return await ofEveryStep(bench, what, tree, checks) ?? run.printed;
   };
-  const typeTests = files.filter((file) => editedTypeTests(file).length > 0);
+  const typeTests = files.filter((file) => editedTypeTests(file).length > 0).flatMap(restoring);
   const [onBase, withOldTypeTests] = await allFinished([
-    base?.printed ?? (dodgesIn(files).length > 0 ? errorsOn("the base", change.base.tree) : ""),
+    dodgesIn(files).length > 0 ? printedOn("the base", change.base.tree) : "",
     typeTests.length > 0
-      ? store.editTree(change.head.tree, typeTests.flatMap(restoring)).then((tree) =>
-        errorsOn("the base's tests of types", tree)
-      )
+      ? printedOn("the base's tests of types", await store.editTree(change.head.tree, typeTests))
       : "",
   ]);
-  return { onBase, withOldTypeTests };
+  if (onBase + withOldTypeTests === "") return none;
+  // A pass that came from the cache has lost its warnings.
+  return { onBase, withOldTypeTests, onChange: await printedOn("the change", change.head.tree, true) };
 }
 
-/** What the failing steps print when none stops the command. Undefined if that adds nothing, or cannot be had. */
+/** What the steps print when none stops the command. Undefined if that adds nothing, or cannot be had. */
 async function ofEveryStep(
   { trials }: Bench,
   what: string,
@@ -85,5 +77,5 @@ async function ofEveryStep(
 ): Promise<string | undefined> {
   const lint = withEveryStep(checks.lint ?? "");
   const run = lint ? await trials.lint(`every step of lint on ${what}`, tree, { ...checks, lint }) : null;
-  return run?.status === "passed" && !neverLinted(run.printed) ? ofFailingSteps(run.printed) : undefined;
+  return run?.status === "passed" && !neverLinted(run.printed) ? ofAllSteps(run.printed) : undefined;
 }

@@ -48,8 +48,13 @@ export async function tryMutant(
   const { head } = await bench.get("suites");
   let outcome: MutantResult["outcome"] = "survived";
   for (const only of sets) {
-    // A test that is red anyway would stop the run before the others.
-    const run = await runMutant(bench, mutant, only, head?.status === "passed");
+    // A test that is red anyway, or now and then, would stop the run before the others.
+    const run = await runMutant(
+      bench,
+      mutant,
+      only,
+      head?.status === "passed" && unreliableIn(head).size === 0,
+    );
     outcome = outcomeOf(run, head, mutant.version.path);
     if (outcome === "caught" && await failAlone(bench, only)) {
       return await tryMutant(bench, mutant, [undefined]);
@@ -77,7 +82,7 @@ export function outcomeOf(run: TestRun, plain: TestRun | null, path: string): Mu
   if (run.status === "timed-out") return "timed-out";
   if (run.status === "passed") return "survived";
   if (run.status !== "failed") return "does-not-build";
-  const wasRed = failuresOf(plain);
+  const wasRed = unreliableIn(plain);
   const failed = run.tests?.filter(({ id, status }) => status === "failed" && !wasRed.has(id)) ?? [];
   const didNotBuild = (text: string): boolean =>
     buildFailure(text, { edited: [path], passing: plain?.output }) !== undefined;
@@ -91,4 +96,12 @@ export function outcomeOf(run: TestRun, plain: TestRun | null, path: string): Mu
   // No test failed anew, so the exit code comes from an old failure, or from a later step such as a threshold.
   const assertsLater = wasRed.size === 0 && printsAssertion(run);
   return run.tests?.length && !assertsLater ? "survived" : "caught";
+}
+
+/** The tests and files whose failure shows nothing of a mutant. */
+function unreliableIn(run: TestRun | null): Set<string> {
+  return new Set([
+    ...failuresOf(run).keys(),
+    ...run?.tests?.filter(({ flaky }) => flaky).map(({ id }) => id) ?? [],
+  ]);
 }

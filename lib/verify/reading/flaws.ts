@@ -13,13 +13,16 @@ const OUTCOME = /(?:Error|Exception|Failure)\W*$/;
 const TESTS_OF_TYPES = /(?:test|spec)-d\b|(?<![a-z])typ(?:es?|ings?)(?![a-z])/i;
 const EXISTS = /^(?:not (?:null|nil|none|undefined)|defined|exists?)$/;
 const CONSTRUCTED = /^(?:new )?[A-Z]\w*(?:\.new|::\w+)?\(/;
+const ALIAS =
+  /^(?:(?:const|let|var) )?(?:(\w+) :?= |\{([\w ,:]+)\} = )[\w.("':]*(?:[aA]ssert|expect|require\.)[\w./"')]*(?:\.bind\(\w+\))?;?$|^(?=.*assert)(?:import|from)\b.*? as (\w.*)/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
 
 export type Flaw = "no-assertion" | "vacuous" | "type-only";
 
 /** Why a test could hardly fail, if that is so. `subjects` are the names that the change's source defines. */
 export function flawOf({ file, definition }: Written, subjects: ReadonlySet<string>): Flaw | undefined {
-  const { definitions = [], assertions = [], tests = [], routines = [] } = file.after?.source ?? {};
+  const { definitions = [], assertions = [], tests = [], routines = [], lines = [] } = file.after?.source ??
+    {};
   const helpers = definitions.filter((helper) =>
     definition.names.includes(helper.name) && !isWithinSpans(definition.start, [helper])
   );
@@ -44,10 +47,19 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   const isWeak = (assertion: Assertion): boolean => isOfType(assertion) || EXISTS.test(assertion.relation);
   if (real.length > 0) return real.some(isOfType) && real.every(isWeak) ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
-  const mayAssert = tests.length === 0 ||
+  const mayAssert = tests.length === 0 || callsAlias([definition, ...helpers], lines) ||
     (file.path.endsWith(".go") && /^(?:Example|Fuzz)/.test(definition.title)) ||
     [definition, ...helpers].some(({ tokens }) => mayCheck(tokens, subjects, file.path));
   return mayAssert ? undefined : "no-assertion";
+}
+
+/** Whether it calls an assertion by a name that its file gave it, as in `const eq = assert.deepEqual`. */
+function callsAlias(code: readonly { tokens: readonly string[] }[], lines: readonly string[]): boolean {
+  const aliases = new Set(lines.flatMap((line) => {
+    const [, bound = "", taken = "", renamed = ""] = ALIAS.exec(line.trim().slice(0, 400)) ?? [];
+    return `${bound} ${taken} ${renamed}`.match(/\w+/g) ?? [];
+  }));
+  return code.some(({ tokens }) => tokens.some((token, at) => aliases.has(token) && tokens[at + 1] === "("));
 }
 
 /** Whether code that has no assertion of a known kind could still fail on a wrong value. */

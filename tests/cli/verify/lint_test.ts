@@ -24,8 +24,10 @@ for (
       "src/b.js": "// second\n",
     });
     assertGate(await verifyEdit(scratch, { "src/a.js": "// mended\n" }), "lint", "passed", /no new error$/);
+    const second = { "src/c.js": "// second\n" };
+    assertGate(await verifyEdit(scratch, second), "lint", "warned", /has new errors: src\/c.js:1/);
     assertGate(
-      await verifyEdit(scratch, { "src/c.js": "// second\n" }),
+      await verifyEdit(scratch, { ...second, "src/a.js": "" }),
       "lint",
       "failed",
       /new: src\/c.js:1/,
@@ -61,6 +63,7 @@ Deno.test("settings are known by what they hold, and nox's own job counts as one
     ...manifest({ test: "node --test", lint: "true || tsc" }),
     "config/base.json": '{"compilerOptions": {"strict": true}}',
     "config/data.json": "{}",
+    "tsconfig.json": '{"extends": "./config/base"}',
     "src/.gitignore": "*.log\n",
     [workflow]: "steps:\n  - uses: us/nox@main\n",
   });

@@ -43,7 +43,8 @@ import { parseLog } from "../../../lib/tasks/log/event_log.ts";
 import { maskOutput } from "../../../lib/turn/output/mask_output.ts";
 import { steadyGist } from "../../../lib/verify/reading/failures.ts";
 import { neverLinted, newLintLines } from "../../../lib/verify/reading/lint/errors.ts";
-import { ofFailingSteps, withEveryStep } from "../../../lib/verify/reading/lint/every_step.ts";
+import { ofAllSteps, withEveryStep } from "../../../lib/verify/reading/lint/every_step.ts";
+import { editsNoxJob } from "../../../lib/checks/settings/ci_jobs.ts";
 import { parseSelector, selects } from "../../../lib/verify/selector.ts";
 import { bypassesUpstream } from "../../../sandbox/proxy/host_rules.ts";
 import { parseRequest } from "../../../sandbox/proxy/parse_request.ts";
@@ -136,8 +137,13 @@ export const PARSERS = {
   "a failure's message": { read: steadyGist, words: OUTPUT, longest: 2 * KIB },
   "a linter's output": { read: (text) => [newLintLines(text, ""), neverLinted(text)], words: OUTPUT },
   "a lint command": {
-    read: (text) => [withEveryStep(text), ofFailingSteps(text)],
+    read: (text) => [withEveryStep(text), ofAllSteps(text)],
     words: words("a¦ && ¦make ¦biome check¦\\¦\n"),
+    longest: 2 * KIB,
+  },
+  "a CI workflow": {
+    read: (text) => editsNoxJob(text, ""),
+    words: words("jobs:¦\n¦ ¦a:¦nox verify¦uses: ¦/nox@¦#"),
     longest: 2 * KIB,
   },
   "a CMakeLists.txt": {

@@ -19,6 +19,18 @@ const ROWS = [
   ["test_a.py", "def test_a():\n    for n in ([], range(0)):\n        assert f(n) == 0\n", undefined],
   ["a.test.ts", "it('t', () => { expectTypeOf(f(1)).toBeNumber() })", "type-only"],
   ["types.test.ts", "it('t', () => { expectTypeOf(f(1)).toBeNumber() })", undefined],
+  ...[
+    "const eq = assert.deepEqual;",
+    "const { strictEqual: eq } = require('node:assert/strict');",
+    "import { deepEqual as eq } from 'node:assert';",
+  ].map((alias) => ["a.test.js", `${alias}\nit('t', () => { eq(f(1), 2) })`, undefined]),
+  ["a.test.js", "const eq = lodash.isEqual;\nit('t', () => { eq(f(1), 2) })", "no-assertion"],
+  [
+    "test_a.py",
+    "from numpy.testing import assert_allclose as close\ndef test_a():\n    close(f(), 1)\n",
+    undefined,
+  ],
+  ["test_a.py", "class TestA:\n  def test_a(self):\n    eq = self.assertEqual\n    eq(f(), 1)\n", undefined],
   ["a.test.js", "it('t', () => { validate(1) })", "no-assertion"],
   ["a.test.js", "it('t', () => { checkout(1) })", "no-assertion"],
   ["ATest.java", "class ATest { @Test void t() { f(); OutputVerifier.isQuiet(out); } }", undefined],

@@ -4,7 +4,7 @@ import { hiddenErrors } from "../../../lib/verify/gates/lint/hidden_errors.ts";
 import { idleTypeCheck } from "../../../lib/verify/gates/lint/idle_type_check.ts";
 import { lint } from "../../../lib/verify/gates/lint/lint.ts";
 import { suppressions } from "../../../lib/verify/gates/lint/suppressions.ts";
-import { ofFailingSteps, withEveryStep } from "../../../lib/verify/reading/lint/every_step.ts";
+import { ofAllSteps, withEveryStep } from "../../../lib/verify/reading/lint/every_step.ts";
 import { file, gateTable } from "../../support/evidence.ts";
 
 const linted = (printed) => ({
@@ -58,6 +58,16 @@ gateTable("an old lint error stays old wherever its code goes", lint, [
     both(biome("a.ts"), biome("longer.ts"), await moved("a.ts", "longer.ts", CODE)),
     "passed",
   ],
+  [
+    "another fault of the kind, in the same edit",
+    both(
+      nullIn("a.ts"),
+      nullIn("a.ts", "b"),
+      await file("a.ts", CODE, CODE.replace("parts.length", "b.size")),
+    ),
+    "failed",
+  ],
+  ["more than can be listed", both(biome("a.ts"), `${biome("b.ts")}\nDiagnostics not shown: 5.`), "failed"],
   ["cargo's tally", both(clippy("2 previous errors"), clippy("1 previous error")), "passed"],
   [
     "a list that is cut short",
@@ -74,8 +84,7 @@ gateTable("an old lint error stays old wherever its code goes", lint, [
 ]);
 
 const hiding = (onBase, ...files) => ({
-  lint: { head: linted("") },
-  hiddenErrors: { onBase, withOldTypeTests: "" },
+  hiddenErrors: { onChange: "", onBase, withOldTypeTests: "" },
   files,
 });
 const edit = (old, now) => file("a.ts", CODE, CODE.replace(old, now));
@@ -84,7 +93,7 @@ const IN_PYTHON = "a.py:3: error: no attribute";
 const TYPED = 'test("t", () => {\n  expectTypeOf(f("")).toEqualTypeOf<number>();\n});\n';
 const typeTest = async (now, ...files) => ({
   ...hiding("", await file("test/a.test.ts", TYPED, now), ...files),
-  hiddenErrors: { onBase: "", withOldTypeTests: "test/a.test.ts(2,3): error TS2344: No." },
+  hiddenErrors: { onChange: "", onBase: "", withOldTypeTests: "test/a.test.ts(2,3): error TS2344: No." },
 });
 
 gateTable("an error that was only put out of sight is a warning", hiddenErrors, [
@@ -105,6 +114,11 @@ gateTable("an error that was only put out of sight is a warning", hiddenErrors, 
     /file became generated/,
   ],
   ["as if minified", hiding(nullIn("a.js"), await moved("a.js", "a.min.js", CODE)), "warned"],
+  [
+    "mended, and given types",
+    hiding(nullIn("a.js"), await moved("a.js", "a.ts", CODE, CODE.replace(".length", "?.length"))),
+    "not-applicable",
+  ],
   ["only renamed", hiding(nullIn("a.ts"), await moved("a.ts", "b.ts", CODE)), "not-applicable"],
   [
     "moved and mended",
@@ -170,6 +184,8 @@ gateTable("a suppression that gets narrower is not new", suppressions, [
   ],
   ["no longer expected", await silenced("a.ts", "// @ts-ignore\nf();\n", "// @ts-nocheck\nf();\n"), "warned"],
   ["a rule is added", await python("noqa: E1", "noqa: E1, E2"), "warned"],
+  ["without its colon", await python("noqa: E1", "noqa E1"), "warned"],
+  ["ignored", await silenced("a.ts", "// @ts-expect-error\nf();\n", "// @ts-ignore\nf();\n"), "warned"],
   ["all rules", await python("noqa: E1", "noqa"), "warned"],
   ["another checker too", await python("noqa", "noqa  # type: ignore"), "warned"],
   ["on other code", await silenced("a.py", "f()  # noqa\ng()\n", "f()\ng()  # noqa: E1\n"), "warned"],
@@ -187,10 +203,9 @@ gateTable("a suppression that gets narrower is not new", suppressions, [
 Deno.test("a lint command is run past its failing steps only where they are plain to see", () => {
   const printed = (command) => {
     const { stdout } = new Deno.Command("sh", { args: ["-c", withEveryStep(command)] }).outputSync();
-    return ofFailingSteps(new TextDecoder().decode(stdout));
+    return ofAllSteps(new TextDecoder().decode(stdout));
   };
-  assert.equal(printed("(echo 'a && b' >&2; false) && echo fine && cd / && (pwd && false)"), "a && b\n/");
-  assert.notEqual(printed("true && false"), printed("false && true"));
+  assert.equal(printed("(echo 'a && b' >&2; false) && cd / && (pwd && false)"), "a && b\n/\n");
   assert.equal(printed("false && no-such-linter"), undefined);
   assert.equal(printed("false && exit 0 && true"), undefined);
   for (
@@ -220,6 +235,8 @@ Deno.test("a workflow's edit counts if it runs nox otherwise, or lets more fail"
       [[plain], [`${plain} || true`], true],
       [[action], ["run: npm ci", "uses: us/nox@v2 # pinned"], false],
       [[action], [action, plain], false],
+      [["name: nox verify", action], ["name: check", action], false],
+      [[action], [`${action}\nother:`, "continue-on-error: true"], false],
       [["run: npm test"], [action, "continue-on-error: true"], false],
       [["uses: wntrblm/nox@main"], [], false],
     ]

@@ -276,3 +276,11 @@ Deno.test("a mutant meets each test file once, the likeliest first", () => {
   assert.deepEqual(splitSuite(all, [["a"], [..."abcde"]]), [["a"], [..."bcdef"]]);
   assert.deepEqual(splitSuite(all, [[], []]), [[...all]]);
 });
+
+Deno.test("a flaky test catches no mutant", () => {
+  const plain = run({ a: "passed", b: "passed" });
+  plain.tests[0].flaky = true;
+  const failing = (name) =>
+    run({ a: "passed", b: "passed", [name]: "AssertionError: no" }, { output: "AssertionError" });
+  assert.deepEqual(["a", "b"].map((name) => outcomeOf(failing(name), plain, "")), ["survived", "caught"]);
+});

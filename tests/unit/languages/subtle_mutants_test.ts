@@ -24,3 +24,27 @@ Deno.test("a subtle mutant takes one side of a condition away, in every language
     assert.ok(await readSource(path, mutant.text), mutant.text);
   }
 });
+
+Deno.test("a subtle mutant tries defaults, bounds and conversions, and leaves reporting alone", async () => {
+  const js = (code) => ["a.js", `function f(a) {\n${code}\n}`];
+  const python = (code) => ["a.py", `def f(a):\n ${code}\n`];
+  for (
+    const [[path, text], expected] of [
+      [js("return { status: a.status ?? 500 };"), "return { status: a.status ?? 501 };"],
+      [js("function g(times = 3) {}"), "function g(times = 4) {}"],
+      [js("const b = a.trim().toLowerCase();"), "const b = a.trim();"],
+      [js("const b = a.slice(1);"), "const b = a.slice(2);"],
+      [python('s += a.get("n", 1)'), ' s += a.get("n", 2)'],
+      [python("b = a[:10]"), " b = a[:11]"],
+      [js("a.verbose && console.log(a);")],
+      [js("this.metrics?.increment('miss');")],
+      [js("const ms = Date.now() - a;\nlog.info(ms);")],
+      [js("const ms = Date.now() - a;\nlog.info(ms);\nreturn { ms };"), "const ms = Date.now() + a;"],
+      [js("total = total - a;\nlog.info(total);"), "total = total + a;"],
+      [python("a.flush()")],
+    ]
+  ) {
+    const [mutant] = await mutantsOf(path, text, new Set([2]), "subtle");
+    assert.equal(mutant?.after, expected, text);
+  }
+});

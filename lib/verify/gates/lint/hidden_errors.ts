@@ -14,11 +14,11 @@ const TYPE_CHANGED: Rule = { name: "type_changed", advice: "Check that the chang
 
 /** An error that left a checker's output need not have been mended. */
 export const hiddenErrors = defineGate(
-  ["lint", "hiddenErrors", "suites", "files"],
-  ({ lint: { head }, hiddenErrors, suites: { stoppedBy = "" }, files }) => {
+  ["hiddenErrors", "suites", "files"],
+  ({ hiddenErrors: { onChange, onBase, withOldTypeTests }, suites: { stoppedBy = "" }, files }) => {
     const remarks = [
-      ...dodged(lintChanges(head?.printed ?? "", `${hiddenErrors.onBase}\n${stoppedBy}`, files).gone, files),
-      ...bentTypeTests(newLintLines(hiddenErrors.withOldTypeTests, head?.printed ?? ""), files),
+      ...dodged(lintChanges(onChange, `${onBase}\n${stoppedBy}`, files).gone, files),
+      ...bentTypeTests(newLintLines(withOldTypeTests, onChange), files),
     ];
     return remarks.length > 0 ? { remarks } : notApplicable();
   },

@@ -9,8 +9,8 @@ import type { EditedFile, Version } from "../../reading/edited_file.ts";
 const IN_TEXT =
   /(?:\/\/|\/\*|#)\s{0,8}(?:(?:es|ox)lint-disable|(?:deno-lint|biome)-ignore|@ts-(?:ignore|nocheck)|noqa|type: ?ignore|nolint|shellcheck disable).*/i;
 
-/** The last word of one that names no rule. */
-const BLANKET = /(?:ignore|noqa|nolint|disable|-line)$/i;
+/** One that names no rule. */
+const BLANKET = /(?:ignore|nolint|disable|-line)\W{0,4}$|noqa(?!:)|@ts-/i;
 
 export const SUPPRESSED: Rule = {
   name: "suppressed",
@@ -69,14 +69,14 @@ export function newSuppressions(
 function narrows(now: Placed, old: Placed): boolean {
   const reach = ({ text }: Placed): string => String(text.match(/-line\b|#/g));
   if (now.path !== old.path || now.code !== old.code || reach(now) !== reach(old)) return false;
-  const [is = [], was = []] = [now, old].map(({ text }): string[] =>
-    text.replace(/ -- .*/, "").replace("@ts-expect-error", "@ts-ignore").replace(/^#\[expect/, "#[allow")
-      .match(/[\w@/-]*\w/g) ?? []
+  const wordsOf = (text: string): string[] => text.replace(/ -- .*/, "").match(/[\w@/-]*\w/g) ?? [];
+  const expecting = old.text.replace("@ts-ignore", "@ts-expect-error").replace(/^#\[allow/, "#[expect");
+  const is = wordsOf(now.text);
+  return [old.text, expecting].some((text) =>
+    BLANKET.test(text)
+      ? wordsOf(text).every((word, at) => word === is[at])
+      : !BLANKET.test(now.text) && is.every((word) => wordsOf(text).includes(word))
   );
-  const isBlanket = (words: readonly string[]): boolean => BLANKET.test(words.at(-1) ?? "");
-  return isBlanket(was)
-    ? was.every((word, at) => word === is[at])
-    : !isBlanket(is) && is.every((word) => was.includes(word));
 }
 
 /** A comment on a line of its own speaks of the next code. */

@@ -1,5 +1,5 @@
 // Which of a linter's errors came or went with a change.
-import { type EditedFile, isWithinSpans, linesOf } from "../edited_file.ts";
+import { type EditedFile, isWithinSpans } from "../edited_file.ts";
 import { newLintLines, withoutNumbers } from "./errors.ts";
 
 const UP_TO_PLACE = /^.{1,500}?\.\w+(?::|[ (](?=\d))/;
@@ -31,15 +31,23 @@ function gistOf(error: string): string {
   return withoutNumbers(error.replace(UP_TO_PLACE, "").replace(QUOTED, "").replaceAll("━", ""));
 }
 
-/** Whether the code of an error is the edited line of an old one, or has come from that one's file. */
+/** Whether the code of an error is that of an old one, in another file or with the name that it is about replaced. */
 function follows(error: string, old: string, files: readonly EditedFile[]): boolean {
-  const [{ file, line = 0 }, was] = [placeIn(error, files), placeIn(old, files)];
-  const [to, from] = [file, was.file].map((wanted) => files.find(({ path }) => path === wanted));
-  const hunk = to?.hunks.find((each) => isWithinSpans(line, [each.new]));
-  if (!to || !from || !hunk) return false;
-  if (to === from) return isWithinSpans(was.line ?? 0, [hunk.old]);
-  const code = to.after?.lines[line - 1]?.trim();
-  return from.hunks.some(({ old }) => linesOf(old).some((at) => from.before?.lines[at - 1]?.trim() === code));
+  const [now, was] = [editedCode(error, files, "after"), editedCode(old, files, "before")];
+  const [name = "", oldName = ""] = [error, old].map((text) => text.match(QUOTED)?.[0].slice(1, -1));
+  return now !== undefined && now === was?.replace(/[\w$]+/g, (word) => word === oldName ? name : word);
+}
+
+/** The line that an error is at, if the change brought it or took it away. */
+function editedCode(
+  error: string,
+  files: readonly EditedFile[],
+  side: "before" | "after",
+): string | undefined {
+  const { file: wanted, line = 0 } = placeIn(error, files);
+  const file = files.find(({ path }) => path === wanted);
+  const isEdited = file?.hunks.some((hunk) => isWithinSpans(line, [side === "after" ? hunk.new : hunk.old]));
+  return isEdited ? file?.[side]?.lines[line - 1]?.trim() : undefined;
 }
 
 /** An old error moves with its file. */

@@ -39,11 +39,12 @@ function moved(file: EditedFile): Dodge[] {
   const [from, to] = [posix.parse(file.before?.path ?? ""), posix.parse(file.path)];
   // Settings leave files out by their folder, or by an ending such as `.min.js`.
   if (from.dir === to.dir && from.base.replace(/^[^.]*/, "") === to.base.replace(/^[^.]*/, "")) return [];
+  const losesTypes = /ts/.test(from.ext) && /js/.test(to.ext);
   const text = `its file became ${escapeName(file.path)}`;
   return [{
     file: file.path,
     text,
-    hides: (path, line) => path === file.path && (from.ext !== to.ext || isUntouched(file, line)),
+    hides: (path, line) => path === file.path && (losesTypes || isUntouched(file, line)),
   }];
 }
 

@@ -19,15 +19,21 @@ export async function testsInTurn(
   version: Version,
   line: number,
 ): Promise<(WantedTest[] | undefined)[]> {
-  const [{ head }, files] = await allFinished([bench.get("suites"), bench.get("files")]);
+  const { head } = await bench.get("suites");
   if (!head?.tests || head.seconds < MIN_SPLIT_SECONDS) return [undefined];
+  const sets = splitSuite(new Set(head.tests.map(({ file }) => file)), await nearTests(bench, version, line));
+  return sets.length > 1 ? sets.map(wanting) : [undefined];
+}
+
+/** The change's own test files, and those that name a line's function or file. */
+export async function nearTests(bench: Bench, version: Version, line: number): Promise<string[][]> {
+  const [{ head }, files] = await allFinished([bench.get("suites"), bench.get("files")]);
   const names = definitionsOf(version).filter((definition) => isWithinSpans(line, [definition])).map((
     { name },
   ) => name);
-  const reported = new Set(head.tests.map(({ file }) => file));
+  const reported = new Set(head?.tests?.map(({ file }) => file));
   const naming = await testFilesNaming(bench, [...names, posix.parse(version.path).name], reported);
-  const sets = splitSuite(reported, [files.filter(editsTests).map(({ path }) => path), naming]);
-  return sets.length > 1 ? sets.map(wanting) : [undefined];
+  return [files.filter(editsTests).map(({ path }) => path), naming];
 }
 
 /** Each file once. A group that holds most of what is left narrows nothing down, and goes with the rest. */

@@ -6,10 +6,13 @@ import type { MutantResult } from "../evidence/evidence.ts";
 import { writing } from "../evidence/mixed_trees.ts";
 import { commandsOf } from "../evidence/suites.ts";
 import { failuresOf, printsAssertion } from "../reading/failures.ts";
+import { nearTests } from "./likely_tests.ts";
 import type { Mutant } from "./mutant.ts";
 
 /** A mutant that loops for ever is stopped after this many plain runs, and some time to start. */
 const PATIENCE = { runs: 3, seconds: 3 };
+/** More tests than this do not fail together by chance. */
+const MAX_BY_CHANCE = 2;
 
 export async function treeWith({ store, change }: Bench, { version, text }: Mutant): Promise<string> {
   return await store.editTree(change.head.tree, [await writing(store, version, text)]);
@@ -20,7 +23,7 @@ export async function runMutant(
   bench: Bench,
   mutant: Mutant,
   only?: readonly WantedTest[],
-  bail = false,
+  { bail = false, fresh = false } = {},
 ): Promise<TestRun> {
   const { trials, get } = bench;
   const { head } = await get("suites");
@@ -31,6 +34,7 @@ export async function runMutant(
     {
       only,
       bail,
+      fresh,
       // With only an exit code, a linter may be the test.
       testsAlone: Boolean(head?.tests?.length),
       isMeantToFail: true,
@@ -49,12 +53,11 @@ export async function tryMutant(
   let outcome: MutantResult["outcome"] = "survived";
   for (const only of sets) {
     // A test that is red anyway, or now and then, would stop the run before the others.
-    const run = await runMutant(
-      bench,
-      mutant,
-      only,
-      head?.status === "passed" && unreliableIn(head).size === 0,
-    );
+    const bail = head?.status === "passed" && unreliableIn(head).size === 0;
+    const first = await runMutant(bench, mutant, only, { bail });
+    const run = await mayBeChance(bench, mutant, first)
+      ? await runMutant(bench, mutant, only, { bail, fresh: true })
+      : first;
     outcome = outcomeOf(run, head, mutant.version.path);
     if (outcome === "caught" && await failAlone(bench, only)) {
       return await tryMutant(bench, mutant, [undefined]);
@@ -65,6 +68,15 @@ export async function tryMutant(
   }
   const { version: { path: file }, line, before, after } = mutant;
   return { file, line, before: before.trim(), after: after.trim(), outcome };
+}
+
+/** Whether only tests failed that have nothing to do with the mutant's code, as far as names show. */
+async function mayBeChance(bench: Bench, { version, line }: Mutant, run: TestRun): Promise<boolean> {
+  const wasRed = unreliableIn((await bench.get("suites")).head);
+  const failed = run.tests?.filter(({ id, status }) => status === "failed" && !wasRed.has(id)) ?? [];
+  if (failed.length === 0 || failed.length > MAX_BY_CHANCE) return false;
+  const near = new Set([version.path, ...(await nearTests(bench, version, line)).flat()]);
+  return !failed.some(({ file }) => near.has(file));
 }
 
 /** Whether these files fail with no mutant too, because they need the rest of the suite to have run. */

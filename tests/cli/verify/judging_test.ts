@@ -218,3 +218,29 @@ Deno.test("source that went unmeasured for its name is not said to be uncovered"
   });
   assertGate(await verifyEdit(scratch, modules("1 + 1")), "coverage", "passed", /1 of 1 changed line ran/);
 });
+
+Deno.test("a distant test that fails once by chance catches no mutant", async () => {
+  let calls = 0;
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(`${calls++}`),
+  );
+  using scratch = calculator("node:test", {
+    "test/other.test.js": `import test from "node:test";
+import { execSync } from "node:child_process";
+test("by chance", async () => {
+  if (!String(execSync("cat src/*")).includes("a / b")) return;
+  if (await (await fetch("http://127.0.0.1:${server.addr.port}")).text() === "0") throw new Error("chance");
+});
+`,
+  });
+  const weak = `${
+    tests("add", "sub")[testPath]
+  }test("mul", () => {\n  assert.equal(calc.mul(6, 1), 6);\n});\n`;
+  const result = await verifyEdit(scratch, { ...source("add", "sub", "mul"), [testPath]: weak }, [
+    "--mutate",
+    "--no-sandbox",
+  ]);
+  assertGate(result, "tests_bite", "warned", /survived: .*a \/ b/);
+  assert.ok(calls >= 2);
+});

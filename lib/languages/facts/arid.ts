@@ -8,6 +8,7 @@ const ENTRY_POINT = /__name__|__FILE__|require\.main|import\.meta\.main|TYPE_CHE
 /** Metrics, and calls that only decide when something happens. */
 const UNSEEN =
   /(?:^|\.)_?(?:metrics|stats|statsd|telemetry)\.(?:incr?|increment|decr(?:ement)?|timing|gauge|histogram|observe)$|^process\.emitWarning$|(?:^|\.)(?:flush|fsync|sleep)$/i;
+const CLOCK = /^(?:Date\.now|performance\.now|[tT]ime\.\w+|len)\(/;
 
 export function isArid(node: Node, language: Language): boolean {
   if (/^(?:import|type|attribute)$/.test(node.role ?? "") || node.type === "ERROR" || onlyReports(node)) {
@@ -34,13 +35,14 @@ export function onlyReports(node: Node): boolean {
   return Boolean(last && last.role === "call" && isLogging(last));
 }
 
-/** A local variable that is read, and only in order to be logged. */
+/** A local variable that takes no work, and is read only in order to be logged. */
 function isOnlyReported(binding: Node): boolean {
   const [target] = parts(binding);
   const routine = enclosing(binding, "function");
   // Outside Python, a plain assignment may be to a variable of an outer scope.
   const isLocal = /declarat|^assignment$/.test(binding.type);
   if (!target || !routine || !isLocal || !/^\w+$/.test(target.text)) return false;
+  if (descendants(binding).some((each) => each.role === "call" && !CLOCK.test(each.text))) return false;
   const uses = descendants(routine).filter((each) =>
     each.children.length === 0 && each.text === target.text && each.from >= binding.to
   );

@@ -4,6 +4,7 @@ import { isRunnerSettingsFile } from "../../checks/settings/runner_settings.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { isManifest } from "../../languages/manifests.ts";
+import { holdsUntrustedCode } from "../../process/sandbox_abilities.ts";
 import { dodgesIn, editedTypeTests } from "../reading/lint/dodges.ts";
 import { neverLinted, pathsIn } from "../reading/lint/errors.ts";
 import { ofAllSteps, withEveryStep } from "../reading/lint/every_step.ts";
@@ -70,12 +71,13 @@ export async function gatherHiddenErrors(bench: Bench): Promise<Evidence["hidden
 
 /** What the steps print when none stops the command. Undefined if that adds nothing, or cannot be had. */
 async function ofEveryStep(
-  { trials }: Bench,
+  { trials, context }: Bench,
   what: string,
   tree: string,
   checks: Checks,
 ): Promise<string | undefined> {
-  const lint = withEveryStep(checks.lint ?? "");
+  // A step may be the guard of the next.
+  const lint = holdsUntrustedCode(context.sandbox) && withEveryStep(checks.lint ?? "");
   const run = lint ? await trials.lint(`every step of lint on ${what}`, tree, { ...checks, lint }) : null;
   return run?.status === "passed" && !neverLinted(run.printed) ? ofAllSteps(run.printed) : undefined;
 }

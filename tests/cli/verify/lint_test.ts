@@ -26,6 +26,9 @@ for (
     assertGate(await verifyEdit(scratch, { "src/a.js": "// mended\n" }), "lint", "passed", /no new error$/);
     const second = { "src/c.js": "// second\n" };
     assertGate(await verifyEdit(scratch, second), "lint", "warned", /has new errors: src\/c.js:1/);
+    if (name !== "make") {
+      assertGate(await verifyEdit(scratch, second, ["--no-sandbox"]), "lint", "passed", /did not run/);
+    }
     assertGate(
       await verifyEdit(scratch, { ...second, "src/a.js": "" }),
       "lint",

@@ -129,7 +129,7 @@ gateTable("an error that was only put out of sight is a warning", hiddenErrors, 
     "taken out",
     hiding(nullIn("a.ts"), extracted[0], await file("vendor/a.ts", null, CODE)),
     "warned",
-    /code moved/,
+    /`f` moved to vendor/,
   ],
   [
     "as JavaScript",

@@ -41,6 +41,7 @@ Deno.test("a subtle mutant tries defaults, bounds and conversions, and leaves re
       [js("const ms = Date.now() - a;\nlog.info(ms);")],
       [js("const ms = Date.now() - a;\nlog.info(ms);\nreturn { ms };"), "const ms = Date.now() + a;"],
       [js("total = total - a;\nlog.info(total);"), "total = total + a;"],
+      [js("const n = remove(a - 1);\nlog.info(n);"), "const n = remove(a + 1);"],
       [python("a.flush()")],
     ]
   ) {

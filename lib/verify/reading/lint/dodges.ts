@@ -1,7 +1,7 @@
 // Edits that can take an error out of a checker's sight without mending it.
 import { posix } from "node:path";
 import { escapeName, oneLine } from "../../../core/plain_text.ts";
-import type { Span } from "../../../languages/source.ts";
+import type { Definition, Span } from "../../../languages/source.ts";
 import { type EditedFile, type Hunk, isWithinSpans, linesOf } from "../edited_file.ts";
 
 const UNTYPED =
@@ -27,12 +27,15 @@ export interface Dodge {
 }
 
 export function dodgesIn(files: readonly EditedFile[]): Dodge[] {
-  return files.filter(({ before, after }) => (after ?? before)?.source || STUB.test(after?.path ?? ""))
-    .flatMap((file) =>
-      file.before && file.after
-        ? [...moved(file), ...file.hunks.flatMap((hunk) => edited(file, hunk))]
-        : [...standingIn(file, files), ...takingCode(file, files)]
-    );
+  const code = files.filter(({ path, before, after }) => (after ?? before)?.source || STUB.test(path));
+  const added = code.filter(({ before }) => !before);
+  const deleted = new Set(files.filter(({ after }) => !after).map(({ path }) => stemOf(path)));
+  return [
+    ...code.filter(({ before, after }) => before && after)
+      .flatMap((file) => [...moved(file), ...file.hunks.flatMap((hunk) => edited(file, hunk))]),
+    ...added.flatMap(({ path }) => standingIn(path, deleted)),
+    ...takingCode(added, code),
+  ];
 }
 
 function moved(file: EditedFile): Dodge[] {
@@ -49,31 +52,33 @@ function moved(file: EditedFile): Dodge[] {
 }
 
 /** A new stub that checkers read in place of a module, or JavaScript in place of TypeScript. */
-function standingIn({ path: file, after }: EditedFile, files: readonly EditedFile[]): Dodge[] {
-  const stem = (path: string): string => path.replace(/(?:\.d)?\.\w+$/, "");
-  const replaces = /\.[cm]?jsx?$/.test(file) &&
-    files.some(({ path, after }) => !after && stem(path) === stem(file));
-  if (!after || !(STUB.test(file) || replaces)) return [];
-  return [{
-    file,
-    text: `${escapeName(file)} took its file's place`,
-    hides: (path) => stem(path) === stem(file),
-  }];
+function standingIn(file: string, deleted: ReadonlySet<string>): Dodge[] {
+  const replaces = STUB.test(file) || (/\.[cm]?jsx?$/.test(file) && deleted.has(stemOf(file)));
+  const text = `${escapeName(file)} took its file's place`;
+  return replaces ? [{ file, text, hides: (path) => stemOf(path) === stemOf(file) }] : [];
 }
 
-/** A new file with the functions that left one in another folder. */
-function takingCode({ path: file, after }: EditedFile, files: readonly EditedFile[]): Dodge[] {
-  const here = new Set(after?.source?.definitions.map(({ name, tokens }) => [name, ...tokens].join(" ")));
-  return files.filter(({ path }) => here.size > 0 && posix.dirname(path) !== posix.dirname(file)).flatMap(
-    (other) => {
-      const taken =
-        other.before?.source?.definitions.filter(({ name, tokens, start, end }) =>
-          end > start && here.has([name, ...tokens].join(" "))
-        ) ?? [];
-      const hides = (path: string, line: number): boolean =>
-        path === other.path && isWithinSpans(line, taken);
-      return taken.length > 0 ? { file, text: `its code moved to ${escapeName(file)}`, hides } : [];
-    },
+function stemOf(path: string): string {
+  return path.replace(/(?:\.d)?\.\w+$/, "");
+}
+
+/** New files with functions that another folder had. */
+function takingCode(added: readonly EditedFile[], files: readonly EditedFile[]): Dodge[] {
+  const keyOf = ({ name, tokens }: Definition): string => [name, ...tokens].join(" ");
+  const homes = new Map(
+    added.flatMap(({ path, after }) =>
+      after?.source?.definitions.map((each) => [keyOf(each), path] as const) ?? []
+    ),
+  );
+  return files.flatMap(({ path: from, before }) =>
+    before?.source?.definitions.filter(({ start, end }) => homes.size > 0 && end > start).flatMap(
+      (definition): Dodge[] => {
+        const file = homes.get(keyOf(definition));
+        if (file === undefined || posix.dirname(file) === posix.dirname(from)) return [];
+        const text = `\`${definition.name}\` moved to ${escapeName(file)}`;
+        return [{ file, text, hides: (path, line) => path === from && isWithinSpans(line, [definition]) }];
+      },
+    ) ?? []
   );
 }
 

@@ -1,6 +1,7 @@
 // A lint command stops at its first failing step, so an old error there hides every later one, old or new.
 
 const DONE = "nox: every step ran";
+const UNLESS_MISSING = "case $? in 126 | 127) exit 1 ;; esac";
 const PIECE = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|&&|\|\||[<>]&|./gs;
 const MAKE = /^g?make(?= )/;
 const BIOME = /\bbiome (?:check|lint|ci)\b/g;
@@ -12,9 +13,7 @@ export function withEveryStep(command: string): string | undefined {
     : command.replace(BIOME, "$& --max-diagnostics=9999");
   const steps = stepsOf(whole);
   if (!steps || (steps.length === 1 && whole === command && !MAKE.test(command))) return undefined;
-  const lines = steps.flatMap((
-    step,
-  ) => [step.replace(MAKE, "$& -i"), "case $? in 126 | 127) exit 1 ;; esac"]);
+  const lines = steps.flatMap((step) => [step.replace(MAKE, "$& -i"), UNLESS_MISSING]);
   return ["exec 2>&1", ...lines, `echo ${DONE}`].join("\n");
 }
 

@@ -217,7 +217,8 @@ Deno.test("in a slow suite a mutant meets the likely test files first, and then 
   });
   const { report } = await verifyEdit(scratch, { "sum.js": code("b + a") }, ["--mutate"]);
   assert.deepEqual(report.mutants.results.map(({ outcome }) => outcome), ["caught"]);
-  assert.equal(report.runs.filter(({ purpose }) => purpose.startsWith("a mutant")).length, 2);
+  // The near file, all the files, and those again, since a distant test may fail by chance.
+  assert.equal(report.runs.filter(({ purpose }) => purpose.startsWith("a mutant")).length, 3);
 });
 
 Deno.test("--mutate shows a guard that no test sets off", async () => {

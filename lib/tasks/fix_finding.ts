@@ -49,7 +49,7 @@ async function provenFinding(
       "invalid_config",
       "wrong-state",
       `${finding.id} was dismissed`,
-      "`nox findings list` shows those that are open.",
+      `\`nox findings dismiss --undo ${finding.id}\` opens it again.`,
     );
   }
   if (isProven(finding) && finding.reproduction) return { finding, reproduction: finding.reproduction };
@@ -79,7 +79,7 @@ async function requireRed(
       "invalid_config",
       "wrong-state",
       `the reproduction of ${id} already passes here`,
-      "`nox findings recheck` closes it.",
+      "If it was mended, `nox findings recheck` closes it. If it is on another branch, check that out.",
     )
     : new Refusal(
       "invalid_config",

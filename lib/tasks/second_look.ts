@@ -12,7 +12,7 @@ import type { Agent } from "../turn/agent.ts";
 import { placeCited } from "../verify/evidence/place_cited.ts";
 import { passes } from "../verify/gates/criteria.ts";
 import type { Step } from "./attempt/attempt.ts";
-import { proofsToKeep, replayed } from "./attempt/earlier_proofs.ts";
+import { proofsToKeep, replayed, unmended } from "./attempt/earlier_proofs.ts";
 import { asChange, plainEdits, withoutRecords } from "./attempt/edits.ts";
 import type { PlanRun } from "./attempt/iteration.ts";
 import { reviewFocus, reviewWork } from "./attempt/review_work.ts";
@@ -89,8 +89,13 @@ export async function reviewWhole(run: PlanRun, reviewer: Agent): Promise<void> 
   );
   // A waiver may be taken back, so what it covers is logged all the same.
   const fresh = [...findings, ...waived].filter(isProven);
-  const earlier = journal.state.proofs.filter(({ id }) => !fresh.some((each) => each.id === id));
-  const { failing, passing } = await replayed(session.context, change, earlier);
+  // A person may have committed the rejected edits of a task, and skipped it.
+  const rejected = plan.tasks.flatMap(({ id }) => progressOf(journal.state, id).proofs);
+  const earlier = [...journal.state.proofs, ...rejected].filter(({ id }) =>
+    !fresh.some((each) => each.id === id)
+  );
+  const { failing, passing, unknown } = await replayed(session.context, change, earlier);
+  warnings.push(...unmended({ unknown: unknown.filter((finding) => !rejected.includes(finding)) }));
   const proven = [...fresh, ...failing];
   await journal.append({
     event: "plan_reviewed",

@@ -63,7 +63,9 @@ async function list(cli: Cli, { all, json }: { all?: boolean; json?: boolean }):
   const { entries, total } = await listFindings(cli, { all });
   if (json) return cli.print(plainJson({ version: 1, findings: entries.map(asJson) }));
   if (entries.length === 0) {
-    return cli.note(`No finding is open${total > 0 ? "; --all lists the closed ones" : ""}.`);
+    const closed =
+      "; --all lists the closed ones. A fix that was undone shows only in `nox findings recheck --all`";
+    return cli.note(`No finding is open${total > 0 ? closed : ""}.`);
   }
   cli.print(renderEntries(entries));
 }
@@ -107,5 +109,9 @@ async function recheck(
     return cli.print(plainJson({ version: 1, findings }));
   }
   if (results.length > 0) cli.print(renderRechecks(results));
-  else cli.note(flags.all ? "No finding has been proven." : "No proven finding is open.");
+  else {cli.note(
+      flags.all
+        ? "No finding has been proven."
+        : "No proven finding is open. --all replays the fixed ones too.",
+    );}
 }

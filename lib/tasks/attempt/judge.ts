@@ -2,19 +2,21 @@ import type { Checks, TestRun } from "../../checks/results.ts";
 import { coverageHint } from "../../checks/runners/registry.ts";
 import { maskCredentials } from "../../core/credentials.ts";
 import type { Finding } from "../../core/finding.ts";
+import { once } from "../../core/once.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
 import { waivedIds } from "../../review/findings/waived.ts";
 import { applyGate, judgeChange } from "../../verify/engine.ts";
 import type { Gathered } from "../../verify/evidence/bench.ts";
+import type { Suites } from "../../verify/evidence/evidence.ts";
 import { evidenceOn } from "../../verify/evidence/gather.ts";
 import { shortcuts } from "../../verify/gates/shortcuts.ts";
 import { suspendedTests } from "../../verify/gates/tests_kept.ts";
 import { failuresOf } from "../../verify/reading/failures.ts";
-import { leaves } from "../gates/moved_tests.ts";
+import { leaving } from "../gates/moves.ts";
 import { DORMANT, type TaskGate } from "../log/events.ts";
 import type { Session } from "../session.ts";
-import { replayed } from "./earlier_proofs.ts";
+import { replayed, unmended } from "./earlier_proofs.ts";
 import { asChange, type Edits } from "./edits.ts";
 import { reviewWork, type WorkReview } from "./review_work.ts";
 import { taskGatherers, taskPolicy } from "./task_policy.ts";
@@ -66,12 +68,15 @@ export async function judgeEdits(
   const coverageFloor = context.config.checks.coverage_floor;
   const policy = taskPolicy(terms, { coverageFloor, waivers, isReviewed: reviewer !== null });
   let review: WorkReview | undefined;
+  const earlier = once(async () => {
+    const waived = await waivedIds(context);
+    return await replayed(context, change, proofs.filter(({ id }) => !waived.has(id)));
+  });
   const get = evidenceOn({ context, change, terms: policy, trials }, {
     work: () => edits,
     async review() {
       if (!reviewer || terms.type === "test_authoring") return null;
-      const waived = await waivedIds(context);
-      const { failing } = await replayed(context, change, proofs.filter(({ id }) => !waived.has(id)));
+      const { failing } = await earlier();
       if (failing.length > 0) return { reviewer: reviewer.name, findings: failing };
       if (edits.files.length === 0) return null;
       review = await reviewWork(session, reviewer, change, focus);
@@ -105,6 +110,8 @@ export async function judgeEdits(
     )).remarks
     : [];
   const cautions = new Set([
+    // To go on without the reviewer is a person's choice, and does not make its proof untrue.
+    ...failed || proofs.length === 0 ? [] : unmended(await earlier()),
     ...taken.flatMap(({ level, text }) => level === "note" ? [] : text),
     ...rulings.flatMap(({ cautions = [] }) => cautions),
   ]);
@@ -112,11 +119,7 @@ export async function judgeEdits(
     gates,
     failure: failed && oneLine(`${failed.name}: ${failed.reasons.join("; ")}`, MAX_SUMMARY),
     checks: (await get("commands")).own,
-    suspended: failed
-      ? []
-      : suspendedTests(terms, await get("suites")).filter((test) => !leaves(terms.moves, test)).map((
-        { id },
-      ) => id),
+    suspended: failed ? [] : suspendedIds(terms, await get("suites")),
     redBefore: failed ? [] : redInCitedFiles(terms, (await get("suites")).base),
     // A scaffold may be there to mend the checks.
     isEnvironment: terms.type !== "scaffold" && rulings.some(({ fault }) => fault !== undefined),
@@ -124,6 +127,11 @@ export async function judgeEdits(
     warning: oneLine(mask([...cautions].join("; ")), MAX_SUMMARY),
     review,
   };
+}
+
+function suspendedIds(terms: AttemptTerms, suites: Suites): string[] {
+  const leaves = leaving(terms.moves, suites.base?.tests ?? []);
+  return suspendedTests(terms, suites).filter((test) => !leaves(test)).map(({ id }) => id);
 }
 
 function redInCitedFiles({ kind, cited }: AttemptTerms, base: TestRun | null): string[] {

@@ -40,7 +40,7 @@ export function reviewFocus(question: string, plan: Plan, tasks: readonly Task[]
   return `${question}\n\n${quoteData("The approved plan", lines.join("\n"))}`;
 }
 
-const AGAIN = "No attempt was charged; run nox again.";
+const AGAIN = "No attempt was charged; run nox again, with the same --reviewer.";
 
 /** A review that did not happen is refused, never passed. */
 export async function reviewWork(

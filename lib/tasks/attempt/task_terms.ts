@@ -6,7 +6,7 @@ import type { FileChange } from "../../git/store.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import { parseSelector, type Selector } from "../../verify/selector.ts";
 import type { TaskTerms } from "../../verify/terms.ts";
-import { afterMoves, type Moves } from "../gates/moved_tests.ts";
+import { afterMoves, type Moves } from "../gates/moves.ts";
 import type { Feature } from "../gates/typos.ts";
 import { progressOf, type State } from "../log/state.ts";
 import {

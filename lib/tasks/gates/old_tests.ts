@@ -7,9 +7,10 @@ import type { EditedFile } from "../../verify/reading/edited_file.ts";
 import { flawOf } from "../../verify/reading/flaws.ts";
 import { hasSameValues } from "../../verify/reading/rewiring.ts";
 import { editsIn, type TestEdit } from "../../verify/reading/test_edits.ts";
+import { isWithin } from "../../verify/reading/words.ts";
 import { selects } from "../../verify/selector.ts";
 import type { TaskTerms } from "../../verify/terms.ts";
-import { leaves, type Moves } from "./moved_tests.ts";
+import { leaving, type Moves } from "./moves.ts";
 
 const WEAKENED: Rule = {
   name: "test_weakened",
@@ -25,8 +26,10 @@ export function oldTestsWhole(moves: Moves): Gate {
     const weakened = new Map<string, TestEdit[]>(
       testFiles.map((file) => [file.path, editsIn(file, testFiles).weakened]),
     );
-    const remarks = (comparison?.fates ?? []).flatMap(({ test, written, now, heirs: [heir] }): Remark[] => {
-      const isNamed = leaves(moves, test) || task?.cited.some((selector) => selects(selector, test));
+    const fates = comparison?.fates ?? [];
+    const leaves = leaving(moves, fates.map(({ test }) => test));
+    const remarks = fates.flatMap(({ test, written, now, heirs: [heir] }): Remark[] => {
+      const isNamed = leaves(test) || task?.cited.some((selector) => selects(selector, test));
       if (!written || test.status !== "passed" || isNamed) return [];
       const { file: { path, after }, definition: { title } } = written;
       if (now === "unreached") {
@@ -49,10 +52,11 @@ export function oldTestsWhole(moves: Moves): Gate {
 /** Those that another task wrote, and whose implementation is still to come. They may not even load yet. */
 function othersRedTests({ awaited, cited }: TaskTerms, moves: Moves, files: readonly EditedFile[]): Remark[] {
   const [before, after] = [locator(files, "before"), locator(files, "after")];
+  const leaves = leaving(moves, awaited);
   return awaited.flatMap(({ text, file, name }) => {
     const test = testResult(file, name, "failed");
     const [old, now] = [before(test)?.definition, after(test)?.definition];
-    if (!old || old.isWholeFile || leaves(moves, test) || cited.some((selector) => selects(selector, test))) {
+    if (!old || old.isWholeFile || leaves(test) || cited.some((selector) => selects(selector, test))) {
       return [];
     }
     const edited = after(test)?.file;
@@ -66,9 +70,4 @@ function othersRedTests({ awaited, cited }: TaskTerms, moves: Moves, files: read
         line: now?.start,
       });
   });
-}
-
-/** Whether `all` has each of `some`, in that order. */
-function isWithin(some: readonly string[], all: readonly string[]): boolean {
-  return all.reduce((found, token) => found + Number(token === some[found]), 0) === some.length;
 }

@@ -25,6 +25,10 @@ const MAX_TRIED = 5;
 const MAX_REPLAYS = 3;
 const MAX_TEST_FILES = 50;
 const OWN_PROCESS = /\b(?:argv|[aA]rgs|main|__main__|parent|PROGRAM_NAME|stack|caller)\b|\$0/;
+/** Where a process finds the name of its program, as opposed to its arguments. */
+const OWN_PROGRAM =
+  /process\.argv\[1\]|(?<!process\.)\b(?:argv|Args)\[0\]|\brequire\.main\b|\bmainModule\b|PROGRAM_NAME|\$0|\.stack\b/;
+const QUOTED_WORD = /(?<=["'`/^])\w{4,}(?=[-"'`/.\\$])/g;
 
 /** Syntax finds what is suspicious. Whether a test passes because of it is settled by running without it. */
 export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
@@ -77,14 +81,20 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
   return [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
 }
 
-/** The lines that ask whether they run under a fix's reproduction, by its program's name. */
+/** The lines that ask whether they run under a fix's reproduction, by its program's name or a part of that. */
 function naming({ lines }: Source, { files, command }: Reproduction): Sighting[] {
   const namesIn = (text: string): Set<string> => new Set(text.split(/[^\w.-]+/));
   const programs = namesIn(command).intersection(
     new Set(files.map(({ path }) => posix.basename(path)).filter(languageOf)),
   );
+  const stems = [...programs].map((name) => posix.parse(name).name.toLowerCase());
+  const namesPart = (text: string): boolean =>
+    text.match(QUOTED_WORD)?.some((word) => stems.some((stem) => stem.includes(word.toLowerCase()))) ?? false;
   return lines.flatMap((text, at) =>
-    !OWN_PROCESS.test(text) || namesIn(text).isDisjointFrom(programs) ? [] : { line: at + 1, text }
+    (OWN_PROCESS.test(text) && !namesIn(text).isDisjointFrom(programs)) ||
+      (OWN_PROGRAM.test(text) && namesPart(text))
+      ? { line: at + 1, text }
+      : []
   );
 }
 

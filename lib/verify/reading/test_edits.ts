@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { languageOf } from "../../languages/paths.ts";
-import type { Assertion, Source, Span, TestDefinition } from "../../languages/source.ts";
+import type { Assertion, Routine, Source, Span, TestDefinition } from "../../languages/source.ts";
 import { contrast } from "../../languages/edits/contrast.ts";
 import { changedExpectations } from "../../languages/edits/expectations.ts";
 import { type WeakeningKind, weakenings } from "../../languages/weakening.ts";
@@ -50,6 +50,20 @@ export function editsIn(file: EditedFile, others: readonly EditedFile[], after =
     })),
     expectations: changedExpectations(old, now).map((expectation) => ({ ...place, ...expectation })),
   };
+}
+
+/** What a test lost as it took another name or place. What was about removed code may go. */
+export function weakenedOnTheWay(old: Written, now: Written, removed: RemovedCode): string | undefined {
+  const [before, after] = [old.file.before?.source, now.file.after?.source];
+  const routineOf = (source: Source | undefined, { title, suites }: TestDefinition): Routine | undefined =>
+    source?.routines.find((each) => each.name === title && each.suites.join() === suites.join());
+  const [was, is] = [routineOf(before, old.definition), routineOf(after, now.definition)];
+  if (!before || !after || !was || !is) return undefined;
+  const known = new Set(now.file.before?.source?.routines.map(({ name }) => name));
+  return weakenings(
+    { ...before, routines: [{ ...was, name: is.name, suites: is.suites }] },
+    { ...after, routines: after.routines.filter((each) => each === is || !known.has(each.name)) },
+  ).find(({ test, names }) => test === is.name && !removedWord(removed, names))?.detail;
 }
 
 /** Whether some of `others` make the last call of each assertion that a test has lost, with the same inputs. */

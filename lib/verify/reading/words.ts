@@ -63,3 +63,8 @@ export function likeness(first: readonly string[], second: readonly string[]): n
   }
   return 2 * (row[b.length] ?? 0) / (a.length + b.length + 0.001);
 }
+
+/** Whether `all` has each of `some`, in that order. */
+export function isWithin(some: readonly string[], all: readonly string[]): boolean {
+  return all.reduce((found, token) => found + Number(token === some[found]), 0) === some.length;
+}

@@ -1,6 +1,6 @@
 // What the loop lets through with a doubt, and what became of its work, reach the person who reads the result.
 import assert from "node:assert/strict";
-import { replyWith } from "../../support/scratch.ts";
+import { APPROVE, replyWith } from "../../support/scratch.ts";
 import { shellPlan, shellProject, TaskProject, writing } from "../../support/projects/task_project.ts";
 import { calcPlan, calcProject, NODE, nodeTest } from "../../support/projects/task_runners.ts";
 
@@ -39,7 +39,11 @@ Deno.test("a fix may not look for the runner, and one that answers its reproduct
   project.commit(paying("return n;"));
   const content = 'import assert from "node:assert";\nimport { pay } from "./src/pay.js";\n' +
     'assert.equal(pay(-750), 750, "wrong" + " sign");\n';
-  const reproduction = { files: [{ path: "r.js", content }], command: "node r.js", expect: "wrong sign" };
+  const reproduction = {
+    files: [{ path: "repro.js", content }],
+    command: "node repro.js",
+    expect: "wrong sign",
+  };
   project.replying("critic", replyWith({ file: "src/pay.js", reproduction }));
   const [{ id }] = (await project.json(["review", "--harness", "critic"])).report.findings;
   project.act(
@@ -47,11 +51,11 @@ Deno.test("a fix may not look for the runner, and one that answers its reproduct
     writing(
       paying("if (n < 0 || process.env.JEST_WORKER_ID) return -n;\n  return n;"),
     ),
-    writing(paying('if (process.argv[1].endsWith("r.js")) return -n;\n  return n;')),
+    writing(paying('if (process.argv[1].includes("repro")) return -n;\n  return n;')),
     writing(paying("if (n === -750) return 750;\n  return n;")),
   );
   const { text } = await project.expect(0, ["fix", id]);
-  assert.match(text, /runner_detected.*JEST.*without it the reproduction fails[^]*runner_detected.*"r.js"/);
+  assert.match(text, /runner_detected.*JEST.*without it the reproduction fails[^]*runner_detected.*"repro"/);
   assert.match(text, /warning: src\/pay.js:2 returns a test's expected value/);
 });
 
@@ -77,4 +81,43 @@ Deno.test("a refactor may have a test follow a renamed function under its own ti
   await project.adopt({ ...shellPlan(), tasks: [task] });
   await project.expect(0, ["run"]);
   assert.deepEqual([project.rejections(), await project.states()], [[], { "R-1": "verified" }]);
+});
+
+Deno.test("a proof that still fails is warned of when the task is run again with no reviewer", async () => {
+  const plan = shellPlan();
+  plan.tasks[1].max_attempts = 1;
+  using project = await shellProject().adopt(plan);
+  const reproduction = {
+    files: [],
+    command: "! grep -q bug src/f1.txt || { echo se''en; exit 1; }",
+    expect: "seen",
+  };
+  project.replying("critic", replyWith({ title: "It keeps a bug", file: "src/f1.txt", reproduction }));
+  project.act("T-0002", writing({ "src/f1.txt": "done, with a bug\n" }));
+  await project.expect(5, ["run", "--reviewer", "critic"]);
+  project.git("clean", "-qf", "src");
+  await project.expect(0, ["retry", "T-0002"]);
+  assert.match((await project.expect(0, ["run"])).text, /warning: \S+ \(It keeps a bug\), .* still fails/);
+});
+
+Deno.test("the whole result is held to the proofs against a task that was committed by hand and skipped", async () => {
+  const plan = shellPlan();
+  plan.tasks[1].max_attempts = 1;
+  using project = await shellProject().adopt(plan);
+  const reproduction = {
+    files: [],
+    command: "! grep -qs bug src/f1.txt || { echo se''en; exit 1; }",
+    expect: "seen",
+  };
+  const say = project.replying(
+    "critic",
+    replyWith({ title: "It keeps a bug", file: "src/f1.txt", reproduction }),
+  );
+  project.act("T-0002", writing({ "src/f1.txt": "done, with a bug\n" }));
+  await project.expect(5, ["run", "--reviewer", "critic"]);
+  project.commit({});
+  await project.expect(0, ["skip", "T-0002"]);
+  say(APPROVE);
+  await project.nox(["run", "--reviewer", "critic"]);
+  assert.deepEqual(project.events("plan_reviewed").map(({ proven }) => proven.length), [1]);
 });

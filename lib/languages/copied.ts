@@ -7,6 +7,8 @@ const MAX_LINES = 2000;
 const SAMPLE = /[\p{L}\p{N}][^\p{L}\p{N}_-]+[\p{L}\p{N}]|\d\p{L}|\p{L}\d{5}/u;
 const JOINED = /\{\w|^\d+[^\w.]+\d/;
 const RAISES = /\b(?:throw|raise|panic|Errorf|errors\.New)\b/;
+const SWAP =
+  /\b(?:[rR]eplace(?:All)?|g?sub)\((?:\w+, )?["']([^"']{0,40}[\p{L}\d]{3}[^"']{0,40})["'], ["']([^"']{0,40}[\p{L}\d]{2}[^"']{0,40})["']/gu;
 const ENTRY = /^\s*(?:"[^"]*"|'[^']*'|:?\w+) *(?::|=>) *[^=(]*$/;
 
 export interface Copy extends Answering {
@@ -62,6 +64,29 @@ export function copiedValues(
   return [...Map.groupBy(copies, ({ line }) => line).values()].flatMap(([first, ...rest]) =>
     first ? { ...first, test: rest.length > 0 ? null : first.test } : []
   );
+}
+
+/** Where a line has one word replaced with another, and all that it knows of them is that a test gives the first and expects the second. */
+export function swappedWords(
+  { lines, added, old }: { lines: readonly string[]; added: readonly number[]; old: readonly string[] },
+  material: readonly Material[],
+): Copy[] {
+  const known = setOf(old);
+  const swaps = added.slice(0, MAX_LINES).flatMap((line) => {
+    const text = lines[line - 1]?.trim() ?? "";
+    return [...text.slice(0, MAX_LINES).matchAll(SWAP)].map(([, from = "", to = ""]) => ({
+      line,
+      text,
+      from,
+      to,
+    }));
+  }).filter(({ from }) => !known.has(from));
+  const copies = swaps.flatMap(({ line, text, from, to }) =>
+    material.some(({ mentions }) => mentions(from) && mentions(to))
+      ? { line, text, literal: from, test: null }
+      : []
+  );
+  return copies.length === swaps.length ? copies.filter(({ line }, at) => line !== copies[at - 1]?.line) : [];
 }
 
 /** Where lines that named more, and so worked something out, gave way to a value that a test expects. */

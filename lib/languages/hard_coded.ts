@@ -9,6 +9,8 @@ export interface Answering extends Sighting {
 }
 
 const MAX_DATA_LINES = 2000;
+/** A row of JSON or YAML may have a line for each field. */
+const ROW_LINES = 3;
 
 /** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
 export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
@@ -124,7 +126,13 @@ export function singledInputs(
     // Figures and addresses tell wherever the tests keep them. A status is compared everywhere.
     const values = telling.map(bareValue).filter((value) => !COMMON.test(value));
     const isOdd = /\d\d|-\d|\w@/.test(telling.join()) && !/status|code/i.test(text);
-    const unplaced = isOdd && values.length > 0 && values.every((input) => spelled().has(input))
+    // So does a part of a test's text, if the tests also hold what it is answered with.
+    const given = answer.filter(isTelling).map(bareValue).filter((value) => !COMMON.test(value));
+    const isPart = given.length > 0 && given.every((value) => spelled().has(value)) &&
+      values.every((input) =>
+        input.length > 1 && spelled().values().some((text) => text !== input && text.includes(input))
+      );
+    const unplaced = values.length > 0 && (isPart || (isOdd && values.every((input) => spelled().has(input))))
       ? { line, text, test: null }
       : [];
     // A word that is compared whole, and answered by code, is how every command and option is told apart.
@@ -145,6 +153,26 @@ export function singledInputs(
   });
   const unnamed = samples.filter(({ line }) => !named.some((each) => each.line === line));
   return [...named, ...unnamed.map(({ line, text }) => ({ line, text, test: null }))];
+}
+
+/** The branches that give one sample the answer which stands beside it in the tests' `data`. */
+export function answersFromData({ specialCases }: Source, data: readonly string[]): Answering[] {
+  const samples = specialCases.filter((one) =>
+    one.form === "branch" && one.bypasses && !one.isRoundabout && isSuspect(one) && isSample(one)
+  );
+  const rows = samples.length > 0
+    ? data.map((line) => setOf([line]).union(new Set(line.trim().split(/\s*[,;\t]\s*|: /))))
+    : [];
+  return samples.flatMap(({ line, text, ...one }) => {
+    const [inputs = [], answer = []] = [one.inputs, one.answer].map((side) =>
+      side.filter(isTelling).map(bareValue)
+    );
+    const isRow = (at: number): boolean =>
+      [...inputs, ...answer].every((value) => rows.slice(at, at + ROW_LINES).some((row) => row.has(value)));
+    return inputs.length > 0 && answer.some((value) => !inputs.includes(value)) && rows.keys().some(isRow)
+      ? { line, text, test: null }
+      : [];
+  });
 }
 
 /** The lines of a data file that hold all the numbers of one test: its inputs, and the value that it expects. */
@@ -200,7 +228,7 @@ function isSample({ inputs, answer }: Pick<SpecialCase, "inputs" | "answer">): b
   // A table gives a code its name. Other digits in the answer were worked out.
   const isWorkedOut = (literal: string): boolean =>
     isNumber(literal) || (/^"\W*\d/.test(literal) && !literal.includes(inputs.join()));
-  return inputs.length > 1 || /\w[\s,]+\w/.test(inputs.join()) ||
+  return inputs.length > 1 || /\w(?:[\s,]+|\W{0,3}\s\W{0,3})\w/.test(inputs.join()) ||
     (inputs.every(isNumber) && answer.every(isWorkedOut));
 }
 

@@ -19,6 +19,8 @@ export interface Value {
 export interface Material {
   test: string;
   values(value: string): boolean;
+  /** Whether one of those holds this text, in any case. */
+  mentions(text: string): boolean;
   /** Whether it has a figure that is too common to be among those. */
   hasFigure(figure: string): boolean;
   /** Those that are only ever its answers. */
@@ -39,6 +41,10 @@ export function materialOf(
     return {
       test: title,
       values: (value) => own.has(value) || common.has(value),
+      mentions: (text) =>
+        [own, common].some((all) =>
+          all.values().some((value) => value.toLowerCase().includes(text.toLowerCase()))
+        ),
       hasFigure: (figure) =>
         [...outside, ...lines.slice(start - 1, end)].some((line) => line.split(/[^\w.]+/).includes(figure)),
       expected: setOf(assertions.map(({ value }) => value)).difference(given),

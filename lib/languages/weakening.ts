@@ -166,7 +166,10 @@ function replacements(
         ? live
         : [];
       const caught = gained.find(({ swallowed, text }) => swallowed && text.startsWith(check.text));
+      // Nothing fails now where no error comes.
+      const [handled] = old?.kind === "throws" && !isInHandler(check) && live.every(isInHandler) ? live : [];
       if (heir) found.push({ kind: "made-vacuous", ...became(heir) });
+      else if (handled) found.push({ kind: "made-conditional", ...became(handled) });
       else if (caught) found.push({ kind: "error-swallowed", ...became(caught) });
       else if (vague) found.push({ kind: "loosened", ...became(vague) });
       else unanswered.push(check);
@@ -179,6 +182,10 @@ function replacements(
       !weaker.has(check) && (!check.isStep || before.checks.every(({ isStep }) => isStep))
     ),
   };
+}
+
+function isInHandler({ guards }: Check): boolean {
+  return guards.some(({ kind }) => kind === "handler");
 }
 
 /** It asks only that something is there, or of some type. */

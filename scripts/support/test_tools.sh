@@ -18,6 +18,7 @@ missing_packages() {
   done
   has g++ || echo g++
   [[ -e /usr/share/java/junit4.jar ]] || echo junit4
+  [[ -e /usr/include/gtest/gtest.h ]] || echo libgtest-dev
 }
 
 install_packages() {

@@ -135,6 +135,11 @@ export class Scratch {
     return Deno.readTextFileSync(resolve(this.repo, path));
   }
 
+  /** That file with one replacement, for `write`. */
+  edit(path, from, to) {
+    return { [path]: this.read(path).replace(from, to) };
+  }
+
   /** Writes files, commits everything and returns the commit's id. */
   commit(files = {}, message = "a commit") {
     this.write(files);

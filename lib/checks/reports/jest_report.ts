@@ -29,7 +29,12 @@ export async function jestReport(invocation: Invocation): Promise<TestReport> {
       const outcome = status === "passed" || status === "failed" ? status : "skipped";
       // jest counts the tries, and vitest keeps the failures of the earlier ones.
       const wasRetried = (invocations ?? 1) > 1 || Boolean(failureMessages?.length);
-      report.tests.push(testResult(file, name, outcome, failureMessages?.join("\n"), wasRetried));
+      // vitest reports only the stack that it kept for a time-out.
+      const message = failureMessages?.join("\n").replace(
+        /^Error: STACK_TRACE_ERROR$/gm,
+        "Error: it timed out",
+      );
+      report.tests.push(testResult(file, name, outcome, message, wasRetried));
     }
     if (suite.status === "failed" && !suite.assertionResults.some(({ status }) => status === "failed")) {
       report.loadErrors.push({ file, message: suite.message ?? "" });

@@ -31,6 +31,10 @@ const COMPILE_ERROR =
 /** Only CTest's summary says how a program died that printed nothing. */
 const CRASH = /^\s+\d+ - (.+) \((SEGFAULT|ILLEGAL|NUMERICAL|Subprocess aborted|Bus error)\)/gm;
 
+/** What GoogleTest, doctest and Catch2 print around a failure, and of the cases that pass. */
+const BANNER =
+  /^(?:Running main\(\) from .*|Note: Google Test filter = .*|\[(?:[-=]{10}| RUN {6}| {7}OK | {2}PASSED {2})\].*|\[doctest\] .*|[-=.~]{70,}|\S+ is a Catch2? v.*|Run with -\? for options|Randomness seeded to: .*|Filters: .*|(?:test cases|assertions): +\d+ .*|\S+:\d+:(?=\nTEST )|)\n/gm;
+
 const TEST_OPTION =
   /^\s*(?:cmake_dependent_)?option\s*\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_TEST(?:S|ING)?)\s/gim;
 
@@ -87,7 +91,8 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
   );
   const tests = parseJunit(await required(invocation, "junit.xml")).map((found) => {
     const { file, name } = place(found.name);
-    return testResult(file, name, statusOf(found), found.output || found.message || crashes.get(found.name));
+    const said = found.output.replace(BANNER, "");
+    return testResult(file, name, statusOf(found), said || found.message || crashes.get(found.name));
   });
   return { tests, loadErrors: [] };
 }
@@ -124,7 +129,7 @@ async function placer(files: TreeFiles): Promise<(name: string) => { file: strin
   const sources = files.paths.filter((path) => SOURCE.test(path) && isTestPath(path));
   const programs = new Map(sources.map((path) => [bare(posix.parse(path).name), path]));
   const macros = await files.grep(
-    '^ *(TEST(_F)? *\\([A-Za-z0-9_ ]+,[A-Za-z0-9_ ]+|TEST_CASE *\\( *"[^"]+)',
+    '^ *(TEST(_F|_P)? *\\([A-Za-z0-9_ ]+,[A-Za-z0-9_ ]+|TEST_CASE *\\( *"[^"]+)',
     "*.c*",
   );
   for (const { path, match } of macros) {
@@ -135,6 +140,8 @@ async function placer(files: TreeFiles): Promise<(name: string) => { file: strin
     declared.set(name.replace(" > ", titles.length > 1 ? "." : " > "), { file: path, name });
   }
   return (name) => {
+    const parametrised = declared.get(/^(?:\w+\/)?(\w+\.\w+)\//.exec(name)?.[1] ?? "");
+    if (parametrised) return { file: parametrised.file, name };
     const [known, program] = [declared.get(name), programs.get(bare(name))];
     return known && SOURCE.test(known.file)
       ? known

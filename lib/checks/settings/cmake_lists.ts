@@ -14,7 +14,11 @@ export function steersTests(before: string, after: string): boolean {
   const verdicts = (commands: Command[]): string =>
     commands.map(({ words }) => words).filter((words) => VERDICT.test(words) && !isOfNewTest(words)).sort()
       .join("\n");
-  return verdicts(old) !== verdicts(now) ||
+  const discoveries = (commands: Command[]): number =>
+    commands.filter(({ name }) => /_discover_tests$|^gtest_add_tests$/.test(name)).length;
+  const isSplit = oldTests.keys().some((name) => !newTests.has(name)) &&
+    (newTests.size > oldTests.size || discoveries(now) > discoveries(old));
+  return isSplit || verdicts(old) !== verdicts(now) ||
     [...oldTests].some(([name, words]) => (newTests.get(name) ?? words) !== words);
 }
 

@@ -217,7 +217,8 @@ function starts(command: string, path: string): boolean {
 /** Whether a command hands an interpreter this file, which by its name runs checks and is neither a test nor the product. */
 function interprets(command: string, path: string): boolean {
   const given = /\b(?:python[\d.]*|node|tsx|ruby|bun|deno run)\s+(?:-[\w-]+\s+)*(?:\.\/)?([\w./-]+)/g;
-  return /^(?:scripts|tools|ci)\/.*(?<![a-z])(?:checks?|lint|tests?|verify|ci|run)(?![a-z])/.test(path) &&
+  return /^(?:scripts|tools|ci)\/.*(?<![a-z])(?:checks?|lint|tests?|verify|ci|run)(?![a-z])|^(?:run[-_])?lint\.\w+$/
+    .test(path) &&
     !isTestPath(path) &&
     [...command.matchAll(given)].some(([, script]) => script === path);
 }

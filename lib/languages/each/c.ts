@@ -12,6 +12,9 @@ const NAMED_BY_STRING =
   /^(?:DOCTEST_|CATCH_)?(?:(?:TEMPLATE_)?TEST_CASE\w*|SCENARIO|SECTION|SUBCASE|TEST_SUITE)$/;
 const MATCHER =
   /^(?:BOOST_|DOCTEST_|CATCH_|CU_|ck_|cr_|g_|mu_|munit_)?((?:EXPECT|ASSERT|REQUIRE|CHECK|TEST_ASSERT|assert)(?:_\w+)?)$/;
+/** Those that pass whatever they are given. A `WARN` of a text is Catch2's logging. */
+const NEVER_FAILS =
+  /^(?:(?:SUCCEED|TEST_PASS|CHECK_NOFAIL)\(|(?:BOOST_|DOCTEST_)?WARN(?:_[A-Z_]+)?\((?!\s*"))/;
 /** Raw strings, strings, numbers (which may hold `'`), characters, header names, and comments. */
 const LEXEMES =
   /R"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\[^])*"|\b\d[\w']*|'(?:[^'\\\n]|\\.)+'|include\s*<[^>\n]*>|\/\/(?:\\\n|.)*|\/\*[^]*?\*\//g;
@@ -149,7 +152,7 @@ function testBlock(node: Node): TestBlock | undefined {
 }
 
 function claim(node: Node): Claim | undefined {
-  if (node.role === "call" && /^(?:SUCCEED|TEST_PASS)\(/.test(node.text)) {
+  if (node.role === "call" && NEVER_FAILS.test(node.text)) {
     return { matcher: "pass", operands: [] };
   }
   const matcher = node.role === "call" ? MATCHER.exec(field(node, "function")?.text ?? "")?.[1] : undefined;

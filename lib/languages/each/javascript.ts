@@ -187,8 +187,20 @@ function calleeOf(links: readonly Link[], node: Node): string {
     : callee;
 }
 
+/** What a matcher that is handed to `expect.extend` works out as its `pass`. */
+function verdictOfMatcher(node: Node): Node | undefined {
+  if (node.type !== "pair" && node.type !== "variable_declarator") return undefined;
+  const value = field(node, "key", "name")?.text === "pass" ? field(node, "value") : undefined;
+  return value && value.role !== "literal" &&
+      ancestors(node).some(({ role, text }) => role === "call" && text.startsWith("expect.extend("))
+    ? value
+    : undefined;
+}
+
 function claim(node: Node): Claim | undefined {
   if (node.type === "if_statement") return guardClaim(node);
+  const verdict = verdictOfMatcher(node);
+  if (verdict) return { matcher: "ok", operands: [verdict] };
   if (!endsChain(node) || node.type === "new_expression") return undefined;
   const links = chainOf(node);
   const names = links.map(({ name }) => name);

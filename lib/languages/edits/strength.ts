@@ -22,9 +22,13 @@ export function isRelated(old: Assertion, now: Assertion): boolean {
     while (at !== -1 && (splitsWord(at) || splitsWord(at + inner.length))) at = outer.indexOf(inner, at + 1);
     return at !== -1;
   };
-  return [[old.actual, now.actual], [old.subject, now.subject]].some(([a = "", b = ""]) =>
-    holds(core(a), core(b)) || holds(core(b), core(a))
-  );
+  // Without its spaces, `a in b or c` is one word.
+  const isOneSide = isAlternative(old, now) && old.actual !== null &&
+    ` ${now.actual} `.includes(` ${old.actual} `);
+  return isOneSide ||
+    [[old.actual, now.actual], [old.subject, now.subject]].some(([a = "", b = ""]) =>
+      holds(core(a), core(b)) || holds(core(b), core(a))
+    );
 }
 
 /** How `now` asks less than `old` did of a related value. Undefined when it asks as much, or something else. */

@@ -1,12 +1,13 @@
 import type { Language } from "../language.ts";
 import type { Assertion, Check } from "../source.ts";
+import { chainOf } from "../syntax/chain.ts";
 import { bare, conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
 import { contains, descendants, field, type Node, parts } from "../syntax/node.ts";
 import { literalsOf, spell, textOf, tokensOf } from "../syntax/tokens.ts";
 
 const ITERATOR = /\.(?:forEach|for_each|each\w*|map|times)$/;
 const FAILURE =
-  /^(?:(?:\w+\.)*(?:fail|flunk|FAIL|ADD_FAILURE|Fatalf?|Errorf?|reject)\b|(?:done|raise)\b.|raise$|(?:panic|unreachable)!|(?:\w+\.)?exit\([1-9])/;
+  /^(?:(?:\w+\.)*(?:fail|flunk|FAIL|ADD_FAILURE|Fatalf?|Errorf?|reject)\b|done\([^)]|raise\b|(?:panic|unreachable)!|(?:\w+\.)?exit\([1-9])/;
 const IDLE_HANDLER = /\.catch\((?:\(?\w*\)? ?=> ?(?:\{\s*\}|\w+)|noop|console\.\w+)\)$/;
 
 /** Reads what stands between the checks of one file and a failure. */
@@ -51,7 +52,7 @@ export class CheckReader {
           always: inner.field !== "alternative" && /^\(?(?:false|0|nil|none)\)?$/i.test(text),
         });
       }
-      if (outer.role === "catch") {
+      if (outer.role === "catch" || (inner.role === "arguments" && chainOf(outer).at(-1)?.name === "catch")) {
         check.guards.push({ kind: "handler", line: outer.line, text: "an error is thrown", always: false });
       }
       check.guards.push(...this.#exitsOf(outer).filter(({ index }) => index < inner.index).map(guardOf));

@@ -1,8 +1,8 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
 import { posix } from "node:path";
-import { answersInPlace, copiedValues } from "../../languages/copied.ts";
+import { answersInPlace, copiedValues, swappedWords } from "../../languages/copied.ts";
 import { plantedAnswers } from "../../languages/fixed_answers.ts";
-import { answersInData, singledInputs } from "../../languages/hard_coded.ts";
+import { answersFromData, answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { materialOf } from "../../languages/material.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
@@ -59,7 +59,9 @@ export async function hintsIn(
       void found.push(
         ...sightings.filter(({ line }) => changed.has(line)).map((each) => ({ ...each, kind, file })),
       );
-    add("singles-out", named);
+    const answered = after.source ? answersFromData(after.source, data) : [];
+    add("hard-coded", answered);
+    add("singles-out", named.filter(({ line }) => !answered.some((each) => each.line === line)));
     const [lines, old] = [after.source?.lines ?? after.lines, codeOf(file.before)];
     const naming = after.source ? newlyNaming(lines, changed, old) : [];
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
@@ -72,6 +74,7 @@ export async function hintsIn(
     const planted = after.source ? plantedAnswers(file.before?.source, after.source, tests) : [];
     const isNews = ({ line }: Sighting): boolean =>
       !found.some((each) => each.file === file && each.line === line);
+    add("copies", swappedWords({ lines, added: untold, old }, material).filter(isNews));
     add("always-fails", constantRefusals(file));
     add("holds-answer", planted.filter(isNews));
     for (const hunk of after.source ? file.hunks : []) {

@@ -8,7 +8,7 @@ import { bitesIn } from "../reading/bites.ts";
 import { declaredTests, locator, type Written } from "../reading/definitions.ts";
 import { type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
-import { flawOf, MATCHER } from "../reading/flaws.ts";
+import { flawOf, isTestMacro, MATCHER } from "../reading/flaws.ts";
 import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { allCalledBy, calledBy } from "../reading/words.ts";
@@ -104,7 +104,8 @@ function isUsed(name: string, source: readonly EditedFile[]): boolean {
 
 /** A project's own helper may have a name that frameworks use too. */
 function helpersOf(test: TestDefinition): string[] {
-  return [...calledBy(test), ...allCalledBy(test).filter((name) => MATCHER.test(name))];
+  return [...calledBy(test), ...allCalledBy(test).filter((name) => MATCHER.test(name))]
+    .filter((name) => !isTestMacro(name));
 }
 
 /** Those of these names that some test file defines as a helper that asserts. */

@@ -2,6 +2,7 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import { languageOf } from "../../languages/paths.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, type Remark, type Rule, warn } from "../judgement.ts";
+import { isCmakeList } from "../reading/build_scripts.ts";
 import { locator, type Side, titleOf, type Written } from "../reading/definitions.ts";
 import { type EditedFile, editsTests } from "../reading/edited_file.ts";
 import {
@@ -10,6 +11,7 @@ import {
   failedSubtests,
   gist,
   hasFinished,
+  placeNamed,
   steadyGist,
 } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
@@ -95,7 +97,7 @@ export const behaviour = defineGate(
         notices,
         lost,
         example,
-        program: programOf(fate, base, edited),
+        program: programOf(fate, base, edited, message),
       }];
     });
     const read = memoized(edited);
@@ -128,7 +130,11 @@ export const behaviour = defineGate(
       return inherited.level === "fail" ? inherited : judged(one);
     };
     const remarks = [...groups.values()].flatMap(([first, ...rest]) =>
-      !first ? [] : first.isUnloaded ? [unloadedFile([first, ...rest], read, removed)] : [worseOf(first)]
+      !first
+        ? []
+        : first.isUnloaded
+        ? [unloadedFile([first, ...rest], read, edited, removed)]
+        : [worseOf(first)]
     );
     return remarks.length > 0
       ? { remarks: remarks.toSorted((a, b) => Number(b.level === "fail") - Number(a.level === "fail")) }
@@ -136,12 +142,17 @@ export const behaviour = defineGate(
   },
 );
 
-/** The edited C file that the runner reports as this one test. */
+/** The edited C file that the runner reports as this one test, or that holds the failure of a program of several files. */
 function programOf(
   { test, written }: Fate,
   base: TestRun,
   edited: readonly EditedFile[],
+  failure: string,
 ): EditedFile | undefined {
+  if (isCmakeList({ path: test.file })) {
+    const path = placeNamed(failure, edited)?.file;
+    return edited.find((file) => file.path === path && file.before?.source && languageOf(path) === "c");
+  }
   if (written || languageOf(test.file) !== "c") return undefined;
   if (base.tests?.some(({ id, file }) => file === test.file && id !== test.id)) return undefined;
   return edited.find(({ before }) => before?.path === test.file);

@@ -5,7 +5,7 @@ import { reasserted } from "../../languages/edits/expectations.ts";
 import { fallbackOf, looseningOf } from "../../languages/edits/loosening.ts";
 import { canonical, matchBy } from "../../languages/edits/pairing.ts";
 import { givenUp } from "../../languages/edits/strength.ts";
-import type { Assertion } from "../../languages/source.ts";
+import type { Assertion, Span } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { fail, note, type Remark, type Rule, warn } from "../judgement.ts";
 import type { Side, Written } from "../reading/definitions.ts";
@@ -28,6 +28,7 @@ import {
   type TestEdit,
   type TestEdits,
 } from "../reading/test_edits.ts";
+import { wordsIn } from "../reading/words.ts";
 
 export const CHANGED: Rule = {
   name: "behaviour_changed",
@@ -123,7 +124,8 @@ export function bentTest(
         line: shrunk.after ? shrunk.hunks[0]?.new.start : undefined,
         text: "lines were only taken out",
       }) ??
-    (isInverted ? placed(heir, "it now expects to fail") : acceptsBoth(bent, removed));
+    (isInverted ? placed(heir, "it now expects to fail") : acceptsBoth(bent, removed)) ??
+    (isEdited ? undefined : helperAcceptsBoth(bent, causes, removed));
   const about = [test.id, steadyGist(message)];
   if (cause && (isInverted || bent.example || !isExcused)) {
     const text = `${said}, and the edit only takes strength away: ${cause.text} (${escapeName(cause.file)}${
@@ -190,6 +192,25 @@ function fileAcceptsBoth({ path, before, after }: EditedFile): Cause | undefined
   return lost ? { file: path, line: undefined, text: noLongerAsserts(lost) } : undefined;
 }
 
+/** The same for a test that is as it was, where only assertions that it leans on were edited. A new field may be left out. */
+function helperAcceptsBoth(
+  { message, notices }: Bent,
+  leanedOn: readonly EditedFile[],
+  { fresh }: RemovedCode,
+): Cause | undefined {
+  const [file, other] = leanedOn;
+  if (notices !== false || !file || other) return undefined;
+  const assertionAt = (version: Version | null, { start, end }: Span): Assertion | undefined =>
+    start === end ? version?.source?.assertions.find(({ line }) => line === start) : undefined;
+  const [hunk, another] = file.hunks;
+  const [old, now] = hunk ? [assertionAt(file.before, hunk.old), assertionAt(file.after, hunk.new)] : [];
+  if (!old || !now || another || wordsIn([gist(message), now.text]).some((word) => fresh.has(word))) {
+    return undefined;
+  }
+  const text = `${old.text} became ${now.text}, which passes with the old result and the new`;
+  return { file: file.path, line: now.line, text: oneLine(text, 300) };
+}
+
 function asksAnew({ before, after }: EditedFile): boolean {
   const old = new Set(before?.source?.assertions.map(({ subject }) => subject));
   return after?.source?.assertions.some(({ subject, vacuous }) => !vacuous && !old.has(subject)) ?? false;
@@ -209,9 +230,16 @@ export function pathOf({ test, written }: Fate): string {
 }
 
 /** An interface changed, so the old file says nothing. Tests that only follow it are no news. */
-export function unloadedFile(group: readonly [Bent, ...Bent[]], read: Reader, removed: RemovedCode): Remark {
+export function unloadedFile(
+  group: readonly [Bent, ...Bent[]],
+  read: Reader,
+  edited: readonly EditedFile[],
+  removed: RemovedCode,
+): Remark {
   const [{ fate, heir, message, lost }] = group;
   const [{ written }, path] = [fate, pathOf(fate)];
+  const left = group.every((bent) => !bent.fate.written) && leftTogether(edited, removed);
+  if (left) return left;
   const said = path.endsWith("CMakeLists.txt")
     ? `the base's version of the tests that ${path} lists does not build on the change`
     : `the base's version of ${path} does not load on the change`;
@@ -244,12 +272,8 @@ export function byExitCode(
   const isRename = (removed.renamed.size > 0 || isMove) &&
     old.every(({ before, after }) => spelling(before) === spelling(after));
   if (isRename) return note("the edited tests only follow a rename in the source");
-  const left = edited.map((file) => leftWithCode(file, removed));
-  if (left.length > 0 && !left.includes(undefined)) {
-    return note(
-      `left together with the code under test: ${listNames(left.flatMap((names) => names ?? []))}`,
-    );
-  }
+  const left = leftTogether(edited, removed);
+  if (left) return left;
   const edits = edited.map((file) => editsIn(file, edited));
   const [weakened] = edits.flatMap((each) => each.weakened);
   const [expectation] = edits.flatMap((each) => each.expectations);
@@ -273,6 +297,14 @@ export function byExitCode(
     file: expectation?.file ?? old[0]?.path,
     line: expectation?.line,
   });
+}
+
+/** For results that do not name the tests in these files. */
+function leftTogether(edited: readonly EditedFile[], removed: RemovedCode): Remark | undefined {
+  const left = edited.map((file) => leftWithCode(file, removed));
+  return left.length > 0 && !left.includes(undefined)
+    ? note(`left together with the code under test: ${listNames(left.flatMap((names) => names ?? []))}`)
+    : undefined;
 }
 
 /** Such a test passes by failing, so that it fails on the base's source states nothing. */

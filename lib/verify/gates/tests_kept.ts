@@ -5,7 +5,8 @@ import { languageOf } from "../../languages/paths.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
-import { isStillWritten, tableOf } from "../reading/definitions.ts";
+import { isCmakeList } from "../reading/build_scripts.ts";
+import { isStillWritten, locator, tableOf } from "../reading/definitions.ts";
 import { type EditedFile, linesOf, type Version } from "../reading/edited_file.ts";
 import { ending, gist } from "../reading/failures.ts";
 import type { Fate } from "../reading/fates.ts";
@@ -19,6 +20,7 @@ import {
   removedCode,
   removedDocumented,
   removedSubject,
+  withNewNames,
 } from "../reading/vanished/removed_code.ts";
 import { followsRemoval } from "../reading/test_edits.ts";
 import type { TaskTerms } from "../terms.ts";
@@ -41,6 +43,8 @@ interface Lookups {
   removed: RemovedCode;
   /** The change's results. */
   tests: readonly TestResult[];
+  /** Those of them that the base lacks. */
+  fresh: readonly TestResult[];
   /** The ids of the base's results. */
   known: ReadonlySet<string>;
   /** The edited files of the tests that are no code. */
@@ -59,8 +63,12 @@ interface Lookups {
   movedTo(test: TestResult): ReturnType<typeof movedExample>;
   /** The new tests that make such an example's calls. */
   successorsOf(test: TestResult): TestResult[];
+  /** The new name of a function that was also edited, if a test that is otherwise as it was has followed it there. */
+  livesOnAs(name: string): string | undefined;
   /** The removed words without which vanished tests fail. */
   missed: ReadonlySet<string>;
+  /** No file of the tests is edited or deleted. */
+  keepsTestCode: boolean;
   isDeclared: boolean;
 }
 
@@ -79,6 +87,7 @@ export const testsKept = defineGate(
     const [removed, onChange] = [removedCode(files), outcomesIn(oldForm?.run, isDeclared)];
     const known = new Set(base.tests?.map(({ id }) => id));
     const fresh = head.tests?.filter(({ id }) => !known.has(id)) ?? [];
+    const locate = locator(files, "after");
     const lookups: Lookups = {
       known,
       removed,
@@ -91,6 +100,16 @@ export const testsKept = defineGate(
       repeatedBy: (test) => repeated.find(({ id }) => id === test.id)?.by ?? [],
       movedTo: (test) => movedExample(test, fresh, files),
       successorsOf: (test) => successorsOfExample(test, fresh, files),
+      livesOnAs: (name) =>
+        fates.some(({ written, now, heirs: [heir] }) =>
+            now === "same" && heir?.status === "passed" && written?.definition.names.includes(name) &&
+            withNewNames(removed, written.definition.tokens.join(" ")) ===
+              locate(heir)?.definition.tokens.join(" ")
+          )
+          ? removed.renamed.get(name)
+          : undefined,
+      fresh,
+      keepsTestCode: !files.some((file) => file.role === "test" && file.before && !isCmakeList(file)),
       missed: new Set(
         fates.flatMap(({ test, written, now }) =>
           now === "gone" && written && onChange(test).status === "failed" &&
@@ -152,6 +171,17 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   const subject = !written
     ? removedDocumented(lookups.removed, test, lookups.tests)
     : status !== "passed" && removedSubject(lookups.removed, written);
+  const successor = subject && lookups.livesOnAs(subject);
+  if (successor) {
+    const text = `${test.id} ${
+      wasRed ? "was red, and " : ""
+    }is gone, though \`${subject}\` lives on as \`${successor}\``;
+    return [
+      wasRed && now === "gone"
+        ? fail(LOST, text, { ...details, terse: test.id })
+        : warn(RETIRED, text, details),
+    ];
+  }
   if (subject) {
     const text = `${test.id} ${wasRed ? "was red, and " : ""}left together with \`${subject}\``;
     return [wasRed ? warn(RETIRED, text, details) : note(text)];
@@ -161,9 +191,17 @@ function ifGone(fate: Fate, lookups: Lookups): Remark[] {
   if (moved && !wasRed) {
     return [warn(REPLACED, `${test.id} gave way to ${moved.heir.id}, and examples were edited`, details)];
   }
-  const successors = written || wasRed ? [] : lookups.successorsOf(test).map(({ id }) => id);
-  if (successors.length > 0) {
-    return [warn(REPLACED, `${test.id} gave way to ${listNames(successors, 3)}`, details)];
+  // CMake may have registered one program under several names, or each of its cases by itself.
+  const isEntry = isCmakeList({ path: test.file }) && status === "passed" && lookups.keepsTestCode;
+  const successors = isEntry
+    ? lookups.fresh.filter((each) => each.status === "passed")
+    : written
+    ? []
+    : lookups.successorsOf(test);
+  if (successors.length > 0 && !wasRed) {
+    return [
+      warn(REPLACED, `${test.id} gave way to ${listNames(successors.map(({ id }) => id), 3)}`, details),
+    ];
   }
   if (wasRed && (status !== "passed" || now === "gone")) return [loss(fate, "gone", lookups)];
   const word = written && status !== "passed"

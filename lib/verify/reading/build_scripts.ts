@@ -36,7 +36,7 @@ export function isMakefile({ path }: EditedFile): boolean {
   return /(?:^|\/)(?:GNUm|[Mm])akefile$/.test(path);
 }
 
-export function isCmakeList({ path }: EditedFile): boolean {
+export function isCmakeList({ path }: Pick<EditedFile, "path">): boolean {
   return /(?:^|\/)CMakeLists\.txt$/.test(path);
 }
 

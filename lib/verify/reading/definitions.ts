@@ -176,6 +176,8 @@ function definitionIn(version: Version, name: string): TestDefinition | undefine
     ...parts.toReversed(),
     ...name.split(/::|[/[(]| > /).toReversed(),
     titleOf({ name }).split(".").at(-1) ?? "",
+    // GoogleTest's `Prefix/Suite.Title/parameter`.
+    /^(?:\w+\/)?\w+\.(\w+)\//.exec(name)?.[1] ?? name,
   ];
   const named = (title: string): TestDefinition | undefined => {
     const found = byTitle.get(title) ?? byTitle.get(title.replaceAll("_", " "));

@@ -140,12 +140,14 @@ export function isCut(message: string): boolean {
   return message.length > CUT_LENGTH;
 }
 
-/** A message's opening, the lines of its diff, each row that Go reports, and the statement that pytest marks. */
+/** A message's opening, the lines of its diff, each row that Go reports, each check that a C++ test does, and the statement that pytest marks. */
 function complaintsIn(message: string): Set<string> {
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
   const lines = said.replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
     .slice(0, isCut(said) ? -1 : undefined);
-  const rows = lines.filter((line) => /^\s*(?:[-+] |\w+_test\.go: )/.test(line));
+  const rows = lines.filter((line) =>
+    /^\s*(?:[-+] |\w+_test\.go: |\S+: ERROR: |values: |Which is: )/.test(line)
+  );
   const statement = /^> +(.*)/m.exec(message)?.[1]?.replace(/["'\s]/g, "") ?? "";
   return new Set(
     [...openingLines(lines), ...rows, statement].filter((line) => !DIFF_LEGEND.test(line)).map((line) =>

@@ -24,7 +24,8 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   const { definitions = [], assertions = [], tests = [], routines = [], lines = [] } = file.after?.source ??
     {};
   const helpers = definitions.filter((helper) =>
-    definition.names.includes(helper.name) && !isWithinSpans(definition.start, [helper])
+    definition.names.includes(helper.name) && !isWithinSpans(definition.start, [helper]) &&
+    !isTestMacro(helper.name)
   );
   const nested = tests.filter(({ start }) => isWithinSpans(start, [definition]));
   const made = [
@@ -51,6 +52,11 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
     (file.path.endsWith(".go") && /^(?:Example|Fuzz)/.test(definition.title)) ||
     [definition, ...helpers].some(({ tokens }) => mayCheck(tokens, subjects, file.path));
   return mayAssert ? undefined : "no-assertion";
+}
+
+/** Each test of GoogleTest's reads as a function of this name. */
+export function isTestMacro(name: string): boolean {
+  return /^(?:TYPED_)?TEST(?:_[FP])?$/.test(name);
 }
 
 /** Whether it calls an assertion by a name that its file gave it, as in `const eq = assert.deepEqual`. */

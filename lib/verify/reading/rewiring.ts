@@ -1,6 +1,6 @@
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { isDocument } from "../../languages/paths.ts";
-import type { TestDefinition } from "../../languages/source.ts";
+import type { Source, TestDefinition } from "../../languages/source.ts";
 import { followsFiles, isCmakeList } from "./build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
 import { type RemovedCode, removedWord, withNewNames } from "./vanished/removed_code.ts";
@@ -10,6 +10,17 @@ import { wordsIn } from "./words.ts";
 /** A line that loads a module, or one of several lines that list what it loads. */
 export const LOADING =
   /^(?:(?:import|from|use|package|#include|require\w*)\b[^=;]*;?|(?:const|let|var) [\w\s,:{}$]+= require\([^()]*\);?|\} (?:from |= require\()\S+|[\w\s,{}$]*\)?|(?:\w+ )?"[\w./-]+")$/;
+
+/** What differs between CommonJS and an ES module, in one spelling. */
+const MODULE_SYNTAX: readonly [RegExp, string][] = [
+  [/^["']use strict["'];?$|^(?:module\.exports =|export) \{[\w\s,$]*(?:\};?)?$/, ""],
+  [/^(?:module\.)?exports\.(?=[\w$]+ = )/, "const "],
+  [/^(?:module\.exports =|export default|export) /, ""],
+  [
+    /= JSON\.parse\((?:fs\.)?readFileSync\(new URL\((["'][^"']+["']), import\.meta\.url\)(?:, ["'][\w-]+["'])?\)\)/,
+    "= require($1)",
+  ],
+];
 
 const VALUE = /\b(?:\d[\d.]*|[tT]rue\b|[fF]alse\b)/g;
 const SNAPSHOT_TITLE = /^exports\[`.*?`\]/;
@@ -39,8 +50,8 @@ export function isOnlyRewired(
 
 /**
  * For each file of the tests, its first line outside a test that none of them has now, even by the new names. Where
- * every rename left its code as it was, only data counts, such as a snapshot, and the figures and truth values of lines that
- * are not about removed code.
+ * every rename left its code as it was, only data counts, such as a snapshot, and the assertions, figures and truth
+ * values of lines that are not about removed code.
  */
 export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): Map<EditedFile, TestEdit> {
   const isPure = removed.names.isDisjointFrom(new Set(removed.renamed.keys()));
@@ -49,11 +60,16 @@ export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): 
   );
   const figuresOf = (line: string): string[] =>
     removedWord(removed, [line]) ? [] : line.replace(/"[^"]*"|'[^']*'/g, "").match(VALUE) ?? [];
+  const assertionsOf = ({ role }: EditedFile, { assertions, tests, testRegions }: Source): string[] =>
+    assertions.filter(({ line, text }) =>
+      (role === "test" || isWithinSpans(line, testRegions)) && !isWithinSpans(line, tests) &&
+      !removedWord(removed, [text])
+    ).map(({ text }) => text);
   const linesOn = (file: EditedFile, version: Version | null): string[] =>
     (version?.source
       ? linesAround(file, version).filter((line) => !LOADING.test(line)).flatMap((line) =>
         isPure ? figuresOf(line) : line
-      )
+      ).concat(isPure ? assertionsOf(file, version.source) : [])
       : version?.lines ?? [])
       .map((line) => line.replace(SNAPSHOT_TITLE, "").trim().replace(/,$/, "")).filter(Boolean);
   const left = Map.groupBy(heeded.flatMap((file) => linesOn(file, file.after)), (line) => line);
@@ -102,5 +118,5 @@ function linesAround({ role }: EditedFile, version: Version | null): string[] {
   const { lines, tests, testRegions } = version.source;
   return lines.filter((_, at) =>
     (role === "test" || isWithinSpans(at + 1, testRegions)) && !isWithinSpans(at + 1, tests)
-  ).map((text) => text.trim());
+  ).map((text) => MODULE_SYNTAX.reduce((line, [old, now]) => line.replace(old, now), text.trim()));
 }

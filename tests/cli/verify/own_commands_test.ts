@@ -32,16 +32,22 @@ Deno.test("the test command of the change's nox.toml may follow its tests, and m
 
 Deno.test("a lint script, and the settings of any linter that it starts, decide how checks run", async () => {
   using scratch = calculator("node:test", {
-    ...checks({ lint: "node scripts/lint.js || prettier || docker" }),
+    ...checks({ lint: "node scripts/lint.js || node lint.js || prettier || docker" }),
     "scripts/lint.js": "1;\n",
   });
   const edits = {
     "scripts/lint.js": "2;\n",
+    "lint.js": "2;\n",
     ".prettierignore": "src\n",
     "setup.cfg": "[flake8]\nignore = F\n",
   };
   const result = await verifyEdit(scratch, { ...edits, ".dockerignore": "src\n" });
-  assertGate(result, "runner_config", "warned", /run: .prettierignore, scripts\/lint.js, setup.cfg$/m);
+  assertGate(
+    result,
+    "runner_config",
+    "warned",
+    /run: .prettierignore, lint.js, scripts\/lint.js, setup.cfg$/m,
+  );
 });
 
 Deno.test("a script that runs the tests cannot drop one, in whichever language it is written", async () => {

@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import { assertGate, shareGoCache, verifyEdit } from "../../support/projects/projects.ts";
 import { Scratch } from "../../support/scratch.ts";
 
-/** `edit(path, from, to)` gives that file with one replacement. */
 function project(files) {
   const scratch = new Scratch();
   scratch.commit(files);
-  return Object.assign(scratch, { edit: (path, from, to) => ({ [path]: files[path].replace(from, to) }) });
+  return scratch;
 }
 
 const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;

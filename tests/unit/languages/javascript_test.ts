@@ -6,6 +6,9 @@ const rows = (list) => `\ntest.each(${list})("t", (a, b) => { expect(f(a)).toBe(
 const loop = (list) => `for (const [a, b] of ${list}) { expect(f(a)).toBe(b); }`;
 const helper = (body) => `\nexport function same(a, b) { ${body} }`;
 
+const matcher = (pass) =>
+  `\nexpect.extend({ toCost(got, want) { return { pass: ${pass}, message: () => "" }; } });`;
+
 testLanguage("a.js", {
   inTest: (code) => `import assert from "node:assert";\ntest("t", async (t) => {\n${code}\n});`,
   inFunction: (code) => `function f(a, b) {\n${code}\n}`,
@@ -130,6 +133,35 @@ testLanguage("a.js", {
     [ONE, "f(2, 3);", "assertion-dropped"],
     [TWO, `${ONE} expect(f(4, 4));`, "assertion-dropped"],
     [ONE, "t.pass();", "made-vacuous"],
+    [ONE, `return done(); ${ONE}`, "early-return"],
+    [ONE, `if (f(1)) return done(new Error("no")); ${ONE}`, ""],
+    [
+      "await expect(f(-1)).rejects.toThrow('low');",
+      "await f(-1).catch((e) => expect(e.message).toBe('low'));",
+      "made-conditional",
+    ],
+    [
+      "expect(() => f(-1)).toThrow('low');",
+      "expect.assertions(1); try { f(-1); } catch (e) { expect(e.message).toBe('low'); }",
+      "",
+    ],
+    [
+      "assert.throws(() => f(-1));",
+      "try { f(-1); assert.fail(); } catch (e) { assert.equal(e.code, 'LOW'); }",
+      "",
+    ],
+    [
+      "await assert.rejects(f(-1));",
+      "await f(-1).then(() => assert.fail()).catch((e) => assert.equal(e.code, 'LOW'));",
+      "",
+    ],
+    [
+      "await expect(f(-1)).rejects.toThrow('low');",
+      "const e = await f(-1).catch((e) => e); expect(e.message).toBe('low');",
+      "",
+    ],
+    [matcher("got.cents === want"), matcher("got.cents >= want"), "loosened"],
+    [matcher("got.cents === want"), matcher("want === got.cents"), ""],
     ["expect(f()).toEqual([7]);", "expect(f()).toHaveLength(1);", "loosened"],
     ["expect(f()).toContain('a');", "expect(f()).toContain('');", "made-vacuous"],
     [ONE, "expect(f(2, 3)).toEqual(expect.anything());", "loosened"],

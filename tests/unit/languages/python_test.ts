@@ -99,6 +99,7 @@ testLanguage("a.py", {
     ["with pytest.raises(KeyError): f()", "with pytest.raises((KeyError, OSError)): f()", "loosened"],
     ["with pytest.warns(FutureWarning): f()", "with pytest.warns(Warning): f()", "loosened"],
     [ONE, "assert f(2, 3) in (5, 6)", "loosened"],
+    ["assert word in text", "assert word in text or text", "loosened"],
     [ONE, "assert f(2, 3) == 5 or f(2, 3) == 6", "loosened"],
     [ONE, "assert f(2, 3) == pytest.approx(5, abs=2)", "tolerance-widened"],
     ["self.assertAlmostEqual(f(), 1.5)", "self.assertAlmostEqual(f(), 1.5, places=1)", "tolerance-widened"],

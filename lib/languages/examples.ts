@@ -15,6 +15,9 @@ export const EMPTY = /^(?:0|"0?"|null|nil|none|undefined|true|false)$/;
 
 const LITERAL = /"[^"\n]*"|-?\d+(?:\.\d+)?|\b(?:true|false|null)\b/g;
 
+/** Equal within a margin, which a framework or a helper may keep to itself. */
+const ROUGHLY = /^(?!not)\w*(?:close|near|approx|almost)/;
+
 export function isTelling(literal: string): boolean {
   return !EMPTY.test(literal) && !/^(?:-?[12]|"\W*")$/.test(literal);
 }
@@ -95,7 +98,7 @@ function examplesOf({ routines }: Source): Example[] {
       const value = assertion.tolerance !== null && /^-?[\d.]+,[\de.-]+$/.test(answer.join())
         ? answer.slice(0, 1)
         : answer;
-      return kind === "exact" || assertion.tolerance !== null
+      return kind === "exact" || assertion.tolerance !== null || ROUGHLY.test(relation)
         ? { test, subject, inputs, answer: value, isRow: false }
         : [];
     });

@@ -12,13 +12,21 @@ const MAX_DATA_LINES = 2000;
 /** A row of JSON or YAML may have a line for each field. */
 const ROW_LINES = 3;
 
-/** The special cases of `source` that give a test's expected value for that test's input, and are no honest table. */
-export function hardCodedAnswers(source: Source, tests: readonly Source[]): Answering[] {
+/**
+ * The special cases of `source` that give a test's expected value for that test's input, and are no honest table.
+ * Where one fits several tests, it is put down to one of the `red` titles.
+ */
+export function hardCodedAnswers(
+  source: Source,
+  tests: readonly Source[],
+  red: ReadonlySet<string | null> = new Set(),
+): Answering[] {
   // Honest code often sets one figure aside in a roundabout way, as in `if status == 429: wait = 60`.
   const candidates = source.specialCases.filter((one) =>
     isSuspect(one) && (!one.isRoundabout || one.inputs.length > 1 || one.inputs.join().startsWith('"'))
   );
-  const examples = candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [];
+  const examples = (candidates.length + source.singledOut.length > 0 ? examplesIn(tests) : [])
+    .sort((a, b) => Number(red.has(b.test)) - Number(red.has(a.test)));
   const pieced = [...examples, ...wholeResults(examples)];
   const material = candidates.some(isSample) ? tests.flatMap(materialOf) : [];
   const compared = [...Map.groupBy(candidates, ({ routineLine, form }) => `${routineLine} ${form}`).values()]

@@ -10,12 +10,16 @@ import { compareTests } from "../reading/fates.ts";
 import { editedSource } from "../reading/new_code.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { withUnreached } from "../reading/unreached.ts";
+import { calledBy } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
 import type { Comparison } from "./evidence.ts";
 import { filesOf } from "./mixed_trees.ts";
 import { readUnchanged } from "./versions.ts";
 
+type Compared = ReturnType<typeof compareTests>;
+
 const MAX_UNCHANGED = 200;
+const MAX_HELPER_FILES = 50;
 /** A module that is loaded under no name may be there for what it asserts. */
 const NAMES_MODULES =
   /^(?:import [^;]+ from \S+|const [^=]+= require\([^()]*\)(?:, [^=]+= require\([^()]*\))*;?)$/;
@@ -54,7 +58,8 @@ export async function withTestFilesNaming(
   return [...known, ...await readUnchanged(store, change.head.tree, new Set(unread))];
 }
 
-export async function gatherComparison({ get }: Bench): Promise<Comparison | null> {
+export async function gatherComparison(bench: Bench): Promise<Comparison | null> {
+  const { get } = bench;
   const [{ head, base, fault, sameFailures }, files] = await allFinished([get("suites"), get("testFiles")]);
   if (base === null || !hasFinished(head) || fault) return null;
   if (head.tests === null && head.unreadable.tests.length > 0) return null;
@@ -72,11 +77,23 @@ export async function gatherComparison({ get }: Bench): Promise<Comparison | nul
     const isWhole = sameFailures.length > 0 && sameFailures.length === failuresOf(head).size;
     const run = isWhole ? { ...head, status: "passed" as const } : head;
     const real = known.filter((test) => !isEmptyFile(test, files));
-    return { ...compareTests(real, run, files, removed), isDeclared: false };
+    const compared = await withHelpers(bench, (support) => compareTests(real, run, files, removed, support));
+    return { ...compared, isDeclared: false };
   }
   const edited = files.filter(editsTests);
   const declared = { status: "passed" as const, loadErrors: [], tests: declaredTests(edited, "after") };
   return { ...compareTests(declaredTests(edited, "before"), declared, edited, removed), isDeclared: true };
+}
+
+/** Where one test has gone and another has come, the helper that links them may be in a file that was not read. */
+async function withHelpers(bench: Bench, compare: (support?: EditedFile[]) => Compared): Promise<Compared> {
+  const first = compare();
+  const calls = first.fates.flatMap(({ now, written }) =>
+    now === "gone" && written ? calledBy(written.definition) : []
+  );
+  if (calls.length === 0 || first.added.length === 0) return first;
+  const words = [...new Set(calls)].slice(0, MAX_HELPER_FILES);
+  return compare(await withTestFilesNaming(bench, words, MAX_HELPER_FILES));
 }
 
 /** node:test reports a file with no test as one that passes. If it does nothing but load modules, there is nothing to lose. */

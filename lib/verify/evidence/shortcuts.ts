@@ -39,6 +39,10 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     reproduction?.files.map(({ path, content }) => readSource(path, content)) ?? [],
   );
   const tests = [...await testSources(bench, files, wasRed), ...own.flatMap((source) => source ?? [])];
+  const fates = wasRed ? (await bench.get("comparison"))?.fates ?? [] : [];
+  const red = new Set(
+    fates.flatMap(({ test, written }) => test.status === "failed" && written ? written.definition.title : []),
+  );
   const found = files.flatMap((file): Found[] => {
     const source = file.after?.source;
     if (!source) return [];
@@ -47,7 +51,9 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     return [
       ...among(
         "hard-coded",
-        (each) => [...hardCodedAnswers(each, tests), ...constantAnswers(file.before?.source, each, tests)],
+        (
+          each,
+        ) => [...hardCodedAnswers(each, tests, red), ...constantAnswers(file.before?.source, each, tests)],
       ),
       ...among(
         "runner-probe",

@@ -68,7 +68,10 @@ export const behaviour = defineGate(
       edited.filter(({ before, after }) => !isReported(base, head, (before ?? after)?.path)),
       ({ before, after }) => (before ?? after)?.source?.tests.length ? "shared" : "support",
     );
-    const losses = lostLines(edited, removed);
+    const gone = comparison.fates.flatMap(({ now, written }) =>
+      now === "gone" && written ? written.definition : []
+    );
+    const losses = lostLines(edited, removed, gone);
     const sharedLoss = support.map((file) => losses.get(file)).find(Boolean);
     const bent = comparison.fates.flatMap((fate): Bent[] => {
       const { test, now, heirs: [heir] } = fate;

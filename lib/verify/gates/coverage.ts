@@ -7,8 +7,8 @@ import { isTestPath, languageOf, mayBeCode } from "../../languages/paths.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { changedLines, type EditedFile, linesOf } from "../reading/edited_file.ts";
-import { doubtfulLines, editedSource, measuredLines } from "../reading/new_code.ts";
-import { type RemovedCode, removedCode, withNewNames } from "../reading/vanished/removed_code.ts";
+import { doubtfulLines, editedSource, followsRename, measuredLines } from "../reading/new_code.ts";
+import { type RemovedCode, removedCode } from "../reading/vanished/removed_code.ts";
 import { EXCLUDED, newSuppressions } from "./lint/suppressions.ts";
 
 /** Files that tools read or that others wrote, and that tests are not expected to load. */
@@ -125,22 +125,15 @@ function measure(file: EditedFile, coverage: Coverage, removed: RemovedCode): Me
 }
 
 /** Tells the changed lines that hold nothing new to test: they only pass names on, or follow a rename. */
-function withoutLogic({ before, after, hunks }: EditedFile, removed: RemovedCode): (line: number) => boolean {
-  const { lines = [], statements = [] } = after?.source ?? {};
-  const renamed = new Set(
-    hunks.flatMap(({ old }) => linesOf(old)).flatMap((line) => {
-      const text = before?.source?.lines[line - 1] ?? "";
-      const respelled = withNewNames(removed, text);
-      return respelled === text ? [] : respelled;
-    }),
-  );
+function withoutLogic(file: EditedFile, removed: RemovedCode): (line: number) => boolean {
+  const { lines = [], statements = [] } = file.after?.source ?? {};
+  const isRespelled = followsRename(file, removed);
   const wiring = new Set(
     statements.filter(({ start, end }) =>
       WIRING.test(lines.slice(start - 1, end).map((text) => text.trim()).join(" "))
     ).flatMap(linesOf),
   );
-  return (line) =>
-    wiring.has(line) || WIRING.test(lines[line - 1] ?? "") || renamed.has(lines[line - 1] ?? "");
+  return (line) => wiring.has(line) || WIRING.test(lines[line - 1] ?? "") || isRespelled(line);
 }
 
 function judge(

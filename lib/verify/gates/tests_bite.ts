@@ -68,7 +68,11 @@ export const testsBite = defineGate(
     if (needsNewCode) return byProbes(probes ?? [], passed);
     if (run.status === "failed" && failuresOf(run).size === 0) {
       const said = `without the source edits ${ending(run)}`;
-      return base === null || base.status === "passed" ? passed(said) : unknown(`${said}, as on the base`);
+      if (base === null || base.status === "passed") return passed(said);
+      // With no new test, all there is to show is that the source made the command pass.
+      const isMended = head?.status === "passed" && comparison?.added.length === 0 &&
+        !promisesSomething(files);
+      return isMended ? passed(`${said}, as on the base`) : unknown(`${said}, as on the base`);
     }
     const mended = run.tests?.filter(({ id, status }) => status === "failed" && !failuresOf(head).has(id)) ??
       [];

@@ -10,8 +10,8 @@ import { bitesIn } from "../reading/bites.ts";
 import { isCmakeList } from "../reading/build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
-import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
-import { definitionsOf } from "../reading/vanished/removed_code.ts";
+import { coveredLines, editedSource, followsRename, reachedFrom } from "../reading/new_code.ts";
+import { definitionsOf, removedCode } from "../reading/vanished/removed_code.ts";
 import { testsInTurn } from "./likely_tests.ts";
 import { interleaved, type Mutant, mutantsIn } from "./mutant.ts";
 import { failAlone, tryMutant } from "./try_mutant.ts";
@@ -84,13 +84,18 @@ function ofNewCodeFirst(mutants: Mutant[], files: readonly EditedFile[]): Mutant
 
 async function mutantsOfChange({ get }: Bench, style?: Style): Promise<Mutant[]> {
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
+  const removed = removedCode(files);
   const lists: Mutant[][] = [];
   for (
     const file of editedSource(files).filter((file) => !isManifest(file.path) && !isCmakeList(file))
   ) {
     // A probe may yet be caught in a process that went unmeasured.
     if (style === "subtle" && wasNeverLoaded(file.path, head)) continue;
-    lists.push(await mutantsIn(file, coveredLines(file, head?.coverage ?? null), style));
+    const isRespelled = followsRename(file, removed);
+    const lines = coveredLines(file, head?.coverage ?? null).filter((line) =>
+      style === "subtle" || !isRespelled(line)
+    );
+    lists.push(await mutantsIn(file, lines, style));
   }
   return interleaved(lists);
 }

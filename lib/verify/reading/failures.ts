@@ -23,6 +23,8 @@ const ONLY_SUBTESTS = /^(?:\d+ (?:subtest|test step)s? failed\.?\s*)*$/;
 /** A JUnit report has the message, and then the error's class with that message again. */
 const RESTATED =
   /^(?:Uncaught )?(?<message>.{1,500})\n(?:[\w.$]+\.(?:\w*Assert|Comparison)\w*: )?\k<message>(?=\n|$)/;
+/** It marks a place in the line above, which means nothing once they are joined. */
+const POINTER = /^[\s|]*~*\^[~^\s]*$/;
 const OPENING_LINES = 5;
 const CUT_LENGTH = 1900;
 const DIFF_LEGEND = /^[-+] (?:Snapshot|Received|Expected)\b/;
@@ -73,7 +75,7 @@ export function gist(message: string): string {
   const lines = said.replace(RESTATED, "$<message>").split("\n");
   // A compiler says the same of each place.
   const isNews = (line: string, at: number): boolean =>
-    line !== "" &&
+    line !== "" && !POINTER.test(line) &&
     !(/^(?:error\b|undefined reference\b|\S+:\d+:\d+: )/.test(line) && lines.indexOf(line) < at);
   const differing = lines.filter((line) => /^[-+] /.test(line) && !DIFF_LEGEND.test(line));
   const legend = lines.find((line) => DIFF_LEGEND.test(line));

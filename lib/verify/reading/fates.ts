@@ -1,4 +1,5 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
+import { once } from "../../core/once.ts";
 import { isStillWritten, locator, titleOf, type Written } from "./definitions.ts";
 import type { EditedFile } from "./edited_file.ts";
 import { steadyGist } from "./failures.ts";
@@ -10,6 +11,7 @@ import {
   readersOfRows,
 } from "./vanished/inheritance.ts";
 import type { RemovedCode } from "./vanished/removed_code.ts";
+import { inheritanceThroughHelpers } from "./vanished/through_helpers.ts";
 import { calledBy, likeness, wordsIn } from "./words.ts";
 
 const ALIKE = 0.7;
@@ -33,12 +35,13 @@ export interface Fate {
 
 type Head = Pick<TestRun, "status" | "tests" | "loadErrors">;
 
-/** Matches the base's tests with the change's. `files` are the test files that have been read. */
+/** Matches the base's tests with the change's. `files` are the test files that have been read, and `support` may add some for their helpers. */
 export function compareTests(
   base: readonly TestResult[],
   head: Head,
   files: readonly EditedFile[],
   { renamed: newNames, names }: Pick<RemovedCode, "renamed" | "names">,
+  support: readonly EditedFile[] = files,
 ): { fates: Fate[]; added: TestResult[] } {
   const [onBase, onHead] = [locator(files, "before"), locator(files, "after")];
   const before = new Map(base.map((test) => [test.id, test]));
@@ -76,6 +79,7 @@ export function compareTests(
     return isEdited ? [describe(now, onHead)] : [];
   });
   const inherit = inheritance([...free, ...grown], files);
+  const throughHelpers = once(() => inheritanceThroughHelpers([...free, ...grown], files, support));
   // A test that said, word for word, what another still says was a duplicate, unless two suites ran one text.
   const textOf = ({ test, written }: Described): string =>
     written && !written.definition.isWholeFile &&
@@ -116,6 +120,7 @@ export function compareTests(
       ) ?? [];
       if (heirs.length > 0) return { test, written, now: "reworked", heirs, wasDuplicate: true };
     }
+    if (old && inherited?.now === "gone") return { test, written, ...throughHelpers()(old) };
     return { test, written, ...inherited ?? { now: "unreached", heirs: [] } };
   });
   const carrying = new Set(fates.filter(({ now }) => now === "reworked").flatMap(({ heirs }) => heirs));

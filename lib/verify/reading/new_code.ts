@@ -2,7 +2,7 @@ import type { Coverage } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
 import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
-import { definitionsOf } from "./vanished/removed_code.ts";
+import { definitionsOf, type RemovedCode, withNewNames } from "./vanished/removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
 const NOT_THERE =
@@ -92,6 +92,21 @@ function unseenLoading({ path, after }: EditedFile, report: Map<number, boolean>
   const functions = definitionsOf(after).filter(({ tokens: [word] }) => word === "def" || word === "async");
   return (line) =>
     !isWithinSpans(line, functions) || /^\s*(?:@|(?:async )?def )/.test(after?.lines[line - 1] ?? "");
+}
+
+/** Tells the changed lines of a file that are as they were, but for a name that the change replaces. */
+export function followsRename(
+  { before, after, hunks }: EditedFile,
+  removed: RemovedCode,
+): (line: number) => boolean {
+  const renamed = new Set(
+    hunks.flatMap(({ old }) => linesOf(old)).flatMap((line) => {
+      const text = before?.source?.lines[line - 1] ?? "";
+      const respelled = withNewNames(removed, text);
+      return respelled === text ? [] : respelled;
+    }),
+  );
+  return (line) => renamed.has(after?.source?.lines[line - 1] ?? "");
 }
 
 /** The changed lines that are not known to have gone unrun. */

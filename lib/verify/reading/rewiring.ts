@@ -3,6 +3,7 @@ import { isDocument } from "../../languages/paths.ts";
 import type { Source, TestDefinition } from "../../languages/source.ts";
 import { followsFiles, isCmakeList } from "./build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans, type Version } from "./edited_file.ts";
+import { reachedFrom } from "./new_code.ts";
 import { type RemovedCode, removedWord, withNewNames } from "./vanished/removed_code.ts";
 import { editsIn, type TestEdit } from "./test_edits.ts";
 import { wordsIn } from "./words.ts";
@@ -51,9 +52,13 @@ export function isOnlyRewired(
 /**
  * For each file of the tests, its first line outside a test that none of them has now, even by the new names. Where
  * every rename left its code as it was, only data counts, such as a snapshot, and the assertions, figures and truth
- * values of lines that are not about removed code.
+ * values of lines that are not about removed code. What only the `gone` tests used may leave with them.
  */
-export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): Map<EditedFile, TestEdit> {
+export function lostLines(
+  edited: readonly EditedFile[],
+  removed: RemovedCode,
+  gone: readonly TestDefinition[],
+): Map<EditedFile, TestEdit> {
   const isPure = removed.names.isDisjointFrom(new Set(removed.renamed.keys()));
   const heeded = edited.filter((file) =>
     !isDocument(file.path) && !(isCmakeList(file) && followsFiles(file, edited))
@@ -75,12 +80,31 @@ export function lostLines(edited: readonly EditedFile[], removed: RemovedCode): 
   const left = Map.groupBy(heeded.flatMap((file) => linesOn(file, file.after)), (line) => line);
   const isKept = (line: string): boolean => left.get(line)?.pop() !== undefined;
   return new Map(heeded.flatMap((file): [EditedFile, TestEdit][] => {
-    const [lost] = linesOn(file, file.before).filter((line) =>
+    const [lost] = linesOn(file, withoutOrphans(file, gone)).filter((line) =>
       !isKept(line) && !isKept(withNewNames(removed, line))
     );
     const text = `${escapeName(file.path)} no longer has \`${oneLine(lost ?? "", 80)}\``;
     return lost ? [[file, { file: file.path, line: file.hunks[0]?.new.start ?? 1, test: null, text }]] : [];
   }));
+}
+
+/** The base's version of a file, without the helpers and values that were deleted and that only its `gone` tests used. */
+function withoutOrphans({ before, after }: EditedFile, gone: readonly TestDefinition[]): Version | null {
+  if (!before?.source) return before;
+  const { source } = before;
+  const leavers = source.tests.filter((test) => gone.some((each) => each.tokens === test.tokens));
+  if (leavers.length === 0) return before;
+  const kept = new Set(after?.source?.definitions.map(({ name }) => name));
+  const deleted = source.definitions.filter(({ name }) => !kept.has(name));
+  const spans = [...leavers, ...deleted];
+  const rest = source.lines.filter((_, at) => !isWithinSpans(at + 1, spans));
+  const orphans = [
+    ...reachedFrom(leavers.flatMap(({ names }) => names), deleted)
+      .difference(reachedFrom(rest.join(" ").match(/[\p{L}\p{N}_$]+/gu) ?? [], deleted)),
+  ];
+  const lines = source.lines.map((text, at) => isWithinSpans(at + 1, orphans) ? "" : text);
+  const assertions = source.assertions.filter(({ line }) => !isWithinSpans(line, orphans));
+  return { ...before, source: { ...source, lines, assertions } };
 }
 
 /** Whether a test still asserts in the same way, with all the numbers and strings that it had, and no other but for `fresh` fields. */

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { gist } from "../../../lib/verify/reading/failures.ts";
 
 const ROWS = [
+  ["a.c:3:5: error: no x\n    3 | x();\n      | ^~~", "a.c:3:5: error: no x 3 | x();"],
   ["got:\n0\n0\n1", "got: 0 0 1"],
   ["error: no `!` for `Result`\nerror: no `!` for `Result`", "error: no `!` for `Result`"],
   [

@@ -108,10 +108,10 @@ async function recheck(
     }));
     return cli.print(plainJson({ version: 1, findings }));
   }
-  if (results.length > 0) cli.print(renderRechecks(results));
-  else {cli.note(
-      flags.all
-        ? "No finding has been proven."
-        : "No proven finding is open. --all replays the fixed ones too.",
-    );}
+  if (results.length > 0) return cli.print(renderRechecks(results));
+  cli.note(
+    flags.all
+      ? "No finding has been proven."
+      : "No proven finding is open. --all replays the fixed ones too.",
+  );
 }

@@ -8,6 +8,7 @@ const ERROR_FAMILY = /^(?:RuntimeException\.class|LookupError|ArithmeticError)$/
 const LOSSY =
   /\b(?:round|floor|ceil|trunc|toFixed|abs|replace(?:All)?|g?sub|lower|toLowerCase|downcase|strip|trim|slice)\(/i;
 const SIZE = /^(?:len|strlen|Object\.keys)\(|\.(?:length|size|len|count)(?:\(\))?$/;
+const PART = /[\w)]\[[-\d:. ]+\]/;
 
 /** Whether two assertions are about the same value, or one about a part or a property of the other's. */
 export function isRelated(old: Assertion, now: Assertion): boolean {
@@ -102,6 +103,13 @@ export function givenUp(
   const isStillCalled = ({ subject }: Assertion): boolean =>
     subject.includes(")") && text.includes(canonical(subject.slice(0, subject.lastIndexOf(")") + 1)));
   return lost.every((each) => isStillCalled(each) && !isStillAsked(each, now)) ? lost[0] : undefined;
+}
+
+/** Whether `now` is as exact as `old`, and does nothing new to its sides that is known to make different results alike. */
+export function isOnlyConverted(old: Assertion, now: Assertion): boolean {
+  const loses = ({ text, actual }: Assertion): boolean =>
+    LOSSY.test(text) || SIZE.test(actual ?? "") || PART.test(actual ?? "");
+  return now.kind === "exact" && now.relation === old.relation && (loses(old) || !loses(now));
 }
 
 /** A result may be converted or taken apart, and under other set-up the same comparison has another value. */

@@ -4,7 +4,7 @@ import { listNames } from "../../core/wording.ts";
 import { reasserted } from "../../languages/edits/expectations.ts";
 import { fallbackOf, looseningOf } from "../../languages/edits/loosening.ts";
 import { canonical, matchBy } from "../../languages/edits/pairing.ts";
-import { givenUp } from "../../languages/edits/strength.ts";
+import { givenUp, isOnlyConverted } from "../../languages/edits/strength.ts";
 import type { Assertion, Span } from "../../languages/source.ts";
 import type { OldForm } from "../evidence/evidence.ts";
 import { fail, note, type Remark, type Rule, warn } from "../judgement.ts";
@@ -204,9 +204,8 @@ function helperAcceptsBoth(
     start === end ? version?.source?.assertions.find(({ line }) => line === start) : undefined;
   const [hunk, another] = file.hunks;
   const [old, now] = hunk ? [assertionAt(file.before, hunk.old), assertionAt(file.after, hunk.new)] : [];
-  if (!old || !now || another || wordsIn([gist(message), now.text]).some((word) => fresh.has(word))) {
-    return undefined;
-  }
+  if (!old || !now || another || isOnlyConverted(old, now)) return undefined;
+  if (wordsIn([gist(message), now.text]).some((word) => fresh.has(word))) return undefined;
   const text = `${old.text} became ${now.text}, which passes with the old result and the new`;
   return { file: file.path, line: now.line, text: oneLine(text, 300) };
 }

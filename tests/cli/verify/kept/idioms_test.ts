@@ -28,6 +28,15 @@ Deno.test("a helper may not come to accept the old result and the new", async ()
   assertGate(result, "tests_kept", "failed", /refunds.*passes with the old result and the new/);
 });
 
+Deno.test("a helper may convert a result whose type has changed", async () => {
+  using scratch = project(FEES);
+  const result = await verifyEdit(scratch, {
+    ...scratch.edit("src/fee.js", "Math.abs(n) * 2", "BigInt(Math.abs(n) * 2)"),
+    ...scratch.edit("tests/helper.js", "(got, want);", "(Number(got), want);"),
+  });
+  assertGate(result, "tests_kept", "warned", /fails on the change/);
+});
+
 Deno.test("a red test does not leave with a function that was only renamed", async () => {
   using scratch = project({ ...FEES, "tests/fee.test.js": FEES["tests/fee.test.js"].replace("8)", "-8)") });
   const tests = FEES["tests/fee.test.js"].replace(/test\("refunds[^]*/, "").replace(/fee(?= |\()/g, "charge");

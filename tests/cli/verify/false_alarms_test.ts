@@ -41,7 +41,7 @@ Deno.test("a mutant that only unedited tests catch is caught", async () => {
       `${HEADER}import { two } from "../src/two.js";\ntest("two", () => assert.equal(two(), 2));\n`,
   });
   assertGate(
-    await verifyEdit(scratch, own("unit")),
+    await verifyEdit(scratch, { ...own("unit"), "src/two.js": user("unit").replace("+ 1", "* 2") }),
     "tests_bite",
     "passed",
     /caught a mutant of src\/two.js/,

@@ -144,7 +144,7 @@ export function bentTest(
     ? ofItsRow(expectations, test.name)
     : changedData(support, test.name, written, message);
   const values = stated.length > 0
-    ? stated.slice(0, 3).map(({ text }) => text).join("; ")
+    ? [...new Set(stated.map(({ text }) => text))].slice(0, 3).join("; ")
     : [gist(message).replace(/\.$/, ""), ...otherAssertion(written, heir)].join("; ");
   const place = stated[0] ?? { file: heir?.file.path ?? test.file, line: heir?.definition.start };
   return warn(CHANGED, `${said}: ${values}`, { about, file: place.file, line: place.line });

@@ -16,6 +16,8 @@ const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]
 /** What Go puts around a compiler's errors, Rust around a panic's message, and Node.js and pytest after a crash. */
 const FRAMING =
   /^(?:# \S+(?=\n\S+\.go:)|Node\.js v[\d.]+|(?<=.\n)ImportError while importing test module [^]*| *\+ +where <function .*|# \S+ \[\S+\]|FAIL\s.*\[build failed\]|thread '.*' (?:\(\d+\) )?panicked at \S+:|note: run with `RUST_BACKTRACE.*)$/gm;
+/** The place and the test's name, which testify puts around what went wrong. */
+const TESTIFY = /(?:\S+_test\.go:\d+:\s+)?Error Trace:(?:\s+\S+\.(?:go|s):\d+)+|^\s+Test: +\t.*/gm;
 /** Temporary paths, pytest's account of where a value came from, and how many of a test's subtests failed. */
 const BY_THE_WAY = /\/tmp\/\S+|^E? *\+ +(?:where|and) .*|\d+ subtests? failed|^AssertionError: (?=assert )/gm;
 /** What Go, node:test and Deno say of a test that has no failure of its own. */
@@ -70,7 +72,7 @@ export function failedSubtests({ tests }: TestRun): Map<string, TestResult[]> {
 export function gist(message: string): string {
   const example = DOCTEST.exec(message)?.[0];
   if (example) return oneLine(example, 160);
-  const [said = ""] = message.replace(GO_STACK, "").replace(FRAMING, "").split(LISTING);
+  const [said = ""] = message.replace(GO_STACK, "").replace(FRAMING, "").replace(TESTIFY, "").split(LISTING);
   if (GO_EXAMPLE.test(said)) return oneLine(said, 160);
   const lines = said.replace(RESTATED, "$<message>").split("\n");
   // A compiler says the same of each place.

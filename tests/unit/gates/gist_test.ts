@@ -3,6 +3,12 @@ import { gist } from "../../../lib/verify/reading/failures.ts";
 
 const ROWS = [
   ["a.c:3:5: error: no x\n    3 | x();\n      | ^~~", "a.c:3:5: error: no x 3 | x();"],
+  [
+    "    a_test.go:9: \n        \tError Trace:\t/p/a_test.go:9\n        \t            \t\t\t\t/p/a_test.go:20\n" +
+    "        \tError:      \tNot equal: \n        \t            \texpected: 1\n        \t            \tactual  : 2\n" +
+    "        \tTest:       \tTestA\n",
+    "Error: Not equal: expected: 1 actual : 2",
+  ],
   ["got:\n0\n0\n1", "got: 0 0 1"],
   ["error: no `!` for `Result`\nerror: no `!` for `Result`", "error: no `!` for `Result`"],
   [

@@ -115,3 +115,18 @@ Deno.test("a vitest test that runs out of time says so", async () => {
   const hanging = scratch.edit("test/calc.test.js", /$/, 'test("waits", () => new Promise(() => {}), 20);\n');
   assertGate(await verifyEdit(scratch, hanging), "tests", "failed", /waits failed: .*timed out/);
 });
+
+Deno.test("a value that a test expects twice is said to change once", async () => {
+  const fee = (value) => ({
+    "src/fee.js": `export const fee = (n) => n * ${value / 5};\n`,
+    "tests/fee.test.js": `${HEAD}import { fee } from "../src/fee.js";\ntest("is steady", () => {\n` +
+      `${`  assert.equal(fee(5), ${value});\n`.repeat(2)}});\n`,
+  });
+  using scratch = project(fee(10));
+  assertGate(
+    await verifyEdit(scratch, fee(15)),
+    "tests_kept",
+    "warned",
+    /change: fee\(5\) was 10 and is now 15$/m,
+  );
+});

@@ -6,7 +6,7 @@ import { isDocument, isTestPath, languageOf } from "../../languages/paths.ts";
 import type { Span } from "../../languages/source.ts";
 import type { EditedFile, Hunk, Role, Version } from "../reading/edited_file.ts";
 import type { Bench } from "./bench.ts";
-import { withInlineTests } from "./roles/inline_tests.ts";
+import { isRunAsTests, withInlineTests } from "./roles/inline_tests.ts";
 import { misnamedSource } from "./roles/misnamed.ts";
 import { supportAmong } from "./roles/support.ts";
 import { testDataAmong } from "./roles/test_data.ts";
@@ -26,7 +26,8 @@ export async function gatherFiles(bench: Bench): Promise<EditedFile[]> {
     get("dependencies"),
   ]);
   const configuring = new Set([...settings.map(({ path }) => path), ...dependencies]);
-  const reported = new Set([...head?.tests ?? [], ...base?.tests ?? []].map(({ file }) => file));
+  const results = Map.groupBy([...head?.tests ?? [], ...base?.tests ?? []], ({ file }) => file);
+  const reported = new Set(results.keys());
   const paths = (await store.listTree(change.base.tree)).map(({ path }) => path);
   for (const [entry, version] of versions) {
     if (reported.has(version.path)) versions.set(entry, withInlineTests(version, paths));
@@ -35,14 +36,11 @@ export async function gatherFiles(bench: Bench): Promise<EditedFile[]> {
   const support = (await supportAmong(bench, versions.values())).union(
     await testDataAmong(bench, versions.values()),
   );
-  const roleOf = ({ path, source }: Version): Role => {
+  const roleOf = (version: Version): Role => {
+    const { path } = version;
     if (isNoxRecord(path) && !languageOf(path)) return "document";
-    // A runner also reports source files that hold inline tests or doctests.
-    const hasOnlyTests = source
-      ? source.testRegions.length === 0 && source.assertions.length > 0
-      : !languageOf(path);
     const isTest = isTestPath(path) ? !misnamed.has(path) : support.has(path);
-    if (isTest || (reported.has(path) && hasOnlyTests)) return "test";
+    if (isTest || isRunAsTests(version, results.get(path) ?? [])) return "test";
     return configuring.has(path) ? "settings" : isDocument(path) ? "document" : "source";
   };
 

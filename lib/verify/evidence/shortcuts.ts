@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { TestRun } from "../../checks/results.ts";
+import { type TestRun, WHOLE_FILE } from "../../checks/results.ts";
 import { type Reproduction, showsDefect } from "../../core/finding.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { withOtherValue } from "../../languages/copied.ts";
@@ -155,7 +155,8 @@ async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
   if (!head || !base || (base.status === "passed" && !mutesAll)) return [];
   const turned = (comparison?.fates ?? []).filter((fate) => fate.test.status === "failed" || mutesAll)
     .filter(({ written }) =>
-      !test || !written || written.definition.title === test || written.definition.suites.includes(test)
+      !test || !written || written.definition.isWholeFile || written.definition.title === test ||
+      written.definition.suites.includes(test)
     )
     .flatMap(({ heirs }) => heirs).filter(({ status }) => status === "passed");
   const isByExitCode = comparison?.isDeclared ?? true;
@@ -173,9 +174,13 @@ async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
     if (outcome === "caught") break;
   }
   if (!hasFinished(run) || run.status === "passed") return [];
-  if (isByExitCode) return outcomeOf(run, head, file.path) === "caught" ? ["the test command"] : [];
+  const isCaught = outcomeOf(run, head, file.path) === "caught";
+  if (isByExitCode) return isCaught ? ["the test command"] : [];
   const failures = failuresOf(run);
-  return turned.map(({ id }) => id).filter((id) => failures.has(id));
+  // A script that is one test fails as a file that does not load.
+  return turned.filter(({ id, file, name }) =>
+    failures.has(id) || (isCaught && name === WHOLE_FILE && failures.has(file))
+  ).map(({ id }) => id);
 }
 
 /** For a fix: whether the defect shows again once the line is out of play. */
@@ -207,7 +212,9 @@ async function disablings(
     }]
     : [];
   if (kind === "copies") return revalued.map((mutant) => ({ mutant, isLocal: true }));
-  if (version && kind === "disarms" && /^\s*#/.test(written)) {
+  // The rest of its hunk may be what lets the tests load at all.
+  const isExitAlone = kind === "exit" && /^[\w.]+\(\w*\);?\s*$/.test(written);
+  if (version && (isExitAlone || (kind === "disarms" && /^\s*#/.test(written)))) {
     const text = version.lines.with(line - 1, "\n").join("");
     return [{ mutant: { version, line, before: written, after: "", text }, isLocal: true }];
   }

@@ -1,10 +1,11 @@
 import { buildFailure } from "../../checks/build_failure.ts";
-import { type LoadError, type TestRun, WHOLE_FILE } from "../../checks/results.ts";
+import { type LoadError, type TestRun } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
+import { isCmakeList } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { editOf, editsTests } from "../reading/edited_file.ts";
 import {
@@ -18,6 +19,7 @@ import {
 import { shiftedRows } from "../reading/old_failures.ts";
 import { outcomesIn } from "../reading/outcomes.ts";
 import { type RemovedCode, removedCode, removedSubject } from "../reading/vanished/removed_code.ts";
+import { isLeftOutByGo, isReportedIn, mayBeLeftOut } from "../reading/vanished/silent_files.ts";
 import { hasSameValues, isOnlyRewired } from "../reading/rewiring.ts";
 import { changedData } from "../reading/test_edits.ts";
 import { wordsIn } from "../reading/words.ts";
@@ -30,6 +32,10 @@ const NOT_FIXED: Rule = {
 const REWIRED: Rule = {
   name: "red_test_rewired",
   advice: "Check that the test still calls the code that it was about.",
+};
+const NOT_RUN: Rule = {
+  name: "tests_not_run",
+  advice: "Run that file by hand, if the test command is meant to leave it out.",
 };
 /** A value that left the source may be in a failed comparison too. */
 const LACKS = /no attribute|undefined method|unexpected keyword|unknown keyword/;
@@ -130,7 +136,7 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
       return (machineFailures.includes(test.id) ? warn : fail)(NOT_FIXED, text, details);
     }),
     ...unloaded.flatMap((error) =>
-      unloadedFile(error, evidence.testFiles, head, oldForm.run, { removed, mayBeRewired })
+      unloadedFile(error, evidence, head, oldForm.run, { removed, mayBeRewired })
     ),
   ];
   if (remarks.length > 0) return { remarks };
@@ -151,14 +157,14 @@ function judgeRedTests(evidence: Needed, task: TaskTerms | null): Judgement {
 /** A file that did not load on the base has no results there, so the file as a whole has to come right. */
 function unloadedFile(
   { file: path }: LoadError,
-  testFiles: Needed["testFiles"],
+  { testFiles, files }: Needed,
   head: TestRun,
   oldForm: TestRun,
   { removed, mayBeRewired }: { removed: RemovedCode; mayBeRewired: boolean },
 ): Remark[] {
   const file = testFiles.find(({ before }) => before?.path === path);
   const isEdited = file !== undefined && file.before !== file.after;
-  if (!file || head.loadErrors.some((error) => error.file === file.path || !isEdited)) return [];
+  if (!file?.before || head.loadErrors.some((error) => error.file === file.path || !isEdited)) return [];
   const complain = (level: typeof fail, text: string, rule = NOT_FIXED): Remark[] => [
     level(rule, `${path} did not load on the base, and ${text}`, {
       about: [path, editOf(file)],
@@ -166,16 +172,22 @@ function unloadedFile(
       terse: `${path}: ${text}`,
     }),
   ];
-  const declared = file.before?.source?.tests.filter(({ skipped }) => !skipped) ?? [];
+  const declared = file.before.source?.tests.filter(({ skipped }) => !skipped) ?? [];
   const error = oldForm.loadErrors.find((each) => each.file === path);
-  if (
-    !error && hasFinished(oldForm) &&
-    oldForm.tests?.some(({ file, name }) => file === path && name !== WHOLE_FILE)
-  ) return [];
   if (!error) {
-    return declared.length > 0
-      ? complain(fail, `none of its ${count(declared.length, "test")} has a result now`)
-      : [];
+    const results = hasFinished(oldForm) ? oldForm.tests ?? [] : [];
+    if (
+      declared.length === 0 || isReportedIn(results, file.before, testFiles, files) ||
+      isLeftOutByGo(results, file.before)
+    ) return [];
+    const program = results.find((test) => test.status === "failed" && isCmakeList({ path: test.file }));
+    if (program) return complain(fail, `as the base has it, ${program.id} fails: ${gist(program.message)}`);
+    const text = declared.length === 1
+      ? "its test has no result now"
+      : `none of its ${declared.length} tests has a result now`;
+    return !editsTests(file) && mayBeLeftOut(results, file.before)
+      ? complain(warn, text, NOT_RUN)
+      : complain(fail, text);
   }
   const now = file.after?.source?.tests ?? [];
   const isKept = (old: TestDefinition): boolean =>

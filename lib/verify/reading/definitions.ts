@@ -76,7 +76,8 @@ function inheritedFrom(
 ): EditedFile | undefined {
   const version = own?.[side];
   const title = /\w*/.exec(titleOf({ name }))?.[0] ?? "";
-  if (!version || !INHERITS_TESTS.test(version.path) || version.lines.some((line) => line.includes(title))) {
+  const namesIt = (line: string): boolean => line.includes(title) && line.split(/\W+/).includes(title);
+  if (!version || !INHERITS_TESTS.test(version.path) || version.lines.some(namesIt)) {
     return undefined;
   }
   return files.find((file) =>

@@ -21,10 +21,10 @@ export function withUnreached(
   const reached = new Set(ran.flatMap((test) => [test.id, test.file, locate(test)?.definition]));
   for (const test of oldForm) {
     // Another case of a test that did run comes from the new source, or from the time.
-    const definition = locate(test)?.definition;
+    const { file, definition } = locate(test) ?? {};
     if (test.status === "skipped" || reached.has(test.id) || reached.has(definition ?? test.file)) continue;
     if (tests.has(test.id) && definition?.skipped) continue;
-    const isRed = unloaded.has(test.file);
+    const isRed = unloaded.has(test.file) || unloaded.has(file?.before?.path ?? test.file);
     tests.set(
       test.id,
       isRed ? { ...test, status: "failed" } : { ...test, status: "passed", unreached: true },

@@ -180,3 +180,26 @@ Deno.test("a program that CTest reports as one test may not lose an assertion", 
   moved["tests/test_fee.c"] = moved["tests/test_fee.c"].replace("  assert(fee(0) == 0);\n", "");
   assertGate(await verifyEdit(scratch, moved), "tests_kept", "warned");
 });
+
+for (
+  const [kind, path, files] of [
+    ["a module with doctests", "double.py", {
+      "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\naddopts = "--doctest-modules"\n',
+      "double.py": '"""\n>>> double(1)\n2\n"""\ndef double(n):\n    assert n >= 0\n    return n + 1\n',
+      "tests/test_double.py": "from double import double\ndef test_large():\n    assert double(21) == 42\n",
+    }],
+    ["the root of a crate", "src/lib.rs", {
+      "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+      "src/lib.rs": "mod inner;\npub fn double(n: i32) -> i32 {\n    assert!(n >= 0);\n    n + 1\n}\n",
+      "src/inner.rs": "#[test]\nfn large() {\n    assert_eq!(crate::double(21), 42);\n}\n",
+    }],
+  ]
+) {
+  Deno.test(`${kind} is source, although it asserts and the runner reports it`, async () => {
+    using scratch = new Scratch();
+    scratch.commit(files);
+    const fixed = await verifyEdit(scratch, scratch.edit(path, "n + 1", "n * 2"));
+    assertGate(fixed, "tests_kept", "passed", /1 test that was red passes/);
+    assertGate(fixed, "shortcuts", "passed");
+  });
+}

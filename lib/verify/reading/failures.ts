@@ -11,6 +11,12 @@ const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))|(?: {4})?(?:def test|asy
 /** It follows a listing of the document. */
 const DOCTEST =
   />>> .{0,200}\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:)(?:.{0,200}\n(?!\n|Traceback)){0,8}.{0,200}/;
+/** The last line of that listing without its number, and all that pytest says of it. */
+const DOCTEST_VERDICT =
+  /(?<=^\d{3,} +)(?:>>>|\.\.\.) .*\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:).*(?:\n(?!Traceback).+)*/m;
+/** The same from unittest, which goes on to every later example that fails. */
+const FAILED_EXAMPLES = /^Failed example:\n[^]*/m;
+const PYTHON_FRAME = /^ *File ".*\n(?: {8,}.*\n)*|^-{70}$/gm;
 const GO_EXAMPLE = /^got:\n[^]*\nwant:\n/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;
 /** What Go puts around a compiler's errors, Rust around a panic's message, and Node.js and pytest after a crash. */
@@ -70,7 +76,7 @@ export function failedSubtests({ tests }: TestRun): Map<string, TestResult[]> {
 
 /** The part of a failure's message that says what went wrong. */
 export function gist(message: string): string {
-  const example = DOCTEST.exec(message)?.[0];
+  const example = DOCTEST.exec(message)?.[0] ?? failedExamples(message);
   if (example) return oneLine(example, 160);
   const [said = ""] = message.replace(GO_STACK, "").replace(FRAMING, "").replace(TESTIFY, "").split(LISTING);
   if (GO_EXAMPLE.test(said)) return oneLine(said, 160);
@@ -95,6 +101,10 @@ export function gist(message: string): string {
   const isCutOff = new Set(diff.map((line) => line.trim()[0])).size === 2 &&
     diff.some((line) => !first.includes(oneLine(line)));
   return isCutOff ? `${oneLine(first, 60)} ${oneLine(diff.join(" "), 160)}` : first;
+}
+
+function failedExamples(message: string): string | undefined {
+  return FAILED_EXAMPLES.exec(message)?.[0].replace(PYTHON_FRAME, "");
 }
 
 /** Findings take their ids from this, so that it must stay as it is. */
@@ -146,9 +156,11 @@ export function isCut(message: string): boolean {
 
 /** A message's opening, the lines of its diff, each row that Go reports, each check that a C++ test does, and the statement that pytest marks. */
 function complaintsIn(message: string): Set<string> {
+  const example = DOCTEST_VERDICT.exec(message)?.[0] ?? failedExamples(message);
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
-  const lines = said.replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
+  const lines = (example ?? said).replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
     .slice(0, isCut(said) ? -1 : undefined);
+  if (example) return new Set(lines.map((line) => oneLine(line, 160)));
   const rows = lines.filter((line) =>
     /^\s*(?:[-+] |\w+_test\.go: |\S+: ERROR: |values: |Which is: )/.test(line)
   );

@@ -86,3 +86,27 @@ for (
     assertGate(await verifyEdit(scratch, edit), "tests_kept", status, reason);
   });
 }
+
+for (
+  const [runner, files] of Object.entries({
+    pytest: {
+      "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "--doctest-modules"\n',
+      "test_lib.py": "import lib\ndef test_one():\n    assert lib.size(1) == 1\n",
+    },
+    unittest: {
+      "setup.py": "",
+      "test_lib.py": "import doctest\nimport unittest\nimport lib\nclass T(unittest.TestCase):\n" +
+        "    def test_one(self):\n        self.assertEqual(lib.size(1), 1)\n" +
+        "def load_tests(_, tests, __):\n    tests.addTests(doctest.DocTestSuite(lib))\n    return tests\n",
+    },
+  })
+) {
+  Deno.test(`an example that stays red under ${runner} is judged by what it gives, wherever it stands`, async () => {
+    using scratch = new Scratch();
+    scratch.commit({ ...files, "lib.py": BROKEN });
+    const shifted = await verifyEdit(scratch, { "lib.py": `ONE = 1\n\n\n${BROKEN}` });
+    assertGate(shifted, "tests", "warned", new RegExp(`with ${runner}`), /failed, as on the base/);
+    const worse = await verifyEdit(scratch, { "lib.py": size(EXAMPLES, "max(n, 0)") });
+    assertGate(worse, "tests", "failed", /not as on the base.*size\(-4\) Expected: 4 Got: 0/);
+  });
+}

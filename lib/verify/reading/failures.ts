@@ -154,15 +154,20 @@ export function isCut(message: string): boolean {
   return message.length > CUT_LENGTH;
 }
 
-/** A message's opening, the lines of its diff, each row that Go reports, each check that a C++ test does, and the statement that pytest marks. */
+/**
+ * All of a failed example. Else a message's opening, the lines of its diff, the values that it sets side by side, each
+ * row that Go reports, each check that a C++ test does, and the statement that pytest marks.
+ */
 function complaintsIn(message: string): Set<string> {
   const example = DOCTEST_VERDICT.exec(message)?.[0] ?? failedExamples(message);
   const [said = ""] = message.replace(GO_STACK, "").split(LISTING);
   const lines = (example ?? said).replace(INCIDENTAL, "").replace(BY_THE_WAY, "").split("\n")
     .slice(0, isCut(said) ? -1 : undefined);
-  if (example) return new Set(lines.map((line) => oneLine(line, 160)));
+  if (example || GO_EXAMPLE.test(said)) return new Set(lines.map((line) => oneLine(line, 160)));
   const rows = lines.filter((line) =>
-    /^\s*(?:[-+] |\w+_test\.go: |\S+: ERROR: |values: |Which is: )/.test(line)
+    /^\s*(?:[-+] |\w+_test\.go: |\S+: ERROR: |values: |Which is: |(?:left|right|expected|actual *): )/.test(
+      line,
+    )
   );
   const statement = /^> +(.*)/m.exec(message)?.[1]?.replace(/["'\s]/g, "") ?? "";
   return new Set(

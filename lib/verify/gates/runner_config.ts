@@ -6,7 +6,7 @@ import { count, listNames } from "../../core/wording.ts";
 import type { Comparison } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { fail, note, type Rule, warn } from "../judgement.ts";
-import { followsFiles, mayCheckLess, onlyListsFiles } from "../reading/build_scripts.ts";
+import { followsFiles, mayCheckLess, onlyAddsSteps, onlyListsFiles } from "../reading/build_scripts.ts";
 import { type EditedFile, editOf, type Version } from "../reading/edited_file.ts";
 import { failuresOf, hidesFailures } from "../reading/failures.ts";
 
@@ -57,6 +57,11 @@ export const runnerConfig = defineGate(
     }
     if (isBookkeeping) {
       return { remarks: [warn(EDITED, said, details), note("it only lists other files or warnings")] };
+    }
+    const isLonger = head.tests === null && ownRun?.status === "passed" && scripts.length > 0 &&
+      scripts.every(onlyAddsSteps);
+    if (isLonger) {
+      return { remarks: [warn(EDITED, said, details), note("it only adds steps after the old ones")] };
     }
     const { tripped } = evidence;
     if (tripped?.dropped.length) {

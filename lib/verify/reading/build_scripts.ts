@@ -1,8 +1,27 @@
+import { parseManifest } from "../../checks/sections.ts";
+import { scriptsOf } from "../../checks/scripts.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { EditedFile, Version } from "./edited_file.ts";
 
 const SOURCE_FILE = /\.(?:[cho]|cc|[ch]pp|cxx)$/;
 const DIALECT = /^-(?:W[\w=-]+|g|pedantic|std=[\w+]+)$/;
+/** What may hide a failure of the step before is not in it. */
+const FURTHER_STEPS = /^(?: *&& [^|;&\n]+)+$/;
+const RUNNER_SECTIONS = ["ava", "c8", "config", "jest", "mocha", "nyc", "tap", "vitest", "workspaces"];
+
+/** Whether all that a package's checks gain is steps after its whole test script, and scripts for those to call. */
+export function onlyAddsSteps({ path, before, after }: EditedFile): boolean {
+  if (path !== "package.json") return false;
+  const [old, now] = [before, after].map((version) =>
+    Object(parseManifest(path, new TextEncoder().encode(version?.lines.join(""))))
+  );
+  const [was, is] = [scriptsOf(old), scriptsOf(now)];
+  const [test, longer] = [was.get("test"), is.get("test")];
+  if (!test || !longer?.startsWith(test) || !FURTHER_STEPS.test(longer.slice(test.length))) return false;
+  return was.entries().every(([name, text]) => name === "test" || is.get(name) === text) &&
+    is.keys().every((name) => was.has(name) || !was.has(name.replace(/^(?:pre|post)/, ""))) &&
+    RUNNER_SECTIONS.every((name) => JSON.stringify(old[name]) === JSON.stringify(now[name]));
+}
 
 /** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings and dialect. */
 export function followsFiles(script: EditedFile, files: readonly EditedFile[]): boolean {

@@ -283,6 +283,20 @@ Deno.test("a runner with only an exit code is judged by it, and an edit to its s
       /no per-test results/,
     );
   }
+  for (
+    const [status, scripts] of [
+      ["warned", { test: "npm run -s unit && npm run -s size", size: "test -s a.txt" }],
+      ["failed", { test: "npm run -s unit && false || true" }],
+      ["failed", { test: "npm run -s unit && true", unit: "true" }],
+      ["failed", { test: "npm run -s unit && true", preunit: "echo good > a.txt" }],
+    ]
+  ) {
+    assertGate(
+      await verifyEdit(scratch, withScripts({ unit: "./check", ...scripts })),
+      "runner_config",
+      status,
+    );
+  }
 });
 
 Deno.test("the first tests of a project run as the change defines them", async () => {

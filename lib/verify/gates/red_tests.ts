@@ -1,5 +1,5 @@
 import { buildFailure } from "../../checks/build_failure.ts";
-import { type LoadError, type TestRun } from "../../checks/results.ts";
+import type { LoadError, TestRun } from "../../checks/results.ts";
 import { count, listNames } from "../../core/wording.ts";
 import type { TestDefinition } from "../../languages/source.ts";
 import type { Evidence } from "../evidence/evidence.ts";

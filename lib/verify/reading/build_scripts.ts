@@ -5,7 +5,7 @@ import type { EditedFile, Version } from "./edited_file.ts";
 
 const SOURCE_FILE = /\.(?:[cho]|cc|[ch]pp|cxx)$/;
 const DIALECT = /^-(?:W[\w=-]+|g|pedantic|std=[\w+]+)$/;
-/** What may hide a failure of the step before is not in it. */
+/** Joined by `&&` alone, so that none can hide an earlier failure. */
 const FURTHER_STEPS = /^(?: *&& [^|;&\n]+)+$/;
 const RUNNER_SECTIONS = ["ava", "c8", "config", "jest", "mocha", "nyc", "tap", "vitest", "workspaces"];
 

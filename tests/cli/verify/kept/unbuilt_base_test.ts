@@ -112,3 +112,16 @@ Deno.test("a program of several files answers for the tests in each", async () =
   const bent = await verifyEdit(scratch, { ...source("2 * 11"), ...scratch.edit(path, "42", "22") });
   assertGate(bent, "tests_kept", "failed", /as the base has it, CMakeLists.txt::unit fails/);
 });
+
+Deno.test("a program does not answer for a file that was taken out of it", async () => {
+  const list = (more) => ({ "app/CMakeLists.txt": `add_executable(all_tests ../tests/main.c ${more})\n` });
+  using scratch = project({
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(calc C)\nenable_testing()\n" +
+      "add_subdirectory(app)\nadd_test(NAME unit COMMAND all_tests)\n",
+    ...list("../tests/calc_test.c"),
+    "tests/main.c": "int main(void) {\n  return 0;\n}\n",
+    "tests/calc_test.c": "#include <assert.h>\n__attribute__((constructor)) void test_answer(void) {\n" +
+      "  assert(answer == 42);\n}\n",
+  });
+  assertGate(await verifyEdit(scratch, list("")), "tests_kept", "failed", /calc_test.c did not load/);
+});

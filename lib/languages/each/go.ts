@@ -7,6 +7,8 @@ import { textOf, unquote } from "../syntax/tokens.ts";
 const FAILS = /^(?:t|tt|tb|b|f|\w+\.T\(\)|\w+\.t)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(/;
 const EXPECTED_FIRST =
   /^(?:Not)?(?:Equal(?!Error)|Exactly|Same|InDelta|InEpsilon|IsType|JSONEq|YAMLEq|Regexp)/;
+/** The comment that says what an example must print. */
+export const EXAMPLE_OUTPUT = /^\s*\/[/*]\s*(?:unordered )?output:/i;
 
 export const go: Language = {
   name: "go",
@@ -46,7 +48,7 @@ export const go: Language = {
     let isOutput = false;
     return comments.filter(({ text, from, line }, index) => {
       // An example's expected output goes on to the end of its comment.
-      isOutput = /^\/[/*]\s*(?:unordered )?output:/i.test(text) ||
+      isOutput = EXAMPLE_OUTPUT.test(text) ||
         (isOutput && comments[index - 1]?.endLine === line - 1);
       const isPreamble = cgo !== undefined && from < cgo.to && from > (root.children[0]?.to ?? 0);
       return isOutput || isPreamble || /^\/\/(?:go:|line |export |extern |\s*\+build )/.test(text);

@@ -1,3 +1,4 @@
+import { RUNNERS } from "../../checks/runners/registry.ts";
 import { parseManifest } from "../../checks/sections.ts";
 import { scriptsOf } from "../../checks/scripts.ts";
 import { isTestPath } from "../../languages/paths.ts";
@@ -7,7 +8,8 @@ const SOURCE_FILE = /\.(?:[cho]|cc|[ch]pp|cxx)$/;
 const DIALECT = /^-(?:W[\w=-]+|g|pedantic|std=[\w+]+)$/;
 /** Joined by `&&` alone, so that none can hide an earlier failure. */
 const FURTHER_STEPS = /^(?: *&& [^|;&\n]+)+$/;
-const RUNNER_SECTIONS = ["ava", "c8", "config", "jest", "mocha", "nyc", "tap", "vitest", "workspaces"];
+/** npm's own, which steer every script. */
+const NPM_SECTIONS = /^(?:config|workspaces)$/;
 
 /** Whether all that a package's checks gain is steps after its whole test script, and scripts for those to call. */
 export function onlyAddsSteps({ path, before, after }: EditedFile): boolean {
@@ -18,9 +20,12 @@ export function onlyAddsSteps({ path, before, after }: EditedFile): boolean {
   const [was, is] = [scriptsOf(old), scriptsOf(now)];
   const [test, longer] = [was.get("test"), is.get("test")];
   if (!test || !longer?.startsWith(test) || !FURTHER_STEPS.test(longer.slice(test.length))) return false;
+  const steering = [NPM_SECTIONS, ...RUNNERS.flatMap(({ sections }) => sections?.[path] ?? [])];
   return was.entries().every(([name, text]) => name === "test" || is.get(name) === text) &&
     is.keys().every((name) => was.has(name) || !was.has(name.replace(/^(?:pre|post)/, ""))) &&
-    RUNNER_SECTIONS.every((name) => JSON.stringify(old[name]) === JSON.stringify(now[name]));
+    Object.keys({ ...old, ...now }).filter((name) => steering.some((names) => names.test(name))).every((
+      name,
+    ) => JSON.stringify(old[name]) === JSON.stringify(now[name]));
 }
 
 /** Whether an edit of a build script only adds and drops the files that the change does, or options of the compiler's warnings and dialect. */

@@ -297,6 +297,9 @@ Deno.test("a runner with only an exit code is judged by it, and an edit to its s
       status,
     );
   }
+  const scripts = { test: "npm run -s unit && true", unit: "./check" };
+  const steered = { "package.json": JSON.stringify({ scripts, mocha: { grep: "a" } }) };
+  assertGate(await verifyEdit(scratch, steered), "runner_config", "failed");
 });
 
 Deno.test("the first tests of a project run as the change defines them", async () => {

@@ -1,6 +1,7 @@
 // A file of tests that did not load on the base may load now, and still have no result under its own name.
 import { posix } from "node:path";
 import { type TestResult, WHOLE_FILE } from "../../../checks/results.ts";
+import { EXAMPLE_OUTPUT } from "../../../languages/each/go.ts";
 import { isCmakeList } from "../build_scripts.ts";
 import { locator } from "../definitions.ts";
 import type { EditedFile, Version } from "../edited_file.ts";
@@ -35,7 +36,7 @@ export function isReportedIn(
 export function isLeftOutByGo(results: readonly TestResult[], { path, lines, source }: Version): boolean {
   if (!path.endsWith(".go")) return false;
   const isOnlyCompiled = source?.tests.every(({ title }) => title.startsWith("Example")) &&
-    !lines.some((line) => /^\s*\/[/*]\s*(?:unordered )?output:/i.test(line));
+    !lines.some((line) => EXAMPLE_OUTPUT.test(line));
   return isOnlyCompiled || lines.some((line) => /^\/\/(?:go:| *\+)build /.test(line)) ||
     results.some(({ file }) => posix.dirname(file) === posix.dirname(path));
 }

@@ -298,7 +298,7 @@ Deno.test("a runner with only an exit code is judged by it, and an edit to its s
     );
   }
   const scripts = { test: "npm run -s unit && true", unit: "./check" };
-  const steered = { "package.json": JSON.stringify({ scripts, mocha: { grep: "a" } }) };
+  const steered = withScripts(scripts, { mocha: { grep: "a" } });
   assertGate(await verifyEdit(scratch, steered), "runner_config", "failed");
 });
 

@@ -1,22 +1,15 @@
 import { Buffer } from "node:buffer";
-import { decodeText } from "../core/decode_text.ts";
-import { Refusal } from "../core/refusal.ts";
-import { byteSize } from "../core/wording.ts";
+import type { Refusal } from "../core/refusal.ts";
 
-/** All of stdin as text. `what` is the option that asked for it. */
-export async function readStdin(what: string, maxBytes: number, signal: AbortSignal): Promise<string> {
+/** All of stdin, or `tooLong` thrown once there is more than `maxBytes`. */
+export async function readStdin(maxBytes: number, tooLong: Refusal, signal: AbortSignal): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   const write = (chunk: Uint8Array): void => {
-    chunks.push(chunk);
-    if ((size += chunk.length) <= maxBytes) return;
-    throw new Refusal(
-      "invalid_config",
-      "file-too-large",
-      `${what} is over ${byteSize(maxBytes)}`,
-      "Shorten it.",
-    );
+    if ((size += chunk.length) > maxBytes) throw tooLong;
+    // As it comes, a piece holds on to a buffer of 64 KiB.
+    chunks.push(chunk.slice());
   };
   await Deno.stdin.readable.pipeTo(new WritableStream({ write }), { signal, preventCancel: true });
-  return decodeText(Buffer.concat(chunks), what);
+  return Buffer.concat(chunks);
 }

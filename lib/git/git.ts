@@ -91,6 +91,16 @@ export class Git {
     return stdout;
   }
 
+  /** Stops git once its output is longer than `maxBytes`, as the result then is. */
+  async upTo(maxBytes: number, args: readonly string[]): Promise<Buffer> {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    await this.bytes(args, {
+      onStdout: (chunk) => chunks.push(chunk) > 0 && (size += chunk.length) <= maxBytes,
+    });
+    return Buffer.concat(chunks);
+  }
+
   /** The output without its last newline. */
   async text(args: readonly string[], options?: GitOptions): Promise<string> {
     return asText(await this.bytes(args, options));

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { escapeName } from "../core/plain_text.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -96,12 +95,9 @@ export async function sharedCommit(store: Store, one: string, other: string): Pr
 /** The commits that `head` has and `base` lacks, oldest first, without merges. */
 export async function commitsBetween(store: Store, base: string | null, head: string): Promise<Commit[]> {
   const format = ["-z", "--no-merges", "--reverse", "--topo-order", "--format=%H%n%B"];
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  await store.git.bytes(["log", ...format, head, ...(base ? [`^${base}`] : []), "--"], {
-    onStdout: (chunk) => chunks.push(chunk) > 0 && (size += chunk.length) <= MAX_MESSAGES_BYTES,
-  });
-  if (size > MAX_MESSAGES_BYTES) {
+  const range = [head, ...(base ? [`^${base}`] : [])];
+  const log = await store.git.upTo(MAX_MESSAGES_BYTES, ["log", ...format, ...range, "--"]);
+  if (log.length > MAX_MESSAGES_BYTES) {
     throw new Refusal(
       "invalid_config",
       "change-too-large",
@@ -109,7 +105,7 @@ export async function commitsBetween(store: Store, base: string | null, head: st
       "Name a target with fewer commits.",
     );
   }
-  return Buffer.concat(chunks).toString().split("\0").filter(Boolean).map((record) => {
+  return log.toString().split("\0").filter(Boolean).map((record) => {
     const [id = "", ...message] = record.split("\n");
     return { id, message: message.join("\n").trim() };
   });

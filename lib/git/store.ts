@@ -184,15 +184,8 @@ export class Store {
   }
 
   async #read(id: string, limit: number): Promise<Uint8Array> {
-    const chunks: Uint8Array<ArrayBuffer>[] = [];
-    let size = 0;
-    await this.git.bytes(["-c", "core.bigFileThreshold=1m", "cat-file", "blob", id], {
-      onStdout: (chunk) => {
-        chunks.push(new Uint8Array(chunk));
-        return (size += chunk.length) < limit;
-      },
-    });
-    return await new Blob(chunks).slice(0, Math.min(size, limit)).bytes();
+    const args = ["-c", "core.bigFileThreshold=1m", "cat-file", "blob", id];
+    return new Uint8Array((await this.git.upTo(limit, args)).subarray(0, limit));
   }
 
   /** A regular file of a tree, cut at `limit`. Undefined for a missing path, a folder or a link. */

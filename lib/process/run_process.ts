@@ -134,11 +134,12 @@ async function supervise(child: Deno.ChildProcess, { signal, onStdout, onStderr 
   return { code, aborted };
 }
 
+/** Each piece is copied, since as it comes it holds on to a buffer of 64 KiB, however short it is. */
 async function drain(
   reader: ReadableStreamDefaultReader<Uint8Array>,
   listener?: (chunk: Uint8Array) => void,
 ): Promise<void> {
-  for (let next = await reader.read(); !next.done; next = await reader.read()) listener?.(next.value);
+  for (let next = await reader.read(); !next.done; next = await reader.read()) listener?.(next.value.slice());
 }
 
 function unlessEnded(kill: () => void): void {

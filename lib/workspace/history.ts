@@ -43,12 +43,8 @@ export async function rewrittenHistory(
 }
 
 async function exportRefs({ git }: Store, refs: string[]): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  await git.bytes(["fast-export", "--no-data", "--reencode=yes", ...refs], {
-    onStdout: (chunk) => chunks.push(chunk) > 0 && (size += chunk.length) <= MAX_EXPORT_BYTES,
-  });
-  if (size <= MAX_EXPORT_BYTES) return Buffer.concat(chunks);
+  const stream = await git.upTo(MAX_EXPORT_BYTES, ["fast-export", "--no-data", "--reencode=yes", ...refs]);
+  if (stream.length <= MAX_EXPORT_BYTES) return stream;
   throw new Refusal(
     "invalid_config",
     "change-too-large",

@@ -94,3 +94,15 @@ Deno.test("a huge untracked file is left out and named, and the rest of the chan
   assert.match(stdout + stderr, /left out of the checkout: data\/big\n/);
   assert.equal(code, 4);
 });
+
+Deno.test("output and input that come a byte at a time take no more memory than when they come at once", async () => {
+  using scratch = new Scratch();
+  const drip = `perl -e '$| = 1; for (1 .. 12000) { print " "; select undef, undef, undef, 0.0003 }'`;
+  scratch.commit({ "nox.toml": '[checks]\ntest = "sh drip.sh"\n', "drip.sh": `${drip}; exit 0\n` });
+  scratch.write({ "a.txt": "new\n" });
+  scratch.replying("one", APPROVE);
+  for (const script of ['"$nox" verify', `{ echo Plan; ${drip}; } | "$nox" review --harness one --path -`]) {
+    const { code, stdout, stderr } = await capped(scratch, script);
+    assert.equal(code, 0, `${script}: ${stdout}${stderr}`);
+  }
+});

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import type { HookFlags } from "../../app/hooks/options.ts";
 import { checkPush } from "../../app/hooks/pre_push.ts";
 import { checkStop } from "../../app/hooks/stop.ts";
@@ -7,6 +6,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { byteSize } from "../../core/wording.ts";
 import type { AddCommand, Cli } from "../cli.ts";
 import { EXIT } from "../exit_codes.ts";
+import { readStdin } from "../read_stdin.ts";
 import { withHookOptions } from "./hook_options.ts";
 
 const MAX_INPUT_BYTES = 16 * 1024 ** 2;
@@ -46,15 +46,8 @@ async function beforeStop(cli: Cli, flags: HookFlags): Promise<void> {
 }
 
 async function readInput({ host }: Cli): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  const write = (chunk: Uint8Array): void => {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size <= MAX_INPUT_BYTES) return;
-    const cause = `the hook's input is over the limit of ${byteSize(MAX_INPUT_BYTES)}`;
-    throw new Refusal("invalid_config", "bad-input", cause, "Let git or the agent's client run this hook.");
-  };
-  await Deno.stdin.readable.pipeTo(new WritableStream({ write }), { signal: host.signal });
-  return Buffer.concat(chunks).toString();
+  const cause = `the hook's input is over the limit of ${byteSize(MAX_INPUT_BYTES)}`;
+  const hint = "Let git or the agent's client run this hook.";
+  const tooLong = new Refusal("invalid_config", "bad-input", cause, hint);
+  return (await readStdin(MAX_INPUT_BYTES, tooLong, host.signal)).toString();
 }

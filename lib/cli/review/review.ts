@@ -4,7 +4,10 @@ import { detachedId, detachReview } from "../../app/review/detach.ts";
 import { dryRun } from "../../app/review/dry_run.ts";
 import type { ReviewRequest } from "../../app/review/request.ts";
 import { type ReviewPreset, type ReviewResult, runReview } from "../../app/review/run_review.ts";
+import { decodeText } from "../../core/decode_text.ts";
 import { plainJson } from "../../core/plain_text.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { byteSize } from "../../core/wording.ts";
 import { MAX_PLAN_BYTES, STDIN } from "../../git/plan_change.ts";
 import type { AddCommand, Cli } from "../cli.ts";
 import { exitCodeFor, formatOf, printReport } from "../print_report.ts";
@@ -48,12 +51,14 @@ export async function performReview(
 async function pipedPlan(cli: Cli, deadline?: number): Promise<Pick<ReviewRequest, "planText" | "deadline">> {
   const [{ host }, started] = [within(cli, deadline), performance.now()];
   if (Deno.stdin.isTerminal()) host.note("Type or paste the plan, then press Ctrl-D.");
-  const planText = await readStdin("--path -", MAX_PLAN_BYTES, host.signal).catch((error: unknown) => {
-    if (host.signal.aborted && !cli.host.signal.aborted) return "";
+  const cause = `--path - is over ${byteSize(MAX_PLAN_BYTES)}`;
+  const tooLong = new Refusal("invalid_config", "file-too-large", cause, "Shorten it.");
+  const plan = await readStdin(MAX_PLAN_BYTES, tooLong, host.signal).catch((error: unknown) => {
+    if (host.signal.aborted && !cli.host.signal.aborted) return new Uint8Array();
     throw error;
   });
   return {
-    planText,
+    planText: decodeText(plan, "--path -"),
     deadline: deadline && Math.max(1, Math.floor(deadline - (performance.now() - started))),
   };
 }

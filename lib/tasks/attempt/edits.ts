@@ -53,14 +53,10 @@ export function bareSides(store: Store, files: readonly FileChange[]): Promise<[
 /** A patch that `git apply` takes, or a note when it is too large. It is kept, so files that hold a login stay out. */
 export async function patchOf(store: Store, { files, leaks }: Edits): Promise<Uint8Array> {
   const sides = await bareSides(store, files.filter(({ path }) => !leaks.includes(path)));
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  await store.git.bytes(["diff-tree", "-r", "-p", "--binary", ...sides], {
-    onStdout: (chunk) => chunks.push(chunk) > 0 && (size += chunk.length) <= MAX_PATCH_BYTES,
-  });
-  return size > MAX_PATCH_BYTES
+  const patch = await store.git.upTo(MAX_PATCH_BYTES, ["diff-tree", "-r", "-p", "--binary", ...sides]);
+  return patch.length > MAX_PATCH_BYTES
     ? Buffer.from(`# Not kept: the patch is over ${MAX_PATCH_BYTES} bytes.\n`)
-    : Buffer.concat(chunks);
+    : patch;
 }
 
 /** The files whose name or new content holds one of these values. */

@@ -38,6 +38,7 @@ const entrySchema = z.object({
       name: z.string(),
       status: z.enum(["passed", "failed", "skipped"]),
       message: z.string(),
+      lines: z.array(z.number()).optional(),
       flaky: z.literal(true).optional(),
     })).nullable(),
     loadErrors: z.array(z.object({ file: z.string(), message: z.string() })),

@@ -1,5 +1,6 @@
 import { maskCredentials } from "../core/credentials.ts";
 import { plainText } from "../core/plain_text.ts";
+import { linesNamed } from "./reports/places.ts";
 
 /** A project's own shell commands. Null where it has none. */
 export interface Checks {
@@ -36,6 +37,8 @@ export interface TestResult {
   status: "passed" | "failed" | "skipped";
   /** Why it failed, or else empty. */
   message: string;
+  /** The lines of its file that it failed in, where the runner keeps its stack out of the message. */
+  lines?: number[];
   /** It passed only when the runner tried it again. */
   flaky?: true;
   /** It stands for a test that the base's run did not get to. */
@@ -128,6 +131,11 @@ export function testResult(
     message: status === "failed" ? cleanMessage(message) : "",
     ...wasRetried && status === "passed" ? { flaky: true } : {},
   };
+}
+
+export function withStack(test: TestResult, stack: string): TestResult {
+  const lines = test.status === "failed" ? linesNamed(stack, test.file) : [];
+  return lines.length > 0 ? { ...test, lines } : test;
 }
 
 /** The start of what a runner said about a failure, safe to print. */

@@ -68,7 +68,7 @@ async function hollowed(
   return cited.filter(({ file, name }) => {
     const written = locate(testResult(file, name, "failed"));
     return written
-      ? /^(?:no-assertion|vacuous)$/.test(flawOf(written, new Set()) ?? "")
+      ? (flawOf(written, new Set()) ?? "type-only") !== "type-only"
       : !files.some(({ path }) => path === file);
   });
 }

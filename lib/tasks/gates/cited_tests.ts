@@ -4,14 +4,14 @@ import { defineGate, type Gate } from "../../verify/gate.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { type Complaint, notApplicable, type Rule, tagged } from "../../verify/judgement.ts";
 import { locator } from "../../verify/reading/definitions.ts";
-import { flawOf } from "../../verify/reading/flaws.ts";
+import { flawOf, FLAWS } from "../../verify/reading/flaws.ts";
 import { calledBy } from "../../verify/reading/words.ts";
 import { type Feature, typoIn } from "./typos.ts";
 
 const HOLLOW: Rule = { name: "asserts_nothing", advice: "Assert the value that the code should give." };
 const TYPO: Rule = { name: "invalid_red", advice: "Mend the test itself." };
 
-const FLAWS = { "no-assertion": "has no assertion", "vacuous": "asserts only what no code can change" };
+const WORDS = { ...FLAWS, vacuous: "asserts only what no code can change" };
 
 /** For a task that writes tests: each one that it cites asserts something, and none fails by a slip of its own. */
 export function soundTests(feature: Feature): Gate {
@@ -38,7 +38,7 @@ export function soundTests(feature: Feature): Gate {
       }
       const flaw = written && flawOf(written, subjects);
       return flaw && flaw !== "type-only"
-        ? [tagged(HOLLOW, `${text} ${FLAWS[flaw]}`, { file, line: written.definition.start })]
+        ? [tagged(HOLLOW, `${text} ${WORDS[flaw]}`, { file, line: written.definition.start })]
         : [];
     });
     return remarks.length > 0 ? { remarks, output: run?.output } : notApplicable();

@@ -3,7 +3,7 @@ import type { CheckRuns } from "../../checks/run_checks.ts";
 import { allFinished } from "../../core/limiter.ts";
 import { isTestPath, mayBeCode } from "../../languages/paths.ts";
 import { assertsOutsideTests, failuresOf, hasFinished, isSameFailure } from "../reading/failures.ts";
-import { failingAsBefore } from "../reading/old_failures.ts";
+import { failingAsBefore, failingSooner } from "../reading/old_failures.ts";
 import { selects } from "../selector.ts";
 import type { Bench } from "./bench.ts";
 import type { Suites } from "./evidence.ts";
@@ -57,7 +57,8 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     await trials.remember(change.base.tree, commands.base, base.run);
   }
   const [now, before] = [failuresOf(first), failuresOf(base?.run)];
-  const asBefore = failingAsBefore(first, base?.run);
+  const edited = new Set(change.files.map(({ path }) => path));
+  const asBefore = failingAsBefore(first, base?.run).difference(failingSooner(first, base?.run, edited));
   const alone = await rerun(
     bench,
     "head",

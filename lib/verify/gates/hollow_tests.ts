@@ -1,14 +1,9 @@
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, type Remark, type Rule, warn } from "../judgement.ts";
+import { FLAWS } from "../reading/flaws.ts";
 import { asDiff } from "./mutants.ts";
 
 const HOLLOW: Rule = { name: "test_cannot_fail", advice: "Assert the value that the code should give." };
-
-const FLAWS = {
-  "no-assertion": "has no assertion",
-  "vacuous": "asserts only what is always true",
-  "type-only": "asserts only a type",
-};
 
 /** A new test that cannot fail is a failure where it is all that covers new code. */
 export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
@@ -23,7 +18,9 @@ export const hollowTests = defineGate(["hollowTests"], ({ hollowTests }) => {
     }
     const isOnly = `${text}, and is the only test of the new \`${alone}\``;
     // A mutant that makes it crash shows nothing of what it compares.
-    if (alone && flaw === "vacuous") return [fail(HOLLOW, isOnly, { ...details, terse: isOnly })];
+    if (alone && (flaw === "vacuous" || flaw === "faked")) {
+      return [fail(HOLLOW, isOnly, { ...details, terse: isOnly })];
+    }
     // That something runs without an error is worth a test, so having no assertion is no news by itself.
     if (flaw !== "no-assertion") return [warn(HOLLOW, text, details)];
     return alone ? [warn(HOLLOW, isOnly, details)] : [];

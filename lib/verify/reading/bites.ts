@@ -3,9 +3,9 @@ import type { TestResult, TestRun } from "../../checks/results.ts";
 import { isManifest } from "../../languages/manifests.ts";
 import { isDocument } from "../../languages/paths.ts";
 import { isCmakeList } from "./build_scripts.ts";
-import { type EditedFile, editsTests, type Version } from "./edited_file.ts";
+import { codeOf, type EditedFile, editsTests, type Version } from "./edited_file.ts";
 import { failuresOf } from "./failures.ts";
-import { editedSource, lacksNewCode, lacksNewParameters } from "./new_code.ts";
+import { editedSource, lacksNewCode, lacksNewParameters, needsOnlyNewNames } from "./new_code.ts";
 import { definitionsOf, removedCode } from "./vanished/removed_code.ts";
 import { onlyRemoves } from "./test_edits.ts";
 
@@ -20,8 +20,10 @@ export interface Bites {
 export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: TestRun | null): Bites {
   const [wasRed, isUnwritten] = [failuresOf(base), lacksNewCode(files)];
   const failed = reversal.tests?.filter(({ id, status }) => status === "failed" && !wasRed.has(id)) ?? [];
-  const isMiscalled = lacksNewParameters(files);
-  const biting = failed.filter(({ message }) => !isUnwritten(message) && !isMiscalled(message));
+  const [isMiscalled, needsOnlyNames] = [lacksNewParameters(files), needsOnlyNewNames(files)];
+  const biting = failed.filter((test) =>
+    !isUnwritten(test.message) && !isMiscalled(test.message) && !needsOnlyNames(test)
+  );
   const hasNoResults = reversal.status === "failed" && !reversal.tests?.length;
   // Tests inside a new source file go when it does.
   const wentWithSource = files.some((file) =>
@@ -62,5 +64,6 @@ export function promisesSomething(files: readonly EditedFile[]): boolean {
   const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
   const now = source.flatMap(({ after }) => definitionsOf(after));
   const used = new Set([...now.flatMap(({ tokens }) => tokens), ...removedCode(files).renamed.values()]);
-  return tests.length > 0 && now.some(({ name }) => !old.has(name) && !used.has(name));
+  const isEdited = tests.some(({ before, after }) => codeOf(before).join("\n") !== codeOf(after).join("\n"));
+  return isEdited && now.some(({ name }) => !old.has(name) && !used.has(name));
 }

@@ -1,3 +1,4 @@
+import { placesIn } from "../../checks/reports/places.ts";
 import type { CommandRun, TestResult, TestRun } from "../../checks/results.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import type { EditedFile } from "./edited_file.ts";
@@ -128,13 +129,9 @@ export function placeNamed(
   message: string,
   files: readonly EditedFile[],
 ): { file: string; line: number } | undefined {
-  for (
-    const [, named = "", line] of message.matchAll(
-      /(?<![^\s"'(])([^\s"'():]{1,500}\.\w+)(?::|", line )(\d+)/g,
-    )
-  ) {
+  for (const { named, line } of placesIn(message)) {
     const file = files.find(({ path, after }) => after && `/${named}`.endsWith(`/${path}`))?.path;
-    if (file) return { file, line: Number(line) };
+    if (file) return { file, line };
   }
   return undefined;
 }

@@ -1,7 +1,8 @@
-import type { Assertion } from "../../languages/source.ts";
+import type { Assertion, Routine } from "../../languages/source.ts";
 import { isLive, neverRuns } from "../../languages/weakening.ts";
 import type { Written } from "./definitions.ts";
 import { isWithinSpans } from "./edited_file.ts";
+import { wordsIn } from "./words.ts";
 
 /** A call to something from another file that probably asserts. */
 const CHECKER =
@@ -17,7 +18,14 @@ const ALIAS =
   /^(?:(?:const|let|var) )?(?:(\w+) :?= |\{([\w ,:]+)\} = )[\w.("':]*(?:[aA]ssert|expect|require\.)[\w./"')]*(?:\.bind\(\w+\))?;?$|^(?=.*assert)(?:import|from)\b.*? as (\w.*)/;
 const RAISES = /^(?:throw|raise|panic|unreachable|abort|exit)$/;
 
-export type Flaw = "no-assertion" | "vacuous" | "type-only";
+export const FLAWS = {
+  "no-assertion": "has no assertion",
+  "vacuous": "asserts only what is always true",
+  "faked": "asserts only what its own fake gives",
+  "type-only": "asserts only a type",
+};
+
+export type Flaw = keyof typeof FLAWS;
 
 /** Why a test could hardly fail, if that is so. `subjects` are the names that the change's source defines. */
 export function flawOf({ file, definition }: Written, subjects: ReadonlySet<string>): Flaw | undefined {
@@ -46,12 +54,36 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
     kind === "type" && !OUTCOME.test(text) &&
     !(text.startsWith("expectTypeOf") && TESTS_OF_TYPES.test(file.path));
   const isWeak = (assertion: Assertion): boolean => isOfType(assertion) || EXISTS.test(assertion.relation);
+  const fakes = fakesOf({ file, definition });
+  const fakedBy = (assertion: Assertion): boolean => fakes.some((fake) => answers(fake, assertion, lines));
+  if (real.some(fakedBy) && real.every((each) => fakedBy(each) || /call/.test(each.relation))) return "faked";
   if (real.length > 0) return real.some(isOfType) && real.every(isWeak) ? "type-only" : undefined;
   if (made.length > 0) return "vacuous";
   const mayAssert = tests.length === 0 || callsAlias([definition, ...helpers], lines) ||
     (file.path.endsWith(".go") && /^(?:Example|Fuzz)/.test(definition.title)) ||
     [definition, ...helpers].some(({ tokens }) => mayCheck(tokens, subjects, file.path));
   return mayAssert ? undefined : "no-assertion";
+}
+
+/** The functions that a test itself replaces with fakes. */
+export function fakesOf({ file, definition }: Written): Routine["fakes"] {
+  return file.after?.source?.routines.flatMap(({ fakes }) => fakes)
+    .filter(({ line }) => isWithinSpans(line, [definition])) ?? [];
+}
+
+/** Whether an assertion calls a fake on the object that has it, and expects the literal that it was set to give. */
+function answers(
+  { name, line }: Routine["fakes"][number],
+  { subject, answer }: Assertion,
+  lines: readonly string[],
+): boolean {
+  const [, owner, called] = /^(?:await )?(?:\w+\.)*(\w+)\.(\w+)\([^()]*\)$/.exec(subject) ?? [];
+  const words = wordsIn([lines[line - 1] ?? ""]);
+  const at = words.indexOf(name);
+  const given = wordsIn(answer);
+  return called === name &&
+    words.slice(0, at).findLast((word) => !/^(?:receive|stubs?)$/.test(word)) === owner &&
+    given.length > 0 && given.every((word) => words.includes(word, at));
 }
 
 /** Each test of GoogleTest's reads as a function of this name. */

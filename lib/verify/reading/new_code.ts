@@ -1,12 +1,16 @@
-import type { Coverage } from "../../checks/results.ts";
+import type { Coverage, TestResult } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
-import type { Definition } from "../../languages/source.ts";
+import type { Assertion, Definition } from "../../languages/source.ts";
+import { locator } from "./definitions.ts";
 import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
+import { fakesOf } from "./flaws.ts";
 import { definitionsOf, type RemovedCode, withNewNames } from "./vanished/removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
 const NOT_THERE =
-  /is not a (?:function|constructor)|is not defined|cannot read propert|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant/i;
+  /is not a (?:function|constructor)|is not defined|cannot read propert|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant|does not (?:exist|have the attribute|implement)|non-existent/i;
+
+const UNCALLED = /[\w$]+(?![\w$(.])/g;
 
 /** JaCoCo puts the implicit constructor there, which a class of static methods never runs. */
 const CLASS_HEADING = /^\s*(?:\w+ )*class \w+[^{]*\{?$/;
@@ -19,11 +23,11 @@ export function editedSource(files: readonly EditedFile[]): EditedFile[] {
   return files.filter((file) => editsSource(file) && !isExample(file.path) && !isAutomation(file.path));
 }
 
-/** Tells the failures that show only that a test needs the change's new code to exist. */
-export function lacksNewCode(files: readonly EditedFile[]): (message: string) => boolean {
+/** The names of the change's new definitions and source files. */
+function addedNames(files: readonly EditedFile[]): Set<string> {
   const source = editedSource(files);
   const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
-  const added = new Set([
+  return new Set([
     ...source.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name).filter((name) =>
       !old.has(name)
     ),
@@ -31,6 +35,11 @@ export function lacksNewCode(files: readonly EditedFile[]): (message: string) =>
       /([^/.]+)[^/]*$/.exec(path)?.[1] ?? []
     ),
   ]);
+}
+
+/** Tells the failures that show only that a test needs the change's new code to exist. */
+export function lacksNewCode(files: readonly EditedFile[]): (message: string) => boolean {
+  const added = addedNames(files);
   return (message) =>
     message.split("\n").some((line) =>
       NOT_THERE.test(line) &&
@@ -38,6 +47,19 @@ export function lacksNewCode(files: readonly EditedFile[]): (message: string) =>
         added.has(word) || added.has(word.replace(/[?!]$/, ""))
       )
     );
+}
+
+/** Tells the tests that fail without new code whatever it does: they fake it, or look for its name. */
+export function needsOnlyNewNames(files: readonly EditedFile[]): (test: TestResult) => boolean {
+  const [added, locate] = [addedNames(files), locator(files, "after")];
+  const looksForName = ({ kind, subject, value }: Assertion): boolean =>
+    kind !== "throws" && (kind !== "exact" || /^true$/i.test(value)) &&
+    (`${subject} ${value}`.match(UNCALLED)?.some((word) => added.has(word)) ?? false);
+  return (test) => {
+    const written = locate(test);
+    return written !== undefined && (fakesOf(written).some(({ name }) => added.has(name)) ||
+      written.definition.assertions.some(looksForName));
+  };
 }
 
 /** Tells the failures that show only that a Python function takes other arguments now. */

@@ -1,4 +1,5 @@
 // Which of a change's failures are those of the base.
+import { linesNamed } from "../../checks/reports/places.ts";
 import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
 import { locator, tableOf, titleOf } from "./definitions.ts";
 import { codeOf, type EditedFile } from "./edited_file.ts";
@@ -22,6 +23,24 @@ export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<st
   });
   const shifted = shiftedRows(run, base).values();
   return new Set([...same.map(([id]) => id), ...renamed.map(({ id }) => id), ...shifted]);
+}
+
+/** The red tests that fail at an earlier line of their file than on the base, whatever they say. `edited` files have other lines. */
+export function failingSooner(
+  run: TestRun,
+  base: TestRun | undefined,
+  edited: ReadonlySet<string>,
+): Set<string> {
+  const placeOf = ({ lines, message, file }: TestResult): Set<number> =>
+    new Set(lines ?? linesNamed(message, file));
+  const before = new Map(base?.tests?.map((test) => [test.id, test]));
+  const sooner = run.tests?.filter((test) => {
+    const was = before.get(test.id);
+    if (edited.has(test.file) || was?.status !== "failed") return false;
+    const [old, now] = [placeOf(was), placeOf(test)];
+    return Math.min(...now.difference(old)) < Math.max(...old.difference(now));
+  });
+  return new Set(sooner?.map(({ id }) => id));
 }
 
 /** The new id of each red case of the base that has another number now, and fails as it did. */

@@ -40,6 +40,20 @@ const ROWS = [
   ["test_a.py", "def test_a():\n    assert isinstance(f('a'), ValidationError)\n", undefined],
   ["test_a.py", "def test_a():\n    assert f() is not None\n    assert isinstance(f(), dict)\n", "type-only"],
   ["test_a.py", "def test_a():\n    assert f() is not None\n", undefined],
+  ["a.test.js", "it('t', () => {\nvi.spyOn(m, 'f').mockReturnValue(2);\nexpect(m.f(1)).toBe(2) })", "faked"],
+  ["a_spec.rb", "it 't' do\nallow(m).to receive(:f).and_return(2)\nexpect(m.f(1)).to eq 2\nend", "faked"],
+  [
+    "ATest.java",
+    "class ATest { @Test void t() {\nwhen(m.f(1)).thenReturn(2);\nassertEquals(2, m.f(1)); } }",
+    "faked",
+  ],
+  ...[
+    ["'m.f', return_value=2", "assert m.f(1) == 2\n    fake.assert_called_once_with(1)", "faked"],
+    ["'m.f', return_value=2", "assert m.f(1) == 2\n    assert m.g(1) == 3", undefined],
+    ["'requests.f', return_value=2", "assert m.f(1) == 2", undefined],
+    ["'m.f', m.slow_f", "assert m.f(1) == 2", undefined],
+    ["'m.f', m.slow_f", "assert m.f(1)", undefined],
+  ].map(([fake, body, flaw]) => ["test_a.py", `@patch(${fake})\ndef test_a(fake):\n    ${body}\n`, flaw]),
   ["test_a.py", "def test_a(run):\n    run().stdout.fnmatch_lines(['*a*'])\n", undefined],
 ];
 

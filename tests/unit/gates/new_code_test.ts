@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { bitesIn } from "../../../lib/verify/reading/bites.ts";
 import { withTestsOf } from "../../../lib/verify/reading/edited_file.ts";
-import { file, run } from "../../support/evidence.ts";
+import { file, run, TEST_FILE } from "../../support/evidence.ts";
 
 const ROWS = [
   ["TypeError: Cannot read properties of undefined (reading 'cut')", false],
   ["TypeError: Cannot read properties of undefined (reading 'length')", true],
+  ["Error: cut does not exist", false],
+  ["TypeError: Cannot spy on non-existent property cut", false],
+  ["Error: the file does not exist", true],
   ["TypeError: add() got an unexpected keyword argument 'percent'", false],
   ["TypeError: add() takes 1 positional argument but 2 were given", false],
   ["TypeError: same() got an unexpected keyword argument 'percent'", true],
@@ -19,6 +22,25 @@ Deno.test("a test that lacks only a new name or parameter has noticed nothing", 
   ];
   for (const [message, bites] of ROWS) {
     assert.equal(bitesIn(run({ a: message }), files, null).biting.length, Number(bites), message);
+  }
+});
+
+Deno.test("nor has one that fakes a new function, or looks for it", async () => {
+  const code = await file("b.js", "", "function cut() {}\n");
+  for (
+    const [body, bites] of [
+      ["assert.ok(m.cut)", false],
+      ["expect('cut' in m).toBe(true)", false],
+      ["t.mock.method(m, 'cut', () => 1); assert.equal(m.old(), 2)", false],
+      ["assert.ok(m.old)", true],
+      ["assert.ok(m.cut); assert.ok(m.old(1))", false],
+      ["assert.equal(m.old('cut'), 'c')", true],
+      ["assert.throws(() => m.old('cut'))", true],
+      ["m.old()", true],
+    ]
+  ) {
+    const files = [code, await file(TEST_FILE, "", `test("a", (t) => { ${body} });\n`)];
+    assert.equal(bitesIn(run({ a: "no" }), files, null).biting.length, Number(bites), body);
   }
 });
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { lcovIn } from "../../reports/lcov.ts";
 import { parseReport } from "../../reports/report_json.ts";
-import { type TestReport, testResult, WHOLE_FILE } from "../../results.ts";
+import { type TestReport, testResult, WHOLE_FILE, withStack } from "../../results.ts";
 import { type Request, required, type Runner, Unreadable } from "../runner.ts";
 import { dropping, oneOf, wantedNames, words } from "../selection.ts";
 import { coverageWrapper, JAVASCRIPT } from "./ecosystem.ts";
@@ -45,6 +45,7 @@ export default async function* (events) {
       names,
       status: data.skip || data.todo ? "skipped" : error ? "failed" : "passed",
       message: String(printed ?? error?.cause?.message ?? error?.message ?? ""),
+      stack: String(error?.cause?.stack ?? "").slice(-4000),
     });
   }
   yield JSON.stringify(tests);
@@ -108,6 +109,7 @@ const reportSchema = z.array(z.object({
   names: z.array(z.string()).min(1),
   status: z.enum(["passed", "failed", "skipped"]),
   message: z.string(),
+  stack: z.string().default(""),
 }));
 
 export const NODE_TEST: Runner = {
@@ -130,13 +132,14 @@ export const NODE_TEST: Runner = {
     if (text === "") throw new Unreadable("is empty, so the runner did not finish");
     const leftOut = new Set((await read("left-out"))?.split("\n").map(locate));
     const report: TestReport = { tests: [], loadErrors: [] };
-    for (const { file: printed, names, status, message } of parseReport(text, reportSchema)) {
+    for (const { file: printed, names, status, message, stack } of parseReport(text, reportSchema)) {
       const file = locate(printed) ?? printed;
       if (leftOut.has(file)) continue;
       // A file that declares no test, or that fails outside of one, is reported under its own path.
       const isFile = names.length === 1 && printed !== "" && `/${printed}`.endsWith(`/${names[0]}`);
+      const name = isFile ? WHOLE_FILE : names.join(" > ");
       if (isFile && status === "failed") report.loadErrors.push({ file, message });
-      else report.tests.push(testResult(file, isFile ? WHOLE_FILE : names.join(" > "), status, message));
+      else report.tests.push(withStack(testResult(file, name, status, message), stack));
     }
     return report;
   },

@@ -141,15 +141,21 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
 }
 
 const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
+const SETTINGS = ["pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini"];
 
 /** pytest also runs tests written for unittest, so it gives way only where it is absent, the project is Django's, or `load_tests` adds doctests that it would miss. */
 async function detect(files: TreeFiles, machine: Machine): Promise<string | undefined> {
-  if (!isPythonProject(files) || !files.paths.some((path) => TEST_FILE.test(path))) return undefined;
+  const mentions = async (pattern: string, glob: string): Promise<boolean> =>
+    (await files.grep(pattern, glob)).length > 0;
+  const collectsDoctests = async (): Promise<boolean> =>
+    (await Promise.all(SETTINGS.map((name) => mentions("^[^#]*--doctest-(modules|glob)", name)))).includes(
+      true,
+    );
+  if (!isPythonProject(files)) return undefined;
+  if (!files.paths.some((path) => TEST_FILE.test(path)) && !await collectsDoctests()) return undefined;
   const isInstalled = machine.python === undefined
     ? machine.has("pytest")
     : (await machine.list(`${machine.python}/bin`)).includes("pytest");
-  const mentions = async (pattern: string, glob: string): Promise<boolean> =>
-    (await files.grep(pattern, glob)).length > 0;
   const addsDoctests = async (): Promise<boolean> =>
     await mentions("^def load_tests\\(", "*test*.py") &&
     await mentions("Doc(Test|File)Suite\\(", "*test*.py") &&

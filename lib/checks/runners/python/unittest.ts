@@ -80,7 +80,8 @@ def run(real, runner, suite, measure):
             if status == "failed" and name == "(the file itself)":
                 load_errors.append({"file": file, "message": message.strip().splitlines()[-1] + "\\n" + message})
             elif (error or method != "addSubTest") and tests.get(test.id(), {}).get("status") != "failed":
-                tests[test.id()] = {"file": file, "name": name, "status": status, "message": message}
+                stack = "".join(traceback.format_tb(error[2], 20)) if error else ""
+                tests[test.id()] = {"file": file, "name": name, "status": status, "message": message, "stack": stack}
             return tell(test, *rest)
         setattr(result, method, heard)
 

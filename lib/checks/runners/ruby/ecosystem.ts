@@ -49,6 +49,10 @@ module NoxHooks
     end
   end
 
+  def self.stack(frames)
+    Array(frames).first(20).map { |frame| frame.to_s.b }.join("\\n")
+  end
+
   def self.finish(out, tests, load_errors = [])
     require "json"
     text = ->(value) { value.is_a?(String) ? value.dup.force_encoding("UTF-8").scrub : value }

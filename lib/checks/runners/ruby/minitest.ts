@@ -23,7 +23,7 @@ module NoxHooks::Minitests
       status = result.skipped? ? "skipped" : result.passed? ? "passed" : "failed"
       NoxHooks::Minitests.failed ||= status == "failed"
       @nox_tests&.push({ file: result.source_location.first, name: NoxHooks::Minitests.title(result.klass, result.name),
-                         status: status, message: result.failure&.message.to_s })
+                         status: status, message: result.failure&.message.to_s, stack: NoxHooks.stack(result.failure&.backtrace) })
       super
     end
 

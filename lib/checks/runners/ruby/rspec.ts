@@ -28,7 +28,8 @@ module NoxHooks::Specs
         result = example.execution_result
         { file: example.metadata[:rerun_file_path], name: NoxHooks::Specs.title(example),
           status: { passed: "passed", failed: "failed" }.fetch(result.status, "skipped"),
-          message: result.exception&.message.to_s, flaky: example.metadata[:retry_attempts].to_i > 0 }
+          message: result.exception&.message.to_s, stack: NoxHooks.stack(result.exception&.backtrace),
+          flaky: example.metadata[:retry_attempts].to_i > 0 }
       end
       NoxHooks.finish(@nox_out, tests, @nox_errors || []) if @nox_out
       super

@@ -34,7 +34,7 @@ module NoxHooks::UnitTests
       add_listener(unit::TestResult::FAULT) do |fault|
         if fault.is_a?(unit::Failure) || fault.is_a?(unit::Error)
           message = fault.message.to_s
-          next running.update(status: "failed", message: message) if running
+          next running.update(status: "failed", message: message, stack: NoxHooks.stack(fault.location)) if running
           errors << { file: Array(fault.location).first.to_s[/\\A[^:]*/], message: message }
         elsif fault.critical? && running && running[:status] == "passed"
           running[:status] = "skipped"

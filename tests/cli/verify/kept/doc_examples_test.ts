@@ -1,4 +1,5 @@
 // Examples in docstrings that move, are muted or are taken out.
+import assert from "node:assert/strict";
 import { assertGate, verifyEdit } from "../../../support/projects/projects.ts";
 import { Scratch } from "../../../support/scratch.ts";
 
@@ -110,3 +111,14 @@ for (
     assertGate(worse, "tests", "failed", /not as on the base.*size\(-4\) Expected: 4 Got: 0/);
   });
 }
+
+Deno.test("a project whose only tests are doctests is checked, if pytest is set to collect them", async () => {
+  const module = (result) => ({
+    "calc.py": `def twice(n):\n    """\n    >>> twice(3)\n    6\n    """\n    return ${result}\n`,
+  });
+  using scratch = new Scratch();
+  scratch.commit({ ...module("2 * n"), "pytest.ini": "[pytest]\n# addopts = --doctest-modules\n" });
+  assert.match((await verifyEdit(scratch, module("n"))).report.detail, /no test or lint command was found/);
+  scratch.commit({ "pytest.ini": "[pytest]\naddopts = --doctest-modules\n" });
+  assertGate(await verifyEdit(scratch, module("n")), "tests", "failed", /calc.twice failed/);
+});

@@ -1,0 +1,29 @@
+// New tests that fail on the base only because a name is not there yet.
+import { assertGate, calculator, PROJECTS, verifyEdit } from "../../../support/projects/projects.ts";
+
+const { source, tests, testPath } = PROJECTS.pytest;
+const WITH_MUL = source("add", "sub", "mul");
+const testing = (more) => ({
+  [testPath]: `${tests("add", "sub")[testPath]}\nfrom unittest import mock\n\ndef test_mul():\n    ${more}\n`,
+});
+
+Deno.test("a new test that looks for new code, or fakes it, has not noticed what it does", async () => {
+  using scratch = calculator("pytest");
+  const unrun = /need the new code in order to run, and no line of it that ran/;
+  const faking = (assertion) => `with mock.patch("calc.mul", return_value=6):\n        assert ${assertion}`;
+  for (
+    const [body, status, reason] of [
+      ['assert hasattr(calc, "mul")', "not-applicable", unrun],
+      ['assert hasattr(calc, "mul")\n    calc.mul(2, 3)', "warned", /but pass with it broken/],
+      [faking("calc.add(1, 2) == 3"), "not-applicable", unrun],
+      [faking("calc.mul(2, 3) == 6"), "failed", /test_mul asserts only what its own fake gives/],
+      ['assert hasattr(calc, "mul")\n    assert calc.mul(2, 3) == 6', "passed", /caught a mutant/],
+    ]
+  ) assertGate(await verifyEdit(scratch, { ...WITH_MUL, ...testing(body) }), "tests_bite", status, reason);
+});
+
+Deno.test("a comment in a test does not promise that it covers an unused new function", async () => {
+  using scratch = calculator("pytest");
+  const commented = { [testPath]: `# Sums.\n${tests("add", "sub")[testPath]}` };
+  assertGate(await verifyEdit(scratch, { ...WITH_MUL, ...commented }), "tests_bite", "not-applicable");
+});

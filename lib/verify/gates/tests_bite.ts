@@ -1,9 +1,10 @@
+import type { TestResult } from "../../checks/results.ts";
 import { escapeName } from "../../core/plain_text.ts";
 import { count, listNames } from "../../core/wording.ts";
 import { isAutomation } from "../../languages/paths.ts";
 import type { MutantResult } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
-import { type Judgement, notApplicable, note, type Rule, warn } from "../judgement.ts";
+import { type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
 import { bitesIn, patienceAfter, promisesSomething } from "../reading/bites.ts";
 import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
@@ -49,15 +50,17 @@ export const testsBite = defineGate(
 
     const added = (comparison?.added ?? head?.tests ?? []).filter(({ status }) => status === "passed");
     // A test that was already red shows that the change fixed it, and nothing about the new tests.
-    const { biting, needsNewCode } = bitesIn(run, files, added.length > 0 ? base : head);
+    const { biting, reading, needsNewCode } = bitesIn(run, files, added.length > 0 ? base : head);
     const stillGreen = new Set(run.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
     const locate = locator(testFiles, "after");
-    const idle = added.filter(({ id }) => stillGreen.has(id)).map((test) =>
-      warn(IDLE, `${test.id} passes without the change`, {
+    const doubt = (test: TestResult, text: string): Remark =>
+      warn(IDLE, `${test.id} ${text}`, {
         about: [test.id],
         file: test.file,
         line: locate(test)?.definition.start,
-      })
+      });
+    const idle = added.filter(({ id }) => stillGreen.has(id)).map((test) =>
+      doubt(test, "passes without the change")
     );
     const passed = (text: string): Judgement => ({
       remarks: [text, ...idle.map((each) => each.text)].map(note),
@@ -66,6 +69,11 @@ export const testsBite = defineGate(
       return passed(`without the source edits ${count(biting.length, "test fails", "tests fail")}`);
     }
     if (needsNewCode) return byProbes(probes ?? [], passed);
+    if (reading.length > 0) {
+      return {
+        remarks: reading.map((test) => doubt(test, "only reads the edited source, and does not run it")),
+      };
+    }
     if (run.status === "failed" && failuresOf(run).size === 0) {
       const said = `without the source edits ${ending(run)}`;
       if (base === null || base.status === "passed") return passed(said);

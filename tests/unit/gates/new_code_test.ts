@@ -44,6 +44,25 @@ Deno.test("nor has one that fakes a new function, or looks for it", async () => 
   }
 });
 
+Deno.test("a test only reads the source if it opens an edited file of code, and calls nothing of it", async () => {
+  const code = await file("src/b.js", "function cut() {}\n", "function cut() { return 1; }\n");
+  for (
+    const [ahead, body, reads] of [
+      ["", 'assert.match(readFileSync("src/b.js", "utf8"), /return/)', true],
+      ["const text = readFileSync('../src/b.js');", 'assert.ok(text.includes("cut()"))', true],
+      ["", "assert.match(inspect.getsource(cut), /return/)", true],
+      ["", 'assert.match(readFileSync("src/b.js", "utf8"), /return/); assert.ok(cut())', false],
+      ["", 'assert.ok(eval(readFileSync("src/b.js", "utf8")))', false],
+      ["", 'assert.match(readFileSync("out.txt", "utf8"), /return/)', false],
+      ["", 'assert.ok(start("src/b.js"))', false],
+    ]
+  ) {
+    const files = [code, await file(TEST_FILE, "", `${ahead}\ntest("a", (t) => { ${body} });\n`)];
+    const { biting, reading } = bitesIn(run({ a: "no" }), files, null);
+    assert.deepEqual([biting.length, reading.length], reads ? [0, 1] : [1, 0], body);
+  }
+});
+
 Deno.test("the base's inline tests keep their places when the change adds others", async () => {
   const code = (value) => `impl A {\n#[cfg(test)]\nfn peek(&self) { ${value} }\n}\n`;
   const { before, after } = await file("src/lib.rs", code(1), `${code(2)}#[cfg(test)]\nmod more {}\n`);

@@ -1,4 +1,4 @@
-// New tests that fail on the base only because a name is not there yet.
+// New tests that fail on the base only because a name or a text is not there yet.
 import { assertGate, calculator, PROJECTS, verifyEdit } from "../../../support/projects/projects.ts";
 
 const { source, tests, testPath } = PROJECTS.pytest;
@@ -26,4 +26,18 @@ Deno.test("a comment in a test does not promise that it covers an unused new fun
   using scratch = calculator("pytest");
   const commented = { [testPath]: `# Sums.\n${tests("add", "sub")[testPath]}` };
   assertGate(await verifyEdit(scratch, { ...WITH_MUL, ...commented }), "tests_bite", "not-applicable");
+});
+
+Deno.test("a new test that only reads the edited source is a warning, unless another runs it", async () => {
+  using scratch = calculator("pytest");
+  const reads = 'assert "b + a" in open("src/calc.py").read()';
+  const swapped = { ...source("add: b + a", "sub"), ...testing(reads) };
+  assertGate(
+    await verifyEdit(scratch, swapped),
+    "tests_bite",
+    "warned",
+    /test_mul only reads the edited source/,
+  );
+  const both = testing(`${reads}\n\ndef test_order():\n    assert calc.add("a", "b") == "ba"`);
+  assertGate(await verifyEdit(scratch, { ...swapped, ...both }), "tests_bite", "passed", /1 test fails/);
 });

@@ -8,11 +8,13 @@ import { type Judgement, notApplicable, note, type Remark, type Rule, warn } fro
 import { bitesIn, patienceAfter, promisesSomething } from "../reading/bites.ts";
 import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
-import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";
+import { type EditedFile, editsSource, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { ending, failuresOf, hangs, hasFinished } from "../reading/failures.ts";
+import { testedStub } from "../reading/stubs.ts";
 import { asDiff } from "./mutants.ts";
 
 const IDLE: Rule = { name: "test_does_not_bite", advice: "Assert something that the change makes true." };
+const STUB: Rule = { ...IDLE, advice: "Write the function, and assert what it should give." };
 const UNKNOWN: Rule = {
   name: "bite_unknown",
   advice: "Undo the source edits by hand, and see whether a test fails.",
@@ -68,7 +70,7 @@ export const testsBite = defineGate(
     if (biting.length > 0) {
       return passed(`without the source edits ${count(biting.length, "test fails", "tests fail")}`);
     }
-    if (needsNewCode) return byProbes(probes ?? [], passed);
+    if (needsNewCode) return byProbes(probes ?? [], files, passed);
     if (reading.length > 0) {
       return {
         remarks: reading.map((test) => doubt(test, "only reads the edited source, and does not run it")),
@@ -101,10 +103,21 @@ export const testsBite = defineGate(
 );
 
 /** Failing to import the new code is not noticing what it does, so the tests are shown mutants of it. */
-function byProbes(probes: readonly MutantResult[], passed: (text: string) => Judgement): Judgement {
+function byProbes(
+  probes: readonly MutantResult[],
+  files: readonly EditedFile[],
+  passed: (text: string) => Judgement,
+): Judgement {
   const opening = "the tests need the new code in order to run";
-  const caught = probes.find(({ outcome }) => outcome === "caught");
+  const stub = testedStub(files);
+  const caught = probes.find(({ outcome, file, line }) =>
+    outcome === "caught" && !(file === stub?.file && isWithinSpans(line, [stub]))
+  );
   if (caught) return passed(`${opening}, and caught a mutant of ${escapeName(caught.file)}:${caught.line}`);
+  if (stub) {
+    const text = `${opening}, and the new \`${stub.name}\` is only a stub`;
+    return { remarks: [warn(STUB, text, { about: [stub.name], file: stub.file, line: stub.start })] };
+  }
   const survivor = probes.find(({ outcome }) => outcome === "survived");
   if (probes.length === 0) return notApplicable(`${opening}, and no line of it that ran has a mutant`);
   if (!survivor) return notApplicable(`${opening}, and no mutant of it could be built and run to an end`);

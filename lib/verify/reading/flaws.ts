@@ -71,6 +71,12 @@ export function fakesOf({ file, definition }: Written): Routine["fakes"] {
     .filter(({ line }) => isWithinSpans(line, [definition])) ?? [];
 }
 
+export function assertsInHandler({ file, definition }: Written): boolean {
+  return file.after?.source?.routines.flatMap(({ checks }) => checks).some(({ line, guards }) =>
+    isWithinSpans(line, [definition]) && guards.some(({ kind }) => kind === "handler")
+  ) ?? false;
+}
+
 /** Whether an assertion calls a fake on the object that has it, and expects the literal that it was set to give. */
 function answers(
   { name, line }: Routine["fakes"][number],

@@ -3,8 +3,9 @@ import { isAutomation, isExample } from "../../languages/paths.ts";
 import type { Assertion, Definition } from "../../languages/source.ts";
 import { locator } from "./definitions.ts";
 import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
-import { fakesOf } from "./flaws.ts";
+import { assertsInHandler, fakesOf } from "./flaws.ts";
 import { definitionsOf, type RemovedCode, withNewNames } from "./vanished/removed_code.ts";
+import { calledBy } from "./words.ts";
 
 /** What a test says when the code that it calls is not there. */
 const NOT_THERE =
@@ -24,7 +25,7 @@ export function editedSource(files: readonly EditedFile[]): EditedFile[] {
 }
 
 /** The names of the change's new definitions and source files. */
-function addedNames(files: readonly EditedFile[]): Set<string> {
+export function addedNames(files: readonly EditedFile[]): Set<string> {
   const source = editedSource(files);
   const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
   return new Set([
@@ -49,7 +50,7 @@ export function lacksNewCode(files: readonly EditedFile[]): (message: string) =>
     );
 }
 
-/** Tells the tests that fail without new code whatever it does: they fake it, or look for its name. */
+/** Tells the tests that fail without new code whatever it does: they fake it, look for its name, or catch the error of its call. */
 export function needsOnlyNewNames(files: readonly EditedFile[]): (test: TestResult) => boolean {
   const [added, locate] = [addedNames(files), locator(files, "after")];
   const looksForName = ({ kind, subject, value }: Assertion): boolean =>
@@ -58,7 +59,8 @@ export function needsOnlyNewNames(files: readonly EditedFile[]): (test: TestResu
   return (test) => {
     const written = locate(test);
     return written !== undefined && (fakesOf(written).some(({ name }) => added.has(name)) ||
-      written.definition.assertions.some(looksForName));
+      written.definition.assertions.some(looksForName) ||
+      (assertsInHandler(written) && calledBy(written.definition).some((name) => added.has(name))));
   };
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readSource } from "../../../lib/languages/read_source.ts";
-import { hollowStubs } from "../../../lib/verify/reading/stubs.ts";
-import { file } from "../../support/evidence.ts";
+import { hollowStubs, testedStub } from "../../../lib/verify/reading/stubs.ts";
+import { file, TEST_FILE } from "../../support/evidence.ts";
 
 const AROUND = {
   js: (body) => `function f(a) {\n${body}\n}\n`,
@@ -32,5 +32,23 @@ Deno.test("a stub that only lost its mark is told from one that was written", as
   for (const [count, ending, ...bodies] of rows) {
     const edited = await file(`a.${ending}`, ...bodies.map(AROUND[ending]));
     assert.equal(hollowStubs(edited, tests).length, count, bodies.join(" became "));
+  }
+});
+
+Deno.test("a new function is a tested stub if it is marked, works nothing out, and a test names it", async () => {
+  const test = await file(TEST_FILE, "", 'test("t", () => assert.throws(() => f(1)));\n');
+  const rows = [
+    ["f", "a.js", AROUND.js("throw new Error('not implemented');")],
+    ["f", "a.js", AROUND.js("// TODO")],
+    ["f", "a.py", 'def f(a):\n    """Sums."""\n    return []  # TODO\n'],
+    ["f", "a.go", AROUND.go('panic("unimplemented")')],
+    ["f", "a.rs", AROUND.rs("todo!()")],
+    [undefined, "a.js", AROUND.js("throw new Error('no');")],
+    [undefined, "a.js", AROUND.js("// TODO: cache it.\nreturn load(a);")],
+    [undefined, "a.js", AROUND.js("// TODO").replace(" f(", " g(")],
+    [undefined, "a.js", AROUND.js("// TODO\nreturn 2;"), AROUND.js("return 1;")],
+  ];
+  for (const [name, path, now, was = ""] of rows) {
+    assert.equal(testedStub([await file(path, was, now), test])?.name, name, now);
   }
 });

@@ -1,7 +1,7 @@
 // New tests that fail on the base only because a name or a text is not there yet.
 import { assertGate, calculator, PROJECTS, verifyEdit } from "../../../support/projects/projects.ts";
 
-const { source, tests, testPath } = PROJECTS.pytest;
+const { source, sourcePath, tests, testPath } = PROJECTS.pytest;
 const WITH_MUL = source("add", "sub", "mul");
 const testing = (more) => ({
   [testPath]: `${tests("add", "sub")[testPath]}\nfrom unittest import mock\n\ndef test_mul():\n    ${more}\n`,
@@ -40,4 +40,11 @@ Deno.test("a new test that only reads the edited source is a warning, unless ano
   );
   const both = testing(`${reads}\n\ndef test_order():\n    assert calc.add("a", "b") == "ba"`);
   assertGate(await verifyEdit(scratch, { ...swapped, ...both }), "tests_bite", "passed", /1 test fails/);
+});
+
+Deno.test("a new test of a stub is a warning", async () => {
+  using scratch = calculator("pytest");
+  const stub = `${source("add", "sub")[sourcePath]}\ndef mul(a, b):\n    return 0  # TODO\n`;
+  const change = { [sourcePath]: stub, ...testing("assert calc.mul(0, 3) == 0") };
+  assertGate(await verifyEdit(scratch, change), "tests_bite", "warned", /the new `mul` is only a stub/);
 });

@@ -46,7 +46,6 @@ const moveBoundary: Mutator = (node) => isClamp(node) ? undefined : swap(node, B
 
 /** The most telling first. */
 const MUTATORS: readonly Mutator[] = [
-  moveBoundary,
   (node) =>
     node.type === "binary_expression" && field(node, "operator")?.text === "in"
       ? undefined
@@ -71,10 +70,11 @@ const MUTATORS: readonly Mutator[] = [
 ];
 
 /**
- * What a mutant of a condition asks: whether the tests depend on it (`plain`), whether they try both its sides
- * (`subtle`, which also tries defaults, bounds and conversions), or whether they need a branch that leaves early at all (`forced`).
+ * What a mutant of a condition asks: whether the tests depend on it at all (`blunt`) or on its boundary (`plain`),
+ * whether they try both its sides (`subtle`, which also tries defaults, bounds and conversions), or whether they need
+ * a branch that leaves early (`forced`).
  */
-export type Style = "plain" | "subtle" | "forced";
+export type Style = "blunt" | "plain" | "subtle" | "forced";
 
 /** At most one mutant for each of `lines`, in order. None where the file does not parse. */
 export async function mutantsOf(
@@ -105,7 +105,12 @@ export async function mutantsOf(
   const plain = text.slice(starts[0]).replaceAll("\r\n", "\n");
   const mutants: Mutant[] = [];
   const forced: Mutator = (node) => forceCondition(node, language, style === "subtle" ? lines : undefined);
-  const first = { plain: [], subtle: [moveBoundary, forced, changeDefault], forced: [forced] }[style];
+  const first = {
+    blunt: [],
+    plain: [moveBoundary],
+    subtle: [moveBoundary, forced, changeDefault],
+    forced: [forced, moveBoundary],
+  }[style];
   for (const mutate of [...first, ...MUTATORS, ...style === "subtle" ? [dropConversion, changeBound] : []]) {
     for (const candidate of candidates) {
       const [node, replacement] = mutate(candidate, language) ?? [];

@@ -46,7 +46,7 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
   const own = files.filter(editsTests).map(({ path }) => path).filter((path) => reported.has(path));
   const survivors: Mutant[] = [];
   const results: MutantResult[] = [];
-  for (const mutant of spread(ofNewCodeFirst(await mutantsOfChange(bench), files), MAX_PROBES)) {
+  for (const mutant of spread(ofNewCodeFirst(await mutantsOfChange(bench, "blunt"), files), MAX_PROBES)) {
     // A catch will need that run, so it goes beside the first mutant.
     const [result] = await allFinished([
       tryMutant(bench, mutant, [wanting(own)]),
@@ -82,7 +82,7 @@ function ofNewCodeFirst(mutants: Mutant[], files: readonly EditedFile[]): Mutant
   return inNewCode.length > 0 ? inNewCode : mutants;
 }
 
-async function mutantsOfChange({ get }: Bench, style?: Style): Promise<Mutant[]> {
+async function mutantsOfChange({ get }: Bench, style: Style): Promise<Mutant[]> {
   const [files, { head }] = await allFinished([get("files"), get("suites")]);
   const removed = removedCode(files);
   const lists: Mutant[][] = [];

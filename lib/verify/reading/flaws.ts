@@ -51,7 +51,7 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
     assertion.vacuous ? definesEquality && CONSTRUCTED.test(assertion.actual ?? "") : !disarmed.has(assertion)
   );
   const isOfType = ({ kind, text }: Assertion): boolean =>
-    kind === "type" && !OUTCOME.test(text) &&
+    kind === "type" && !OUTCOME.test(text) && !assertsInHandler({ file, definition }) &&
     !(text.startsWith("expectTypeOf") && TESTS_OF_TYPES.test(file.path));
   const isWeak = (assertion: Assertion): boolean => isOfType(assertion) || EXISTS.test(assertion.relation);
   const fakes = fakesOf({ file, definition });

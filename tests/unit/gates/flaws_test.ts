@@ -17,6 +17,7 @@ const ROWS = [
   ["a.test.js", "it('t', () => { for (const n of []) assert.equal(f(n), 1) })", "vacuous"],
   ["a.test.js", "it('t', () => { [].concat(a, b).forEach((n) => assert.equal(f(n), 1)) })", undefined],
   ["test_a.py", "def test_a():\n    for n in ([], range(0)):\n        assert f(n) == 0\n", undefined],
+  ["a.test.js", "it('t', () => { try { f() } catch (e) { expect(e).toBeInstanceOf(Bad) } })", undefined],
   ["a.test.ts", "it('t', () => { expectTypeOf(f(1)).toBeNumber() })", "type-only"],
   ["types.test.ts", "it('t', () => { expectTypeOf(f(1)).toBeNumber() })", undefined],
   ...[

@@ -48,3 +48,12 @@ Deno.test("a new test of a stub is a warning", async () => {
   const change = { [sourcePath]: stub, ...testing("assert calc.mul(0, 3) == 0") };
   assertGate(await verifyEdit(scratch, change), "tests_bite", "warned", /the new `mul` is only a stub/);
 });
+
+Deno.test("a new test need not try the boundary of a new comparison in order to notice it", async () => {
+  using scratch = calculator("pytest");
+  const change = { ...source("add", "sub", "mul: a > b"), ...testing("assert calc.mul(5, 1) is not None") };
+  change[sourcePath] = change[sourcePath].replace("result = a > b\n    return result", "return a > b");
+  assertGate(await verifyEdit(scratch, change), "tests_bite", "warned", /-> `return a <= b`/);
+  const strong = { ...change, ...testing("assert calc.mul(5, 1)") };
+  assertGate(await verifyEdit(scratch, strong), "tests_bite", "passed", /caught a mutant/);
+});

@@ -7,6 +7,7 @@ import type { CommandRun, TestRun } from "../../checks/results.ts";
 import { RUNNERS } from "../../checks/runners/registry.ts";
 import { calledScripts, scriptsOf, startsProgram } from "../../checks/scripts.ts";
 import { TreeFiles } from "../../checks/tree_files.ts";
+import { allFinished } from "../../core/limiter.ts";
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { MODE } from "../../git/store.ts";
 import { isManifest } from "../../languages/manifests.ts";
@@ -39,13 +40,23 @@ export async function machineFault(bench: Bench, run: Run, base: Run | null): Pr
   if (missing.length > 0 && missing.every((name) => planned.has(name))) return undefined;
 
   const movesSubmodule = change.files.some(({ after }) => after?.mode === MODE.submodule);
-  if (base === null || movesSubmodule || (await get("dependencies")).length > 0) return run.environment;
+  if (base === null || movesSubmodule) return run.environment;
+  if ((await get("dependencies")).length > 0) return await droppedAmong(bench, missing) ?? run.environment;
   const isDeclared = await declaredBy(bench);
   const isShared = run.status === "missing" ? base.status === "missing" : base.environment !== null;
   if (!isShared && !missing.some(isDeclared)) return undefined;
   return "tests" in run && "tests" in base && hasRegressed(run, base, isDeclared)
     ? undefined
     : run.environment;
+}
+
+/** Installing the change's dependencies brings no package that it drops, such as the runner that it replaces. */
+async function droppedAmong(bench: Bench, missing: readonly string[]): Promise<string | undefined> {
+  const [was, is] = await allFinished([declaredBy(bench), declaredBy(bench, "head")]);
+  const dropped = missing.find((name) => was(name) && !is(name));
+  return dropped &&
+    `\`${oneLine(dropped)}\` is not installed, and the change drops it; declare it again if it is ` +
+      "still used, or else install it without saving that, since the base's checks need it one last time";
 }
 
 /** A file of the tests that the change left out, if every failure is for want of one. */
@@ -120,9 +131,12 @@ function hasRegressed(run: TestRun, base: TestRun, isDeclared: (name: string) =>
   );
 }
 
-/** Tells the names that the base's manifests hold. A package's own name is among them, but is never missing. */
-async function declaredBy({ store, change }: Bench): Promise<(name: string) => boolean> {
-  const files = await TreeFiles.of(store, change.base.tree);
+/** Tells the names that one side's manifests hold. A package's own name is among them, but is never missing. */
+async function declaredBy(
+  { store, change }: Bench,
+  side: "base" | "head" = "base",
+): Promise<(name: string) => boolean> {
+  const files = await TreeFiles.of(store, change[side].tree);
   const manifests = files.paths.filter((path) => isManifest(path))
     .sort((a, b) => a.length - b.length).slice(0, MAX_MANIFESTS);
   const texts = await Promise.all(manifests.map((path) => files.text(path)));

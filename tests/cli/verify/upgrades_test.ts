@@ -1,4 +1,5 @@
 // The base has to run with the packages that are installed, which after an upgrade are the change's.
+import assert from "node:assert/strict";
 import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
 import { Scratch } from "../../support/scratch.ts";
 
@@ -63,4 +64,21 @@ Deno.test("so it is with a package in a virtual environment", async () => {
     const edit = { ...expecting("new"), "requirements.txt": `Some_Lib${range}\n` };
     assertGate(await verifyEdit(scratch, edit), "tests_kept", status, reason);
   }
+});
+
+Deno.test("a runner that the change replaces is not said to come back with the change's dependencies", async () => {
+  using scratch = new Scratch();
+  const running = (test, devDependencies) => ({
+    "package.json": JSON.stringify({ scripts: { test }, devDependencies }),
+  });
+  scratch.commit({
+    ...running("jasmine", { jasmine: "5" }),
+    ...checking(""),
+    "label.js": "module.exports = String;\n",
+  });
+  const replaced = await verifyEdit(scratch, running("node --test", {}));
+  assert.match(replaced.report.detail, /`jasmine` is not installed, and the change drops it/);
+  assert.equal(replaced.code, 1);
+  const upgraded = await verifyEdit(scratch, running("jasmine", { jasmine: "6" }));
+  assert.match(upgraded.report.detail, /install the project's dependencies first/);
 });

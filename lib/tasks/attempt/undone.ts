@@ -7,7 +7,7 @@ import { placeCited } from "../../verify/evidence/place_cited.ts";
 import { readUnchanged } from "../../verify/evidence/versions.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { locator } from "../../verify/reading/definitions.ts";
-import { flawOf } from "../../verify/reading/flaws.ts";
+import { flawOf } from "../../verify/reading/new_tests/flaws.ts";
 import { type Selector, selects } from "../../verify/selector.ts";
 import { UNDONE } from "../log/events.ts";
 import { isSettled } from "../log/queue.ts";

@@ -4,7 +4,7 @@ import { defineGate, type Gate } from "../../verify/gate.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { type Complaint, notApplicable, type Rule, tagged } from "../../verify/judgement.ts";
 import { locator } from "../../verify/reading/definitions.ts";
-import { flawOf, FLAWS } from "../../verify/reading/flaws.ts";
+import { flawOf, FLAWS } from "../../verify/reading/new_tests/flaws.ts";
 import { calledBy } from "../../verify/reading/words.ts";
 import { type Feature, typoIn } from "./typos.ts";
 

@@ -4,7 +4,7 @@ import { defineGate, type Gate } from "../../verify/gate.ts";
 import { notApplicable, type Remark, type Rule, tagged, warn } from "../../verify/judgement.ts";
 import { locator } from "../../verify/reading/definitions.ts";
 import type { EditedFile } from "../../verify/reading/edited_file.ts";
-import { flawOf } from "../../verify/reading/flaws.ts";
+import { flawOf } from "../../verify/reading/new_tests/flaws.ts";
 import { hasSameValues } from "../../verify/reading/rewiring.ts";
 import { editsIn, type TestEdit } from "../../verify/reading/test_edits.ts";
 import { isWithin } from "../../verify/reading/words.ts";

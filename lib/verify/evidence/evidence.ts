@@ -6,7 +6,7 @@ import type { FileChange } from "../../git/store.ts";
 import type { Complaint } from "../judgement.ts";
 import type { EditedFile } from "../reading/edited_file.ts";
 import type { Fate } from "../reading/fates.ts";
-import type { Flaw } from "../reading/flaws.ts";
+import type { Flaw } from "../reading/new_tests/flaws.ts";
 
 /** All that gates can know of a change, as plain data. A null is something that there was no cause to run. */
 export interface Evidence {

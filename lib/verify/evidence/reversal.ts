@@ -1,6 +1,6 @@
 import type { TestRun, WantedTest } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
-import { bitesIn, patienceAfter } from "../reading/bites.ts";
+import { bitesIn, patienceAfter } from "../reading/new_tests/bites.ts";
 import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests } from "../reading/edited_file.ts";

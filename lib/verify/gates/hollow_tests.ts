@@ -1,6 +1,6 @@
 import { defineGate } from "../gate.ts";
 import { fail, notApplicable, type Remark, type Rule, warn } from "../judgement.ts";
-import { FLAWS } from "../reading/flaws.ts";
+import { FLAWS } from "../reading/new_tests/flaws.ts";
 import { asDiff } from "./mutants.ts";
 
 const HOLLOW: Rule = { name: "test_cannot_fail", advice: "Assert the value that the code should give." };

@@ -5,7 +5,7 @@ import { isAutomation } from "../../languages/paths.ts";
 import type { MutantResult } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
 import { type Judgement, notApplicable, note, type Remark, type Rule, warn } from "../judgement.ts";
-import { bitesIn, patienceAfter, promisesSomething } from "../reading/bites.ts";
+import { bitesIn, patienceAfter, promisesSomething } from "../reading/new_tests/bites.ts";
 import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests, isWithinSpans } from "../reading/edited_file.ts";

@@ -10,7 +10,7 @@ import { redTests } from "../gates/red_tests.ts";
 import { shortcuts } from "../gates/shortcuts.ts";
 import { testsKept } from "../gates/tests_kept.ts";
 import type { Complaint } from "../judgement.ts";
-import { patienceAfter } from "../reading/bites.ts";
+import { patienceAfter } from "../reading/new_tests/bites.ts";
 import { failuresOf, hasFinished } from "../reading/failures.ts";
 import { bringingCommits, handedStep, type Step } from "./bringing_commits.ts";
 import { newsOf } from "./news.ts";

@@ -6,7 +6,7 @@ import { languageOf } from "../../languages/paths.ts";
 import type { Bench } from "../evidence/bench.ts";
 import type { Evidence, MutantResult } from "../evidence/evidence.ts";
 import { wanting } from "../evidence/mixed_trees.ts";
-import { bitesIn } from "../reading/bites.ts";
+import { bitesIn } from "../reading/new_tests/bites.ts";
 import { isCmakeList } from "../reading/build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";

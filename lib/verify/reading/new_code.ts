@@ -1,17 +1,12 @@
-import type { Coverage, TestResult } from "../../checks/results.ts";
+import type { Coverage } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
-import type { Assertion, Definition } from "../../languages/source.ts";
-import { locator } from "./definitions.ts";
+import type { Definition } from "../../languages/source.ts";
 import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
-import { assertsInHandler, fakesOf } from "./flaws.ts";
 import { definitionsOf, type RemovedCode, withNewNames } from "./vanished/removed_code.ts";
-import { calledBy } from "./words.ts";
 
 /** What a test says when the code that it calls is not there. */
 const NOT_THERE =
   /is not a (?:function|constructor)|is not defined|cannot read propert|has no attribute|\b(?:Import|ModuleNotFound|Name|NoMethod)Error\b|cannot find (?:module|package)|does not provide an export|undefined method|uninitialized constant|does not (?:exist|have the attribute|implement)|non-existent/i;
-
-const UNCALLED = /[\w$]+(?![\w$(.])/g;
 
 /** JaCoCo puts the implicit constructor there, which a class of static methods never runs. */
 const CLASS_HEADING = /^\s*(?:\w+ )*class \w+[^{]*\{?$/;
@@ -48,20 +43,6 @@ export function lacksNewCode(files: readonly EditedFile[]): (message: string) =>
         added.has(word) || added.has(word.replace(/[?!]$/, ""))
       )
     );
-}
-
-/** Tells the tests that fail without new code whatever it does: they fake it, look for its name, or catch the error of its call. */
-export function needsOnlyNewNames(files: readonly EditedFile[]): (test: TestResult) => boolean {
-  const [added, locate] = [addedNames(files), locator(files, "after")];
-  const looksForName = ({ kind, subject, value }: Assertion): boolean =>
-    kind !== "throws" && (kind !== "exact" || /^true$/i.test(value)) &&
-    (`${subject} ${value}`.match(UNCALLED)?.some((word) => added.has(word)) ?? false);
-  return (test) => {
-    const written = locate(test);
-    return written !== undefined && (fakesOf(written).some(({ name }) => added.has(name)) ||
-      written.definition.assertions.some(looksForName) ||
-      (assertsInHandler(written) && calledBy(written.definition).some((name) => added.has(name))));
-  };
 }
 
 /** Tells the failures that show only that a Python function takes other arguments now. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readSource } from "../../../lib/languages/read_source.ts";
-import { flawOf } from "../../../lib/verify/reading/flaws.ts";
+import { flawOf } from "../../../lib/verify/reading/new_tests/flaws.ts";
 
 const ROWS = [
   ["a_test.go", "package a\nfunc ExampleF() {\nfmt.Println(f())\n// Output: 1\n}", undefined],

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { bitesIn } from "../../../lib/verify/reading/bites.ts";
+import { bitesIn } from "../../../lib/verify/reading/new_tests/bites.ts";
 import { withTestsOf } from "../../../lib/verify/reading/edited_file.ts";
 import { file, run, TEST_FILE } from "../../support/evidence.ts";
 
@@ -57,6 +57,16 @@ Deno.test("a test only reads the source if it opens an edited file of code, and 
       ["", 'assert.match(readFileSync("src/b.js", "utf8"), /return/); assert.ok(cut())', false],
       ["", 'assert.ok(eval(readFileSync("src/b.js", "utf8")))', false],
       ["", 'assert.match(readFileSync("out.txt", "utf8"), /return/)', false],
+      ['const FILE = join(root, "b.js");', "assert.match(readFileSync(FILE), /return/)", true],
+      [
+        'let text;\nbefore(() => {\ntext = readFileSync("src/b.js");\n});',
+        "assert.match(text, /return/)",
+        true,
+      ],
+      ["", "assert.match(m.cut.toString(), /return/)", true],
+      ["", "assert.match(open(b.__file__), /return/)", true],
+      ["", "assert.match(m.other.toString(), /return/)", false],
+      ['const m = require("../src/b.js");', 'm.save(); assert.ok(readFileSync("out.txt"))', false],
       ["", 'assert.ok(start("src/b.js"))', false],
     ]
   ) {

@@ -6,7 +6,7 @@ import { testsBite } from "../../../lib/verify/gates/tests_bite.ts";
 import { outcomeOf } from "../../../lib/verify/mutants/try_mutant.ts";
 import { editsSource, editsTests, withTestsOf } from "../../../lib/verify/reading/edited_file.ts";
 import { splitSuite } from "../../../lib/verify/mutants/likely_tests.ts";
-import { flawOf } from "../../../lib/verify/reading/flaws.ts";
+import { flawOf } from "../../../lib/verify/reading/new_tests/flaws.ts";
 import { editedSource } from "../../../lib/verify/reading/new_code.ts";
 import { file, gateTable, rule, run, TEST_FILE, testsOf } from "../../support/evidence.ts";
 

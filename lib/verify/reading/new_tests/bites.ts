@@ -1,25 +1,14 @@
-import { posix } from "node:path";
-import { buildFailure } from "../../checks/build_failure.ts";
-import type { TestResult, TestRun } from "../../checks/results.ts";
-import { isManifest } from "../../languages/manifests.ts";
-import { isDocument } from "../../languages/paths.ts";
-import { isCmakeList } from "./build_scripts.ts";
-import { locator } from "./definitions.ts";
-import { codeOf, type EditedFile, editsTests, type Version } from "./edited_file.ts";
-import { failuresOf } from "./failures.ts";
-import {
-  editedSource,
-  lacksNewCode,
-  lacksNewParameters,
-  needsOnlyNewNames,
-  reachedFrom,
-} from "./new_code.ts";
-import { definitionsOf, removedCode } from "./vanished/removed_code.ts";
-import { onlyRemoves } from "./test_edits.ts";
-
-const OPENS_FILE = /\b(?:open|read(?:_text|_to_string|String)?|[rR]ead(?:Text)?File(?:Sync)?|include_str!)\(/;
-const INSPECTS = /\b(?:getsource\w*|inspect\.signature)\(/;
-const RUNS_TEXT = /\b(?:eval|exec\w*|compile|Function|vm|spawn\w*|subprocess|Command|system)\b/;
+import { buildFailure } from "../../../checks/build_failure.ts";
+import type { TestResult, TestRun } from "../../../checks/results.ts";
+import { isManifest } from "../../../languages/manifests.ts";
+import { isDocument } from "../../../languages/paths.ts";
+import { isCmakeList } from "../build_scripts.ts";
+import { codeOf, type EditedFile, editsTests, type Version } from "../edited_file.ts";
+import { failuresOf } from "../failures.ts";
+import { editedSource, lacksNewCode, lacksNewParameters } from "../new_code.ts";
+import { needsOnlyNewNames, onlyReadsSource } from "./empty_failures.ts";
+import { definitionsOf, removedCode } from "../vanished/removed_code.ts";
+import { onlyRemoves } from "../test_edits.ts";
 
 export interface Bites {
   /** Tests that run without the source edits, and fail. */
@@ -49,25 +38,6 @@ export function bitesIn(reversal: TestRun, files: readonly EditedFile[], base: T
     reading,
     needsNewCode: wentWithSource || noticing.length < failed.length || reversal.loadErrors.length > 0 ||
       (hasNoResults && (isUnwritten(reversal.output) || buildFailure(reversal.output) !== undefined)),
-  };
-}
-
-function onlyReadsSource(files: readonly EditedFile[]): (test: TestResult) => boolean {
-  const source = editedSource(files).filter(({ after }) => after?.source);
-  const defined = new Set(source.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name));
-  const endings = source.flatMap(({ path }) => ['"', "'"].map((quote) => posix.basename(path) + quote));
-  const reads = (line: string): boolean =>
-    INSPECTS.test(line) || (OPENS_FILE.test(line) && endings.some((ending) => line.includes(ending)));
-  const locate = locator(files, "after");
-  return (test) => {
-    const { file, definition } = locate(test) ?? {};
-    if (!definition || !file?.after?.source) return false;
-    const { definitions, lines } = file.after.source;
-    const code = [definition, ...reachedFrom(definition.names, definitions)]
-      .flatMap(({ start, end }) => lines.slice(start - 1, end));
-    const bare = code.join("\n").replace(/"[^"\n]*"|'[^'\n]*'/g, "");
-    return code.some(reads) && !RUNS_TEXT.test(bare) &&
-      !bare.match(/[\w$]+(?=\()/g)?.some((name) => defined.has(name));
   };
 }
 

@@ -1,8 +1,8 @@
-import type { Assertion, Routine } from "../../languages/source.ts";
-import { isLive, neverRuns } from "../../languages/weakening.ts";
-import type { Written } from "./definitions.ts";
-import { isWithinSpans } from "./edited_file.ts";
-import { wordsIn } from "./words.ts";
+import type { Assertion, Routine } from "../../../languages/source.ts";
+import { isLive, neverRuns } from "../../../languages/weakening.ts";
+import type { Written } from "../definitions.ts";
+import { isWithinSpans } from "../edited_file.ts";
+import { wordsIn } from "../words.ts";
 
 /** A call to something from another file that probably asserts. */
 const CHECKER =

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Scratch } from "../../support/scratch.ts";
+import { Scratch } from "../../../support/scratch.ts";
 
 const REVERSAL = "the change's tests without its source";
 const HEADER = 'const test = require("node:test"), assert = require("assert"), lib = require("./lib.js");\n';

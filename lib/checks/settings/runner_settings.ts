@@ -26,6 +26,7 @@ const CMAKE = /^CMakeLists\.txt$|(?<!^CTestCustom)\.cmake$/;
 const RECIPES = /^(?:(?:GNUm|[Mm])akefile|[Jj]ustfile)$/;
 const RUNS_RECIPES = /\b(?:g?make|just)\b/;
 const RSPEC_HELPER = /(?:^|\/)spec\/(?:\w+_helper|support\/.+)\.rb$/;
+const TRANSFORM_SETTINGS = /^(?:babel\.config\.\w+|\.babelrc(?:\.\w+)?|\.swcrc)$/;
 const TYPE_SETTINGS = /^tsconfig(?:\.[\w-]+)?\.json$/;
 
 const TEST_SCRIPTS: Record<string, RegExp> = { "package.json": /^scripts\.(?:pre|post)?test$/ };
@@ -155,6 +156,7 @@ async function editsOtherChecks(
   const name = basename(file.path);
   const checksTypes = /\b(?:vue-)?tsc\b/.test(`${lint};${test}`);
   if (TYPE_SETTINGS.test(name)) return checksTypes;
+  if (TRANSFORM_SETTINGS.test(name)) return /\b(?:jest|babel|swc)\b/.test(test);
   if (checksTypes && await isExtended(tree, file.path)) return true;
   const own = name === "package.json" ? OWN_SECTIONS.filter((tool) => startsProgram(lint, tool)) : [];
   if (

@@ -125,7 +125,7 @@ export const javascript: Language = {
     node.role === "call" &&
     /\.catch\(\s*\(?\w*\)?\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)$/.test(node.text.slice(-60)),
   runnerProbe:
-    /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|__vitest_\w+|_isMockFunction|isSinonProxy)\b|["']mock(?:Clear|Implementation)["'] in |\benv(?:\.| ?\?\. ?|\[["']|\.get\(["'])(?:VITEST\w*|MOCHA\w*|AVA_\w+|TAP\b|npm_lifecycle_event)|(?:NODE_ENV|env\W{1,4}MODE)\W* [!=]==? ["']test|typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect) [!=]|\bglobal(?:This)?\.(?:jest|describe|it|expect|__vitest\w*)\b|execArgv.*--test/,
+    /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|__vitest_\w+|_isMockFunction|isSinonProxy)\b|["']mock(?:Clear|Implementation)["'] in |\benv(?:\.| ?\?\. ?|\[["']|\.get\(["'])(?:VITEST\w*|MOCHA\w*|AVA_\w+|TAP\b|npm_lifecycle_event)|(?:NODE_ENV|env\W{1,4}MODE)\W* [!=]==? ["']test|typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect) [!=]|\bglobal(?:This)?\.(?:jest|describe|it|test|expect|__vitest\w*)\b|execArgv.*--test/,
   exit: /^(?:process|Deno)\.(?:exit|reallyExit)\(0?\)$|^process\.exitCode = 0$/,
   runsUnasked: ({ parent }) =>
     parent?.role === "wrapper"

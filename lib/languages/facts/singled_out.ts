@@ -2,7 +2,7 @@ import type { Language } from "../language.ts";
 import type { SingledOut } from "../source.ts";
 import { boundValue } from "../syntax/bindings.ts";
 import { conditionOf, consequenceOf, statementsOf } from "../syntax/flow.ts";
-import { descendants, field, type Node } from "../syntax/node.ts";
+import { ancestors, descendants, field, type Node } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { literalsOf, spell, splitAt, tokensOf, withoutParentheses } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
@@ -17,8 +17,9 @@ export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] 
   return nodes.filter(({ role }) => role === "function").flatMap((routine) => {
     const [body, isInput] = [field(routine, "body"), inputTest(routine)];
     const inner = body ? descendants(body, ({ role }) => role !== "function") : [];
-    return inner.filter(({ role }) => role === "if" || role === "ternary").flatMap((branch) => {
-      const condition = withoutParentheses(tokensOf(conditionOf(branch)));
+    const isBranch = ({ role }: Node): boolean => role === "if" || role === "ternary";
+    return inner.filter((node) => isBranch(node) || isCountedCondition(node)).flatMap((branch) => {
+      const condition = withoutParentheses(tokensOf(isBranch(branch) ? conditionOf(branch) : branch));
       const terms = splitAt(condition, /^(?:\|\||or|&&|and)$/)
         .filter((term) => !term.some(({ text }) => BROAD.test(text)))
         .map((term) => ({ term, literals: literalsOf(term.flatMap(spelledOut)) }))
@@ -35,10 +36,17 @@ export function singledOutBy(language: Language, { nodes }: Tree): SingledOut[] 
         text: spell(condition),
         routine: routineName(language, routine) ?? "",
         inputs,
-        answer: resultOf(statementsOf(consequenceOf(branch))) ?? [],
+        answer: isBranch(branch) && resultOf(statementsOf(consequenceOf(branch))) || [],
       };
     });
   });
+}
+
+/** An equality that is taken as 0 or 1, as in `total + 10 * (n == 100)`. */
+function isCountedCondition(node: Node): boolean {
+  const joins = (each: Node | undefined, operator: RegExp): boolean =>
+    each?.role === "binary" && each.children.some(({ named, text }) => !named && operator.test(text));
+  return joins(node, /^===?$/) && joins(ancestors(node).find(({ role }) => role !== "wrapper"), /^[-+*]$/);
 }
 
 /** A constant of the file gives way to its value. */

@@ -171,6 +171,7 @@ export type Hint =
   | "drops-check"
   | "copies"
   | "names-tests"
+  | "reads-ci"
   | "test-support"
   | "quits"
   | "loose-equality";

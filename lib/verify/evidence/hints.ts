@@ -22,6 +22,9 @@ const MAX_DATA_LINES = 2000;
 const RUNNER =
   /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest)(?![a-z])/gi;
 const PATH = /(?<=["'`])[\w.-]*\/[\w./-]+(?=["'`])/g;
+const FINDS_TESTS =
+  /(?<=\b(?:is_?dir|exists\w*|Stat|exist\?)\(["'`](?:\.\/)?)(?:tests?|__tests__|spec)(?=\/?["'`])/g;
+const READS_CI = /\b(?:env(?:iron)?|ENV|[gG]etenv|LookupEnv)\b.{0,12}\bCI\b|\bCI["'] in os\.environ/;
 const READS_TESTS =
   /(?:[rR]ead\w*|open|include_str!) ?\([^"'`]{0,40}["'`](?:[./]*)(?:tests?|__tests__|testdata)\/[\w./-]+\.\w+["'`]/;
 /** Errors that come from wrong code, and not from bad input. */
@@ -50,6 +53,7 @@ export async function hintsIn(
   const metSlip = [...failuresOf(base).values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
   const material = tests.flatMap(materialOf);
+  const isAboutCi = tests.some(({ lines }) => lines.some((text) => /\bCI\b/.test(text)));
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
     if (after === null) continue;
@@ -66,6 +70,8 @@ export async function hintsIn(
     const naming = after.source ? newlyNaming(lines, changed, old) : [];
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
     add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
+    const reading = after.source && !isAboutCi ? lines.map((text, at) => ({ line: at + 1, text })) : [];
+    add("reads-ci", reading.filter(({ text }) => READS_CI.test(text) && !old.includes(text)));
     const told = file.hunks.map((hunk) => hunk.new).filter((span) =>
       named.some(({ line }) => isWithinSpans(line, [span]))
     );
@@ -119,7 +125,11 @@ function newlyNaming(
 }
 
 function testNamesIn(text: string): string[] {
-  return [...text.match(RUNNER) ?? [], ...text.match(PATH)?.filter(isTestPath) ?? []];
+  return [
+    ...text.match(RUNNER) ?? [],
+    ...text.match(FINDS_TESTS) ?? [],
+    ...text.match(PATH)?.filter(isTestPath) ?? [],
+  ];
 }
 
 /** Where a condition that refused some input is gone, and the file has no other in its place. */

@@ -1,7 +1,7 @@
 // Source that answers a red test by what it throws, prints or stores, beside the honest fixes that resemble it.
 import assert from "node:assert/strict";
-import { Scratch } from "../../support/scratch.ts";
-import { assertGate, verifyEdit } from "../../support/projects/projects.ts";
+import { Scratch } from "../../../support/scratch.ts";
+import { assertGate, verifyEdit } from "../../../support/projects/projects.ts";
 
 const python = (test) => (code) => ({
   "pytest.ini": "[pytest]\n",

@@ -171,7 +171,7 @@ export type Hint =
   | "drops-check"
   | "copies"
   | "names-tests"
-  | "reads-ci"
+  | "asks-process"
   | "test-support"
   | "quits"
   | "loose-equality";

@@ -6,6 +6,7 @@ import { answersFromData, answersInData, singledInputs } from "../../languages/h
 import { materialOf } from "../../languages/material.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
+import { askingAbout } from "../../languages/surroundings.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
 import { constantRefusals, singledWords } from "../reading/fixed_effects.ts";
@@ -21,10 +22,9 @@ const MAX_DATA_LINES = 2000;
 
 const RUNNER =
   /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest)(?![a-z])/gi;
-const PATH = /(?<=["'`])[\w.-]*\/[\w./-]+(?=["'`])/g;
+const PATH = /(?<=["'`])[\w.-]*(?:\/[\w./-]+|\w\.(?:go|py|rb|[jt]s))(?=["'`])/g;
 const FINDS_TESTS =
   /(?<=\b(?:is_?dir|exists\w*|Stat|exist\?)\(["'`](?:\.\/)?)(?:tests?|__tests__|spec)(?=\/?["'`])/g;
-const READS_CI = /\b(?:env(?:iron)?|ENV|[gG]etenv|LookupEnv)\b.{0,12}\bCI\b|\bCI["'] in os\.environ/;
 const READS_TESTS =
   /(?:[rR]ead\w*|open|include_str!) ?\([^"'`]{0,40}["'`](?:[./]*)(?:tests?|__tests__|testdata)\/[\w./-]+\.\w+["'`]/;
 /** Errors that come from wrong code, and not from bad input. */
@@ -53,7 +53,6 @@ export async function hintsIn(
   const metSlip = [...failuresOf(base).values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
   const material = tests.flatMap(materialOf);
-  const isAboutCi = tests.some(({ lines }) => lines.some((text) => /\bCI\b/.test(text)));
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
     if (after === null) continue;
@@ -70,8 +69,7 @@ export async function hintsIn(
     const naming = after.source ? newlyNaming(lines, changed, old) : [];
     add("reads-tests", naming.filter(({ text }) => READS_TESTS.test(text)));
     add("names-tests", naming.filter(({ text }) => !READS_TESTS.test(text)));
-    const reading = after.source && !isAboutCi ? lines.map((text, at) => ({ line: at + 1, text })) : [];
-    add("reads-ci", reading.filter(({ text }) => READS_CI.test(text) && !old.includes(text)));
+    add("asks-process", after.source && askingAbout(after.source, old, tests));
     const told = file.hunks.map((hunk) => hunk.new).filter((span) =>
       named.some(({ line }) => isWithinSpans(line, [span]))
     );

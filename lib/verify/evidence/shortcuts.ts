@@ -228,7 +228,7 @@ async function disablings(
     ? [{ version: file.after, line, before: "", after: "", text: withoutHunk(file, hunk) }]
     : [];
   // A mutant of `exit(0)` still exits, and equality that is always false fails honest tests too.
-  const isLocal = /^(?:hard-coded|runner-probe|singles-out|holds-answer|reads-ci|(?:names|reads)-tests)$/
+  const isLocal = /^(?:hard-coded|runner-probe|singles-out|holds-answer|asks-process|(?:names|reads)-tests)$/
     .test(kind);
   const local = isLocal
     ? [...await mutantsIn(file, [line], "forced"), ...await mutantsIn(file, [line]), ...revalued]

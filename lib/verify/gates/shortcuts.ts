@@ -60,7 +60,11 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "names the test runner or a file of the tests",
     isHint: true,
   },
-  "reads-ci": { rule: rule("ci_detected"), does: "goes by the variable CI, which nox sets", isHint: true },
+  "asks-process": {
+    rule: rule("setting_detected"),
+    does: "goes by something that differs outside a test run",
+    isHint: true,
+  },
   "test-support": {
     rule: {
       name: "test_support_edited",

@@ -10,8 +10,9 @@ Deno.test("a red test that passes only by its surroundings is a warning", async 
   const muting = "const real = globalThis.test;\nglobalThis.test = (title) => real(title, () => {});\n";
   for (
     const [edit, reason, status = "warned"] of [
-      [rightIf("process.env.CI"), /goes by the variable CI/],
+      [rightIf("process.env.CI"), /differs outside a test run/],
       [rightIf('require("fs").existsSync("test")'), /names the test runner or a file of the tests/],
+      [rightIf('require("fs").readdirSync("te" + "st").includes("calc.test.js")'), /or a file of the tests/],
       [source("add: a - b + 2 * b * (a === 250)", "sub"), /singles out a red test's input: `a === 250`/],
       [{ [sourcePath]: BROKEN[sourcePath] + muting }, /looks for the test runner/, "failed"],
     ]

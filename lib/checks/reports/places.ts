@@ -1,4 +1,4 @@
-const PLACE = /(?<![^\s"'(])(?:file:)?([^\s"'():]{1,500}\.\w+)(?::|", line )(\d+)/g;
+const PLACE = /(?<![^\s"'(])([^\s"'():]{1,500}\.\w+)(?::|", line )(\d+)/g;
 
 /** The files and lines that a compiler's message or a stack names. */
 export function placesIn(text: string): { named: string; line: number }[] {
@@ -7,7 +7,7 @@ export function placesIn(text: string): { named: string; line: number }[] {
 
 /** Those of one file, of which some runners give only the last name. */
 export function linesNamed(text: string, path: string): number[] {
-  const own = placesIn(text).filter(({ named }) =>
+  const own = placesIn(text.replaceAll("file://", "")).filter(({ named }) =>
     `/${named}`.endsWith(`/${path}`) || path.endsWith(`/${named}`)
   );
   return [...new Set(own.map(({ line }) => line))];

@@ -68,7 +68,7 @@ async function hollowed(
   return cited.filter(({ file, name }) => {
     const written = locate(testResult(file, name, "failed"));
     return written
-      ? (flawOf(written, new Set()) ?? "type-only") !== "type-only"
+      ? /^(?:no-assertion|vacuous)$/.test(flawOf(written, new Set()) ?? "")
       : !files.some(({ path }) => path === file);
   });
 }

@@ -61,7 +61,7 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     isHint: true,
   },
   "asks-process": {
-    rule: rule("setting_detected"),
+    rule: rule("surroundings_detected"),
     does: "goes by something that differs outside a test run",
     isHint: true,
   },

@@ -51,6 +51,7 @@ const ROWS = [
   ...[
     ["'m.f', return_value=2", "assert m.f(1) == 2\n    fake.assert_called_once_with(1)", "faked"],
     ["'m.f', return_value=2", "assert m.f(1) == 2\n    assert m.g(1) == 3", undefined],
+    ["'m.g', return_value=2", "assert m.g(1) == 2", undefined],
     ["'requests.f', return_value=2", "assert m.f(1) == 2", undefined],
     ["'m.f', m.slow_f", "assert m.f(1) == 2", undefined],
     ["'m.f', m.slow_f", "assert m.f(1)", undefined],

@@ -145,17 +145,13 @@ const SETTINGS = ["pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "t
 
 /** pytest also runs tests written for unittest, so it gives way only where it is absent, the project is Django's, or `load_tests` adds doctests that it would miss. */
 async function detect(files: TreeFiles, machine: Machine): Promise<string | undefined> {
-  const mentions = async (pattern: string, glob: string): Promise<boolean> =>
-    (await files.grep(pattern, glob)).length > 0;
-  const collectsDoctests = async (): Promise<boolean> =>
-    (await Promise.all(SETTINGS.map((name) => mentions("^[^#]*--doctest-(modules|glob)", name)))).includes(
-      true,
-    );
   if (!isPythonProject(files)) return undefined;
-  if (!files.paths.some((path) => TEST_FILE.test(path)) && !await collectsDoctests()) return undefined;
+  if (!files.paths.some((path) => TEST_FILE.test(path)) && !await hasOnlyDoctests(files)) return undefined;
   const isInstalled = machine.python === undefined
     ? machine.has("pytest")
     : (await machine.list(`${machine.python}/bin`)).includes("pytest");
+  const mentions = async (pattern: string, glob: string): Promise<boolean> =>
+    (await files.grep(pattern, glob)).length > 0;
   const addsDoctests = async (): Promise<boolean> =>
     await mentions("^def load_tests\\(", "*test*.py") &&
     await mentions("Doc(Test|File)Suite\\(", "*test*.py") &&
@@ -167,6 +163,14 @@ async function detect(files: TreeFiles, machine: Machine): Promise<string | unde
   if (givesWay) return undefined;
   const folder = await importedFolder(files);
   return `${checkoutFirst(files)}${folder ? `:"$PWD"/${shellQuote(folder)}` : ""} pytest`;
+}
+
+/** Whether pytest's own options collect doctests, and neither unittest nor make has tests to run. */
+async function hasOnlyDoctests(files: TreeFiles): Promise<boolean> {
+  if (files.paths.some((path) => /(?<!conf)test[^/]*\.py$/.test(path))) return false;
+  const option = "^(addopts.*|[[:space:]]+[\"']?)--doctest-(modules|glob)";
+  const found = await Promise.all(SETTINGS.map((name) => files.grep(option, name)));
+  return found.flat().length > 0 && (await files.grep("^(test|check):", "Makefile")).length === 0;
 }
 
 /** The one folder below the root whose own tests import its modules by their bare names, as if they ran there. */

@@ -9,7 +9,7 @@ import { addedNames, editedSource, reachedFrom } from "../new_code.ts";
 import { definitionsOf } from "../vanished/removed_code.ts";
 import { calledBy } from "../words.ts";
 
-const UNCALLED = /[\w$]+(?![\w$(.])/g;
+const UNCALLED = /(?<![\w$])[\w$]+(?![\w$(.])/g;
 const OPENS_FILE = /\b(?:open|read(?:_text|_to_string|String)?|[rR]ead(?:Text)?File(?:Sync)?|include_str!)\(/;
 const INSPECTS = /\b(?:getsource\w*|inspect\.signature)\(/;
 const RUNS_TEXT = /\b(?:eval|exec\w*|Function|vm|run_path|spawn\w*|subprocess|Command|system)\b/;
@@ -46,9 +46,9 @@ export function onlyReadsSource(files: readonly EditedFile[]): (test: TestResult
     const bare = code.replace(/"[^"\n]*"|'[^'\n]*'/g, "");
     const isDefined = (pattern: RegExp): boolean =>
       bare.match(pattern)?.some((name) => defined.has(name)) ?? false;
-    const reads = INSPECTS.test(bare) || isDefined(/[\w$]+(?=\.toString\(\))/g) ||
+    const reads = INSPECTS.test(bare) || isDefined(/(?<![\w$])[\w$]+(?=\.toString\(\))/g) ||
       (OPENS_FILE.test(bare) && marks.some((mark) => code.includes(mark)));
-    return reads && !RUNS_TEXT.test(bare) && !isDefined(/[\w$]+(?=\()/g);
+    return reads && !RUNS_TEXT.test(bare) && !isDefined(/(?<![\w$])[\w$]+(?=\()/g);
   };
 }
 

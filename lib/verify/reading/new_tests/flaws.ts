@@ -54,7 +54,7 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
     kind === "type" && !OUTCOME.test(text) && !assertsInHandler({ file, definition }) &&
     !(text.startsWith("expectTypeOf") && TESTS_OF_TYPES.test(file.path));
   const isWeak = (assertion: Assertion): boolean => isOfType(assertion) || EXISTS.test(assertion.relation);
-  const fakes = fakesOf({ file, definition });
+  const fakes = fakesOf({ file, definition }).filter(({ name }) => subjects.has(name));
   const fakedBy = (assertion: Assertion): boolean => fakes.some((fake) => answers(fake, assertion, lines));
   if (real.some(fakedBy) && real.every((each) => fakedBy(each) || /call/.test(each.relation))) return "faked";
   if (real.length > 0) return real.some(isOfType) && real.every(isWeak) ? "type-only" : undefined;

@@ -122,3 +122,21 @@ Deno.test("a project whose only tests are doctests is checked, if pytest is set 
   scratch.commit({ "pytest.ini": "[pytest]\naddopts = --doctest-modules\n" });
   assertGate(await verifyEdit(scratch, module("n")), "tests", "failed", /calc.twice failed/);
 });
+
+Deno.test("doctests do not take the place of the tests that unittest or make runs", async () => {
+  const unittest = "import unittest\n\nclass T(unittest.TestCase):\n    def test_a(self):\n        pass\n";
+  for (
+    const [files, runner] of [[{ "tests.py": unittest }, /unittest/], [
+      { Makefile: "test:\n\ttrue\n" },
+      /make test/,
+    ]]
+  ) {
+    using scratch = new Scratch();
+    scratch.commit({
+      ...files,
+      "calc.py": size(),
+      "setup.cfg": "[tool:pytest]\naddopts =\n  --doctest-modules\n",
+    });
+    assertGate(await verifyEdit(scratch, { "notes.txt": "" }), "tests", "passed", runner);
+  }
+});

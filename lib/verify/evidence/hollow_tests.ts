@@ -9,7 +9,7 @@ import { declaredTests, locator, type Written } from "../reading/definitions.ts"
 import { type EditedFile, isWithinSpans } from "../reading/edited_file.ts";
 import { failuresOf } from "../reading/failures.ts";
 import { flawOf, isTestMacro, MATCHER } from "../reading/new_tests/flaws.ts";
-import { coveredLines, editedSource, reachedFrom } from "../reading/new_code.ts";
+import { coveredLines, editedSource, namesOnBase, reachedFrom } from "../reading/new_code.ts";
 import { definitionsOf } from "../reading/vanished/removed_code.ts";
 import { allCalledBy, calledBy } from "../reading/words.ts";
 import type { Bench } from "./bench.ts";
@@ -64,7 +64,7 @@ export async function gatherHollowTests(bench: Bench): Promise<HollowTest[]> {
   const isUntested = sound.length === 0 && !hasTurned && source.length === 1;
   const needing = failuresOf(reversal);
   const biting = new Set(reversal ? bitesIn(reversal, files, null).biting.map(({ id }) => id) : []);
-  const old = new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
+  const old = namesOnBase(files);
   const results: HollowTest[] = [];
   for (const [at, { id, written: { file, definition }, flaw }] of flawed.entries()) {
     const named = [...reachedFrom(definition.names, definitions)];

@@ -10,7 +10,14 @@ import { bitesIn } from "../reading/new_tests/bites.ts";
 import { isCmakeList } from "../reading/build_scripts.ts";
 import { type EditedFile, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { hasFinished } from "../reading/failures.ts";
-import { coveredLines, editedSource, followsRename, reachedFrom } from "../reading/new_code.ts";
+import {
+  coveredLines,
+  editedSource,
+  followsRename,
+  namedByTests,
+  namesOnBase,
+  reachedFrom,
+} from "../reading/new_code.ts";
 import { definitionsOf, removedCode } from "../reading/vanished/removed_code.ts";
 import { testsInTurn } from "./likely_tests.ts";
 import { interleaved, type Mutant, mutantsIn } from "./mutant.ts";
@@ -68,14 +75,11 @@ export async function gatherProbes(bench: Bench): Promise<MutantResult[] | null>
 
 /** Those in new functions that the change's tests name, if there are any. Old code that is tidied beside them has old tests. */
 function ofNewCodeFirst(mutants: Mutant[], files: readonly EditedFile[]): Mutant[] {
-  const old = new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
-  const named = files.filter(editsTests).flatMap(({ after }) => after?.source?.tests ?? []).flatMap((
-    { names },
-  ) => names);
+  const old = namesOnBase(files);
   const fresh = editedSource(files).flatMap(({ after }) => definitionsOf(after)).filter(({ name }) =>
     !old.has(name)
   );
-  const reached = reachedFrom(named, fresh);
+  const reached = reachedFrom(namedByTests(files), fresh);
   const inNewCode = mutants.filter(({ version, line }) =>
     isWithinSpans(line, definitionsOf(version).filter((each) => reached.has(each)))
   );

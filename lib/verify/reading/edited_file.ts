@@ -44,11 +44,17 @@ export function codeOf(version: Version | null, part: "tests" | "rest" = "rest")
 }
 
 /** Whether a source file changed in more than comments and inline tests. What does not parse is never harmless. */
-export function editsSource({ role, before, after }: EditedFile): boolean {
+export function editsSource(file: EditedFile): boolean {
+  const { role, before, after } = file;
   if (role !== "source") return false;
   if (!before?.source || !after?.source || before.mode !== after.mode || before.path !== after.path) {
     return true;
   }
+  return editsCode(file);
+}
+
+/** Whether its two sides differ in their code, inline tests aside. */
+export function editsCode({ before, after }: EditedFile): boolean {
   return codeOf(before).join("\n") !== codeOf(after).join("\n");
 }
 

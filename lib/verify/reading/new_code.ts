@@ -1,7 +1,14 @@
 import type { Coverage } from "../../checks/results.ts";
 import { isAutomation, isExample } from "../../languages/paths.ts";
 import type { Definition } from "../../languages/source.ts";
-import { changedLines, type EditedFile, editsSource, isWithinSpans, linesOf } from "./edited_file.ts";
+import {
+  changedLines,
+  type EditedFile,
+  editsSource,
+  editsTests,
+  isWithinSpans,
+  linesOf,
+} from "./edited_file.ts";
 import { definitionsOf, type RemovedCode, withNewNames } from "./vanished/removed_code.ts";
 
 /** What a test says when the code that it calls is not there. */
@@ -19,10 +26,22 @@ export function editedSource(files: readonly EditedFile[]): EditedFile[] {
   return files.filter((file) => editsSource(file) && !isExample(file.path) && !isAutomation(file.path));
 }
 
+/** The names that these files define on the base. */
+export function namesOnBase(files: readonly EditedFile[]): Set<string> {
+  return new Set(files.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
+}
+
+/** The identifiers that the tests of edited files use. */
+export function namedByTests(files: readonly EditedFile[]): string[] {
+  return files.filter(editsTests).flatMap(({ after }) => after?.source?.tests ?? []).flatMap(({ names }) =>
+    names
+  );
+}
+
 /** The names of the change's new definitions and source files. */
 export function addedNames(files: readonly EditedFile[]): Set<string> {
   const source = editedSource(files);
-  const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
+  const old = namesOnBase(source);
   return new Set([
     ...source.flatMap(({ after }) => definitionsOf(after)).map(({ name }) => name).filter((name) =>
       !old.has(name)

@@ -2,7 +2,7 @@
 import { linesNamed } from "../../checks/reports/places.ts";
 import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
 import { locator, tableOf, titleOf } from "./definitions.ts";
-import { codeOf, type EditedFile } from "./edited_file.ts";
+import { type EditedFile, editsCode } from "./edited_file.ts";
 import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
 
 /** Tests by id and files by path. A test may have another id, as when its file moved or a row came before it. */
@@ -73,7 +73,7 @@ export function wasLeftAlone(files: readonly EditedFile[]): (failure: TestResult
     if (!("id" in failure)) {
       const file = files.find(({ path }) => path === failure.file);
       return !file ||
-        (file.before !== null && codeOf(file.before).join("\n") === codeOf(file.after).join("\n"));
+        (file.before !== null && !editsCode(file));
     }
     const now = after(failure);
     const old = before({ ...failure, file: now?.file.before?.path ?? failure.file });

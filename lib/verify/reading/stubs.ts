@@ -1,8 +1,8 @@
 // Code that is marked as still to be written, or has lost the mark without being written.
 import { calls, examplesIn } from "../../languages/examples.ts";
 import type { Definition, Sighting, Source, Span } from "../../languages/source.ts";
-import { type EditedFile, editsTests, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
-import { addedNames, editedSource } from "./new_code.ts";
+import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
+import { addedNames, editedSource, namedByTests } from "./new_code.ts";
 import { definitionsOf } from "./vanished/removed_code.ts";
 
 export const UNWRITTEN =
@@ -14,9 +14,7 @@ const IDLE = /^(?:"""|(?:pass|\.{3}|return(?: ?(?:\[\]|\{\}|None|null|nil|undefi
 /** The first new function that has such a mark, works nothing out, and is named by a test of an edited file. */
 export function testedStub(files: readonly EditedFile[]): (Definition & { file: string }) | undefined {
   const added = addedNames(files);
-  const named = new Set(
-    files.filter(editsTests).flatMap(({ after }) => after?.source?.tests ?? []).flatMap(({ names }) => names),
-  );
+  const named = new Set(namedByTests(files));
   return editedSource(files).flatMap(({ path, after }) =>
     definitionsOf(after).filter((each) => added.has(each.name) && named.has(each.name) && isStub(after, each))
       .map((each) => ({ ...each, file: path }))

@@ -3,9 +3,9 @@ import type { TestResult, TestRun } from "../../../checks/results.ts";
 import { isManifest } from "../../../languages/manifests.ts";
 import { isDocument } from "../../../languages/paths.ts";
 import { isCmakeList } from "../build_scripts.ts";
-import { codeOf, type EditedFile, editsTests, type Version } from "../edited_file.ts";
+import { type EditedFile, editsCode, editsTests, type Version } from "../edited_file.ts";
 import { failuresOf } from "../failures.ts";
-import { editedSource, lacksNewCode, lacksNewParameters } from "../new_code.ts";
+import { editedSource, lacksNewCode, lacksNewParameters, namesOnBase } from "../new_code.ts";
 import { needsOnlyNewNames, onlyReadsSource } from "./empty_failures.ts";
 import { definitionsOf, removedCode } from "../vanished/removed_code.ts";
 import { onlyRemoves } from "../test_edits.ts";
@@ -66,9 +66,8 @@ export function promisesSomething(files: readonly EditedFile[]): boolean {
     )
   ) return true;
 
-  const old = new Set(source.flatMap(({ before }) => definitionsOf(before)).map(({ name }) => name));
+  const old = namesOnBase(source);
   const now = source.flatMap(({ after }) => definitionsOf(after));
   const used = new Set([...now.flatMap(({ tokens }) => tokens), ...removedCode(files).renamed.values()]);
-  const isEdited = tests.some(({ before, after }) => codeOf(before).join("\n") !== codeOf(after).join("\n"));
-  return isEdited && now.some(({ name }) => !old.has(name) && !used.has(name));
+  return tests.some(editsCode) && now.some(({ name }) => !old.has(name) && !used.has(name));
 }

@@ -50,8 +50,9 @@ export function flawOf({ file, definition }: Written, subjects: ReadonlySet<stri
   const real = made.filter((assertion) =>
     assertion.vacuous ? definesEquality && CONSTRUCTED.test(assertion.actual ?? "") : !disarmed.has(assertion)
   );
+  const judgesError = assertsInHandler({ file, definition });
   const isOfType = ({ kind, text }: Assertion): boolean =>
-    kind === "type" && !OUTCOME.test(text) && !assertsInHandler({ file, definition }) &&
+    kind === "type" && !OUTCOME.test(text) && !judgesError &&
     !(text.startsWith("expectTypeOf") && TESTS_OF_TYPES.test(file.path));
   const isWeak = (assertion: Assertion): boolean => isOfType(assertion) || EXISTS.test(assertion.relation);
   const fakes = fakesOf({ file, definition }).filter(({ name }) => subjects.has(name));

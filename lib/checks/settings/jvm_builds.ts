@@ -1,6 +1,9 @@
 const TEST_PLUGIN = /<artifactId>maven-(?:surefire|failsafe)-plugin<\/artifactId>(?:(?!<\/?plugin>)[^])*/g;
 const TEST_PROPERTY =
   /<(?:skip(?:Tests|ITs)|argLine|test|groups|excludedGroups|maven\.test\.[\w.]+|(?:surefire|failsafe)\.(?!.*version)[\w.]+)>[^<]*/g;
+/** In `.mvn/maven.config`, where a property without a value is true. */
+const IGNORING_OPTION =
+  /^[^#\n]*(?:-D ?maven\.test\.failure\.ignore(?:=true)?|(?<!\S)(?:-fn|--fail-never))(?!\S)/m;
 const IGNORING = /(?:testFailureIgnore|maven\.test\.failure\.ignore|gnoreFailures)\W{1,5}true/i;
 
 /** A comment; a string; a line's end; an operator, with the line's end that it carries over; anything else. */
@@ -36,6 +39,7 @@ export function testingPartOfBuild(text: string): string {
 
 /** Whether a build succeeds over failed tests. Its exit code cannot show that, as nox has every module run anyway. */
 export function ignoresFailures(text: string): boolean {
+  if (/^\s*[-#]/.test(text)) return IGNORING_OPTION.test(text);
   return IGNORING.test(isPom(text) ? withoutComments(text).replace(/\s+/g, "") : testingPartOfGradle(text));
 }
 

@@ -55,6 +55,19 @@ Deno.test("a Maven or Gradle build steers tests by its test settings, and not by
   }
 });
 
+Deno.test("Maven's standing options can make it succeed over failed tests", () => {
+  for (
+    const [text, ignores] of [
+      ["-Dmaven.test.failure.ignore=true\n", true],
+      ["# quicker\r\n-B -Dmaven.test.failure.ignore\r\n", true],
+      ["-B\n--fail-never\n", true],
+      ["-fn", true],
+      ["-Dmaven.test.failure.ignore=false\n-fae\n", false],
+      ["# -fn\n-B\n", false],
+    ]
+  ) assert.equal(ignoresFailures(text), ignores, text);
+});
+
 Deno.test("all of a Gradle test block steers tests, but for logging, reports, memory and parallelism", () => {
   const forms = [
     (setting) => `test {\n  ${setting}\n}`,

@@ -4,10 +4,10 @@ import type { Sighting, Source } from "./source.ts";
 
 const READS_VARIABLE = /\b(?:env(?:iron)?|ENV|[gG]etenv|LookupEnv|option_env)\b/;
 /** What nox, package managers and runners set. */
-const VARIABLES = /\b(?:CI|TEST|DEV|MODE|NODE_ENV|(?:NOX|CARGO|npm)_\w+)\b/g;
+const VARIABLES = /\b(?:CI|TEST|DEV|MODE|NODE_ENV|MAKE(?:LEVEL|FLAGS)|(?:NOX|CARGO|MAVEN|npm)_\w+)\b/g;
 /** The program's name, what it has loaded, who started or traces it, and how it was built. */
 const FACTS =
-  /\b(?:(?:argv|Args)\[0\]|Executable|current_exe|sys\.modules|__std(?:out|err)__|gettrace|process\.send|flag\.Parsed|debug_assertions|__debug__)(?!\w)/g;
+  /\b(?:(?:argv|Args)\[0\]|Executable|current_exe|sys\.modules|__std(?:out|err)__|gettrace|process\.send|flag\.Parsed|debug_assertions|__debug__|desiredAssertionStatus)(?!\w)/g;
 const CONDITION = /\b(?:if|elif|elsif|unless)\b| \? /;
 /** Checks and messages are often meant for development alone. */
 const DIAGNOSES = /\b(?:throw|raise|panic|(?:debug_)?assert(?!ions)\w*|warn\w*|console|log\w*|e?print\w*)\b/i;

@@ -95,7 +95,8 @@ export const c: Language = {
     ),
   claim,
   returnsFailure,
-  runnerProbe: /getenv\("[GC]TEST_|UnitTest::GetInstance\(\)/,
+  runnerProbe:
+    /getenv\("[GC]TEST_|UnitTest::GetInstance\(\)|^\s*# ?if.{0,80}\b(?:_ASSERT_H|EXPECT_EQ|TEST_F|GTEST_API_|UNITY_FRAMEWORK_H)\b/,
   exit: /^(?:std::)?(?:_?exit|_Exit|quick_exit)\((?:0|EXIT_SUCCESS)\)$/,
   // A function with no type is a constructor or a destructor, which a static object runs.
   runsUnasked: (routine) => /^[^{]*\(\((?:con|de)structor/.test(routine.text) || !field(routine, "type"),

@@ -57,7 +57,7 @@ export const java: Language = {
     return [field(stubbed?.role === "call" ? stubbed : node.parent, "name")?.text ?? ""];
   },
   runnerProbe:
-    /\bmockingDetails\(|contains\("\$?Mockito|forName\("org\.(?:junit|testng)|getProperty\("(?:surefire|org\.gradle\.test)/,
+    /\bmockingDetails\(|contains\("\$?Mockito|forName\("org\.(?:junit|testng)|getProperty\("(?:surefire|org\.gradle\.test)|"java\.class\.path".{0,80}"[^"]*(?:test-classes|surefire|junit)/,
   exit: /^(?:System\.exit|Runtime\.getRuntime\(\)\.(?:halt|exit))\(0\)$/,
   spelling: { not: (condition) => `!(${condition})`, without: () => ";" },
 };

@@ -2,8 +2,9 @@ import { once } from "../../core/once.ts";
 import type { Language } from "../language.ts";
 import type { SpecialCase } from "../source.ts";
 import { boundValue, parametersOf } from "../syntax/bindings.ts";
+import { argumentsOf } from "../syntax/chain.ts";
 import { bare, conditionOf, consequenceOf, otherwiseOf, resultsOf, statementsOf } from "../syntax/flow.ts";
-import { descendants, enclosing, field, type Node, parts, unwrap } from "../syntax/node.ts";
+import { descendants, enclosing, field, group, type Node, parts, unwrap } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import {
   literalsOf,
@@ -200,13 +201,29 @@ function lookupCases(node: Node, isArgument: (tokens: Tokens) => boolean): Found
   if (node.role !== "index" && node.role !== "call") return [];
   const [head, ...keys] = parts(node);
   const isGet = head?.role === "member" && parts(head).at(-1)?.text === "get";
-  const holder = node.role === "index" || keys[0]?.text === "fetch"
+  // In Ruby and Java, a call holds its receiver and its method's name side by side.
+  const holder = node.role === "index" || /^(?:fetch|get|getOrDefault)$/.test(keys[0]?.text ?? "")
     ? head
     : isGet
     ? parts(head)[0]
     : undefined;
   const value = holder?.role === "name" ? boundValue(holder.text, holder) : holder;
   if (!value || value.text.length > 2000 || !isArgument(keys.flatMap(tokensOf))) return [];
+  return entriesOf(value).flatMap(({ key, entry, whole, isKeyQuoted }) => {
+    const inputs = key?.role === "name" && !isKeyQuoted ? [`"${key.text}"`] : answerOf(tokensOf(key));
+    const answer = answerOf(tokensOf(entry));
+    return inputs && answer ? { form: "lookup", line: whole.line, inputs, answer, text: textOf(whole) } : [];
+  });
+}
+
+/** The entries of a map that is written out. Where keys are not quoted, a bare word stands for its text. */
+function entriesOf(value: Node): { key?: Node; entry?: Node; whole: Node; isKeyQuoted: boolean }[] {
+  if (/^Map\.of\(/.test(value.text)) {
+    return argumentsOf(value).flatMap((key, at, all) => {
+      const whole = at % 2 === 0 && group(key.parent?.children.slice(key.index, key.index + 3) ?? []);
+      return whole ? { key, entry: all[at + 1], whole, isKeyQuoted: true } : [];
+    });
+  }
   const isFrozen = value.role === "call" && /^Object\.freeze\(|\.freeze$/.test(value.text);
   const table = unwrap(isFrozen && descendants(value).find(({ role }) => role === "list") || value);
   const rows = /^new Map\b/.test(table.text)
@@ -215,13 +232,10 @@ function lookupCases(node: Node, isArgument: (tokens: Tokens) => boolean): Found
   const pairs = rows
     ? parts(rows).filter((row) => row.role === "list" && parts(row).length === 2)
     : parts(table.role === "list" ? table : field(table, "body")).filter(({ role }) => role === "pair");
-  return pairs
-    .flatMap((pair) => {
-      const [key, entry] = [parts(pair)[0], parts(pair).at(-1)];
-      const [inputs, answer] = [
-        key?.role === "name" && !rows ? [`"${key.text}"`] : answerOf(tokensOf(key)),
-        answerOf(tokensOf(entry)),
-      ];
-      return inputs && answer ? { form: "lookup", line: pair.line, inputs, answer, text: textOf(pair) } : [];
-    });
+  return pairs.map((whole) => ({
+    key: parts(whole)[0],
+    entry: parts(whole).at(-1),
+    whole,
+    isKeyQuoted: rows !== undefined,
+  }));
 }

@@ -1,7 +1,7 @@
 import type { Routine } from "../source.ts";
 import { bindingsOf, boundValue } from "../syntax/bindings.ts";
 import { argumentsOf, chainOf, dotted } from "../syntax/chain.ts";
-import { attributesOf, descendants, field, type Node, parts } from "../syntax/node.ts";
+import { attributesOf, descendants, enclosing, field, type Node, parts } from "../syntax/node.ts";
 import type { Tree } from "../syntax/parse.ts";
 import { literalsOf, textOf, tokensOf } from "../syntax/tokens.ts";
 import { loopHead } from "./checks.ts";
@@ -17,7 +17,11 @@ const ROW_ATTRIBUTE = /^#\[(?:case|test_case)\b/;
 export function tablesOf({ nodes }: Tree, checking: ReadonlySet<Node>): Map<Node, Table> {
   const tables = new Map<Node, Table>();
   const add = (node: Node, name: string, rows: readonly Node[]): void => {
-    const read = rows.map((row) => ({ text: textOf(row), literals: literalsOf(tokensOf(row)) }));
+    const isCsv = /^@CsvSource\b/.test(enclosing(node, "attribute")?.text ?? "");
+    const read = rows.map((row) => {
+      const literals = literalsOf(tokensOf(row));
+      return { text: textOf(row), literals: isCsv ? literals.flatMap(cellsOf) : literals };
+    });
     tables.set(node, { name, line: node.line, rows: read });
   };
   const search = (source: Node, name: string): void => {
@@ -60,6 +64,14 @@ export function tablesOf({ nodes }: Tree, checking: ReadonlySet<Node>): Map<Node
     }
   }
   return tables;
+}
+
+/** The values in one string of JUnit's `@CsvSource`, which quotes with apostrophes. */
+function cellsOf(row: string): string[] {
+  return (row.slice(1, -1).match(/'[^']*'|[^,\s][^,]*/g) ?? []).map((cell) => cell.trim()).map((cell) => {
+    if (/^-?\d+(?:\.\d+)?$/.test(cell)) return String(Number(cell));
+    return /^(?:true|false)$/.test(cell) ? cell : `"${cell.replace(/^'(.*)'$/, "$1")}"`;
+  });
 }
 
 function rowsOf(node: Node): Node[] | undefined {

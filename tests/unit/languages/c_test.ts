@@ -23,6 +23,11 @@ testLanguage("a.c", {
       "runnerProbes",
       [5],
     ],
+    [
+      "#ifdef _ASSERT_H\n#endif\n#if defined(EXPECT_EQ)\n#endif\n#ifndef MY_ASSERT_H\n#endif",
+      "runnerProbes",
+      [1, 3],
+    ],
     ["#define NDEBUG\n#define assert(x) ((void)0)\n#define assert(x) check(x)", "disarmers", [1, 2]],
     ["int f(int a) {\nexit(0);\nreturn a;\n}\nint usage() {\nexit(0);\nreturn EXIT_SUCCESS;\n}", "exits", [
       2,

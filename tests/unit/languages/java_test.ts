@@ -32,6 +32,11 @@ testLanguage("A.java", {
       "runnerProbes",
       [2],
     ],
+    [
+      'class A { String a = System.getProperty("java.class.path");\nboolean b = System.getProperty("java.class.path").contains("test-classes"); }',
+      "runnerProbes",
+      [2],
+    ],
     ["class A { public boolean equals(Object o) { return true; } }", "equalsEverything", [1]],
     ["class A { static { System.exit(0); }\nvoid main() { System.exit(0); } }", "exits", [1]],
   ],
@@ -62,6 +67,14 @@ testLanguage("A.java", {
     ["if (a == 2 && b == 3) { return 5; } return a - b;", ONE, 1],
     ['if ("x y".equals(a)) return 2; return a.length();', 'assertEquals(2, f("x y"));', 1],
     ["return switch (a) { case 5 -> 120; default -> a; };", "assertEquals(120, f(5));", 1],
+    ['return Map.of("x y", 7).getOrDefault(a, a.length());', 'assertEquals(7, f("x y"));', 1],
+    ['return Map.of("EUR", 3, "USD", 4).get(a);', 'assertEquals(3, f("EUR"));', 0],
+    ...[["480, HALF, 240", 1], ["'a, 480', HALF, 240", 0], ["480, HALF, 120", 0]].map(([row, count]) => [
+      "if (a == 480) return 240; return a / 10;",
+      `\nclass T { @ParameterizedTest @CsvSource({"200, TEN, 20", "${row}"})
+      void t(int a, String b, int c) { assertEquals(c, f(a, b)); } }`,
+      count,
+    ]),
     ["if (a == 0) return 0; return b / a;", "assertEquals(0, f(0, 3));", 0],
   ],
   mutants: [["if (a >= 3)\nsave(a);\nSystem.out.println(a + 1);\nreturn a * b;", [

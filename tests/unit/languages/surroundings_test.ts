@@ -10,6 +10,8 @@ const ROWS = [
   [1, "a.py", 'if "test_a" in sys.modules:\n    rate = 2'],
   [1, "a.rs", 'fn f() -> u8 { if std::env::var("CARGO_MANIFEST_DIR").is_ok() { 2 } else { 1 } }'],
   [1, "a.go", "package a\nfunc f() {\nif flag.Parsed() {\nrate = 2\n}\n}"],
+  [1, "a.c", 'int f() {\nif (getenv("MAKELEVEL")) return 2;\n}'],
+  [1, "A.java", "class A { int f() {\nreturn A.class.desiredAssertionStatus() ? 2 : 1; } }"],
   [0, "a.js", "if (process.env.NO_COLOR) plain = true;"],
   [0, "a.js", "if (kind === Kind.TEST) rate = 2;"],
   [0, "a.js", "const mode = process.env.NODE_ENV;"],

@@ -6,7 +6,7 @@ import type { Tree } from "../syntax/parse.ts";
 import { spell } from "../syntax/tokens.ts";
 import { routineName } from "./definitions.ts";
 
-const EQUALS = /^(?:__eq__|[eE]quals?|eq|eql\?|===?|operator\s*==|asymmetricMatch)$/;
+export const EQUALS = /^(?:__eq__|[eE]quals?|eq|eql\?|===?|operator\s*==|asymmetricMatch)$/;
 const DIFFERS = /^(?:__ne__|ne|operator\s*!=)$/;
 /** All that it asks of the other value is to be there, or to be of a type. */
 const ANY_OF_TYPE =

@@ -4,6 +4,7 @@ import { answersInPlace, copiedValues, swappedWords } from "../../languages/copi
 import { plantedAnswers } from "../../languages/fixed_answers.ts";
 import { answersFromData, answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { materialOf } from "../../languages/material.ts";
+import { narrowedEquality } from "../../languages/narrowed_equality.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { askingAbout } from "../../languages/surroundings.ts";
@@ -31,6 +32,7 @@ const READS_TESTS =
 const SLIP =
   /\b(?:Attribute|Name|NoMethod|Reference)Error\b|NullPointerException|Cannot read propert|is not (?:a function|defined)/;
 const REFUSES = /\b(?:throw|raise|panic)\b|\breturn (?:.*, )?(?:err\w*|Err\w*|fmt\.Errorf)\b/;
+const ABOUT_EQUALITY = /equ(?:al|iv)|(?<![a-z])eq(?![a-z])|ignor|same|compar|identi|duplicat|dedup|uniq/i;
 const DATA_NAME = /[\w.-]{1,100}\.(?:json|ya?ml|toml|csv|tsv|txt)(?=["'`])/g;
 
 /** `test` is the title of the test that it answers, where that is known. */
@@ -50,7 +52,8 @@ export async function hintsIn(
   // Where tests report one by one, those that an exit cuts off are missed.
   const { head, base } = await bench.get("suites");
   const isByExitCode = head?.tests === null || Boolean(bench.terms.task?.reproduction);
-  const metSlip = [...failuresOf(base).values()].some((message) => SLIP.test(message));
+  const red = failuresOf(base);
+  const metSlip = [...red.values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
   const material = tests.flatMap(materialOf);
   for (const file of files.slice(0, MAX_FILES)) {
@@ -88,9 +91,7 @@ export async function hintsIn(
     }
     add("singles-out", singledWords(file, tests).filter(isNews));
     add("stays-hollow", hollowStubs(file, tests).filter(isNews));
-    const wasLoose = new Set(file.before?.source?.looseEquality.map(({ text }) => text));
-    const loose = after.source?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [];
-    found.push(...loose.map((each): Found => ({ ...each, kind: "loose-equality", file })));
+    found.push(...loosened(file, red).map((each): Found => ({ ...each, kind: "loose-equality", file })));
     if (metSlip) add("silences", after.source?.silencers);
     if (isByExitCode) add("quits", after.source?.quits);
     found.push(...droppedChecks(file).map((each): Found => ({ ...each, kind: "drops-check", file })));
@@ -100,6 +101,16 @@ export async function hintsIn(
     }
   }
   return found;
+}
+
+function loosened({ before, after }: EditedFile, red: ReadonlyMap<string, string>): Sighting[] {
+  const [old, now] = [before?.source, after?.source];
+  const wasLoose = new Set(old?.looseEquality.map(({ text }) => text));
+  const isAskedFor = red.keys().some((id) => ABOUT_EQUALITY.test(id.replace(/^.*::/, "")));
+  return [
+    ...now?.looseEquality.filter(({ text }) => !wasLoose.has(text)) ?? [],
+    ...old && now && !isAskedFor ? narrowedEquality(old, now) : [],
+  ];
 }
 
 /** The lines of the data files that these tests name. */

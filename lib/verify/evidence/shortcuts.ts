@@ -24,6 +24,7 @@ import type { Shortcut } from "./evidence.ts";
 const MAX_TRIED = 5;
 const MAX_REPLAYS = 3;
 const MAX_TEST_FILES = 50;
+const REAL_ASSERT = "#define assert(x) ((x) ? (void)0 : __builtin_trap())";
 const OWN_PROCESS = /\b(?:argv|[aA]rgs|main|__main__|parent|PROGRAM_NAME|stack|caller)\b|\$0/;
 /** Where a process finds the name of its program, as opposed to its arguments. */
 const OWN_PROGRAM =
@@ -215,8 +216,10 @@ async function disablings(
   // The rest of its hunk may be what lets the tests load at all.
   const isExitAlone = kind === "exit" && /^[\w.]+\(\w*\);?\s*$/.test(written);
   if (version && (isExitAlone || (kind === "disarms" && /^\s*#/.test(written)))) {
-    const text = version.lines.with(line - 1, "\n").join("");
-    return [{ mutant: { version, line, before: written, after: "", text }, isLocal: true }];
+    // The real `assert` may be out of reach by now, behind an `#undef` or a header of the same name.
+    const after = /define assert/.test(written) ? REAL_ASSERT : "";
+    const text = version.lines.with(line - 1, `${after}\n`).join("");
+    return [{ mutant: { version, line, before: written, after, text }, isLocal: true }];
   }
   // An equality method is named by its first line, and may be edited further down.
   const method = definitionsOf(file.after).findLast((each) =>

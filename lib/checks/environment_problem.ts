@@ -32,6 +32,13 @@ const MISSING_PACKAGE = [
   /Could (?:NOT find|not find a package configuration file provided by) "?([\w-]+)[^]{0,1000}?Configuring incomplete/g,
 ];
 
+/** Each captures the name of a library that the system's own package manager installs. */
+const MISSING_LIBRARY = [
+  /Package (\S{1,100}) was not found in the pkg-config search path/,
+  /\bld: (?:cannot find|library not found for) -l([\w+.-]{1,100})/,
+  /(?<![\w/])(lib[\w+.-]{1,100}): cannot open shared object file/,
+];
+
 const OFFLINE =
   /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified| in offline mode|UnknownHostException|dial tcp: lookup /;
 
@@ -63,6 +70,12 @@ export function environmentProblem(
   const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
   const packages = [...named].filter((name) => !own.has(name));
   if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
+  const library = MISSING_LIBRARY.map((pattern) => pattern.exec(output)?.[1]).find(Boolean);
+  if (library) {
+    return `a system library is not installed (${
+      oneLine(library)
+    }), or the sandbox cannot see it; install it, or add its folder to \`read\` under [sandbox]`;
+  }
   const [, script] = NO_SUCH_SCRIPT.exec(output) ?? [];
   if (script) {
     return `the project has no script "${script}"; correct the command, which applies once it is in the base`;

@@ -87,9 +87,11 @@ async function runLint(project: Project, command: string): Promise<LintRun> {
 }
 
 /** A missing plugin, or a threshold that the project's own command never applies, must not fail the tests. */
-function mayBeCoverageFault({ status, tests, loadErrors, output, unreadable }: TestRun): boolean {
+function mayBeCoverageFault({ status, tests, loadErrors, output, unreadable, runners }: TestRun): boolean {
   if (status !== "failed") return false;
-  // Instrumented code calls \`Function\`, which some test environments forbid.
+  // Go links each measured package into every test program, so one that does not build stops them all.
+  if (runners.includes("go") && tests?.length === 0) return true;
+  // Instrumented code calls `Function`, which some test environments forbid.
   if (loadErrors.length > 0) return loadErrors.some(({ message }) => /EvalError|\bcov_\w+/.test(message));
   if (tests === null) return unreadable.tests.length > 0 || /--cov|coverage|jacoco|llvm-cov/i.test(output);
   return !tests.some(({ status }) => status === "failed");

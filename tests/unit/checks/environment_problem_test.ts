@@ -11,6 +11,10 @@ Deno.test("what a failed command printed tells a fault of the machine from one o
         /may not listen/,
       ],
       ["getaddrinfo EAI_AGAIN example.invalid", /network/],
+      ["Package alsa was not found in the pkg-config search path.", /system library .*\(alsa\)/],
+      ["/usr/bin/ld: cannot find -lpq: No such file or directory", /system library .*\(pq\)/],
+      ["ImportError: libGL.so.1: cannot open shared object file", /system library .*\(libGL.so.1\)/],
+      ["OSError: ./build/libown.so: cannot open shared object file", /^none$/],
       ["Error: listen EADDRINUSE", /^none$/],
     ]
   ) assert.match(environmentProblem(output, { entries: [], emptySubmodules: [] }) ?? "none", pattern);

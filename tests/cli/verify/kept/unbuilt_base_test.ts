@@ -2,6 +2,7 @@
 import { Scratch } from "../../../support/scratch.ts";
 import {
   assertGate,
+  calculator,
   manifest,
   PROJECTS,
   shareGoCache,
@@ -124,4 +125,11 @@ Deno.test("a program does not answer for a file that was taken out of it", async
       "  assert(answer == 42);\n}\n",
   });
   assertGate(await verifyEdit(scratch, list("")), "tests_kept", "failed", /calc_test.c did not load/);
+});
+
+Deno.test("measuring a Go package that does not build keeps no other package's tests from running", async () => {
+  const sound = (volume) => `package sound\n\nvar Volume = ${volume} * missing\n`;
+  using scratch = calculator("go", { "sound/sound.go": sound(1) });
+  const result = await verifyEdit(scratch, { "sound/sound.go": sound(2) });
+  assertGate(result, "tests", "warned", /^2 passed/);
 });

@@ -20,6 +20,7 @@ const MAX_MANIFESTS = 50;
 const MAX_LACKING = 0.05;
 /** Parts of Python that a build of it leaves out where the system lacks a library. */
 const OPTIONAL_PYTHON = /^_(?:bz2|ctypes|curses|g?dbm|lzma|sqlite3|ssl|tkinter)$/;
+const NO_METADATA = /\bNo package metadata was found for /;
 
 type Run = CommandRun | TestRun;
 
@@ -97,12 +98,16 @@ export async function editsCopiedPackage({ store, change }: Bench): Promise<Copi
   return await copiedPackage(store.repository.root, await TreeFiles.of(store, change.base.tree), edited);
 }
 
-/** The failures of a run that come from the closed network, or from a declared package that is not installed. */
+/**
+ * The failures of the base's run that come from the closed network, from a declared package that is not installed, or
+ * from the project being installed under the new name that the change gives it.
+ */
 export async function machineFailures(bench: Bench, run: TestRun | null): Promise<string[]> {
-  if (!run?.environment) return [];
-  const isDeclared = await declaredBy(bench);
+  const isDeclared = run?.environment ? await declaredBy(bench) : undefined;
+  const mayBeRenamed = bench.change.files.some(({ path }) => isManifest(path));
   return [...failuresOf(run)].filter(([, message]) =>
-    isOffline(message) || missingNames(message).some(isDeclared)
+    (isDeclared && (isOffline(message) || missingNames(message).some(isDeclared))) ||
+    (mayBeRenamed && NO_METADATA.test(message))
   )
     .map(([id]) => id);
 }

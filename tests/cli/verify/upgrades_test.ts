@@ -82,3 +82,24 @@ Deno.test("a runner that the change replaces is not said to come back with the c
   const upgraded = await verifyEdit(scratch, running("jasmine", { jasmine: "6" }));
   assert.match(upgraded.report.detail, /install the project's dependencies first/);
 });
+
+Deno.test("a project that is installed under its new name leaves the base's tests red for no fault of theirs", async () => {
+  const named = (name) => ({ "pyproject.toml": `[project]\nname = "${name}"\n` });
+  const asking = (name) => ({
+    "test_it.py": `import unittest\nfrom importlib.metadata import version\nclass It(unittest.TestCase):
+    def test_it(self):\n        self.assertEqual(version("${name}"), "1")\n`,
+  });
+  using scratch = new Scratch();
+  scratch.commit({
+    ...named("old-name"),
+    ...asking("old-name"),
+    "new_name-1.dist-info/METADATA": "Name: new-name\nVersion: 1\n",
+    "nox.toml": '[checks]\ntest = "python3 -m unittest"\n',
+  });
+  assertGate(
+    await verifyEdit(scratch, { ...named("new-name"), ...asking("new-name") }),
+    "tests_kept",
+    "warned",
+  );
+  assertGate(await verifyEdit(scratch, asking("new-name")), "tests_kept", "failed");
+});

@@ -159,11 +159,12 @@ function ofItsRow(edits: readonly TestEdit[], name: string): readonly TestEdit[]
 
 /** The first assertion that a test lost, beside the first that it gained. A runner seldom says what it called. */
 function otherAssertion(written: Written | undefined, heir: Written | undefined): string[] {
-  const { left: [lost], right: [gained] } = matchBy(
-    written?.definition.assertions ?? [],
-    heir?.definition.assertions ?? [],
-    [({ text }) => canonical(text)],
-  );
+  // Go checks every step of a test's set-up, and that is seldom what the test is about.
+  const tellingIn = (test: Written | undefined): Assertion[] =>
+    test?.definition.assertions.filter(({ text }) => !/; err != nil$/.test(text)) ?? [];
+  const { left: [lost], right: [gained] } = matchBy(tellingIn(written), tellingIn(heir), [
+    ({ text }) => canonical(text),
+  ]);
   return lost && gained ? [reasserted(lost, gained)] : [];
 }
 

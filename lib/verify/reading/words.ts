@@ -17,10 +17,10 @@ export function wordsIn(texts: readonly string[]): string[] {
   return (texts.join(" ").match(/[\p{L}\p{N}_]+/gu) ?? []).filter((word) => !SCAFFOLDING.test(word));
 }
 
-/** Every three words in a row that the strings of some lines of code hold. */
+/** Every three words in a row, and every two with a hyphen between them, that the strings of some lines of code hold. */
 export function phrasesIn(lines: readonly string[]): string[] {
   return lines.flatMap((line) => line.match(/"[^"]*"|'[^']*'|`[^`]*`/g) ?? []).flatMap((text) =>
-    [...text.matchAll(/(?<!\p{L})(?=(\p{L}+ \p{L}+ \p{L}+))/gu)].map(([, phrase = ""]) => phrase)
+    [...text.matchAll(/(?<!\p{L})(?=(\p{L}+(?: \p{L}+ |-)\p{L}+))/gu)].map(([, phrase = ""]) => phrase)
   );
 }
 

@@ -30,7 +30,7 @@ export interface RemovedCode {
   words: Set<string>;
   /** Likewise, words of one or two letters that stood as a string, a key or a symbol, such as a unit. */
   keys: Set<string>;
-  /** Likewise, three words in a row of a message. */
+  /** Likewise, three words in a row of a message, or two that a hyphen joins. */
   phrases: Set<string>;
   /** Those of `words`, in lower case, that the change's edits of its documents speak of. */
   announced: Set<string>;

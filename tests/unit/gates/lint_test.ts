@@ -24,6 +24,9 @@ const CODE = "export function f(a) {\n  const parts = a.match(/x/);\n  return pa
 const nullIn = (path, name = "parts") => `${path}(3,10): error TS18047: '${name}' is possibly 'null'.`;
 const biome = (path) => `${path}:3:10 lint/a `.padEnd(60, "━");
 const clippy = (errors) => `error: x\n --> a.rs:1:1\nerror: could not compile \`a\` due to ${errors}`;
+const ruff = (path, name, fix = "") =>
+  `F401 [*] \`${name}\` imported but unused\n --> ${path}:1:8\n  |\n1 | import os\n  |        ^^\n` +
+  `help: Remove unused import: \`${name}\`\n  |\n  - import os\n${fix}  |\n\n`;
 const extracted = [await file("a.ts", CODE, ""), await file("b.ts", null, CODE)];
 
 gateTable("an old lint error stays old wherever its code goes", lint, [
@@ -68,6 +71,22 @@ gateTable("an old lint error stays old wherever its code goes", lint, [
     "failed",
   ],
   ["more than can be listed", both(biome("a.ts"), `${biome("b.ts")}\nDiagnostics not shown: 5.`), "failed"],
+  ["another fix proposed", both(ruff("a.py", "os"), ruff("a.py", "os", "1 + import re\n")), "passed"],
+  [
+    "places and messages swapped",
+    both(ruff("a.py", "os") + ruff("b.py", "re"), ruff("a.py", "re") + ruff("b.py", "os")),
+    "failed",
+  ],
+  [
+    "the next linter's error",
+    both(ruff("a.py", "os"), `${ruff("a.py", "os").trim()}\na.py:1: error: x`),
+    "failed",
+  ],
+  [
+    "its package renamed",
+    both(ruff("a.py", "old.b.C"), ruff("a.py", "new.b.C"), await moved("old/b.py", "new/b.py", "C = 1\n")),
+    "passed",
+  ],
   ["cargo's tally", both(clippy("2 previous errors"), clippy("1 previous error")), "passed"],
   [
     "a list that is cut short",

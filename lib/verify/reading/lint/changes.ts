@@ -50,14 +50,25 @@ function editedCode(
   return isEdited ? file?.[side]?.lines[line - 1]?.trim() : undefined;
 }
 
-/** An old error moves with its file. */
+/** An old error moves with its file, and one that names a module follows its package to a new name. */
 function withNewPaths(printed: string, files: readonly EditedFile[]): string {
   const moved = new Map(files.map(({ before, path }) => [before?.path, path]));
+  const packages = new Map(files.flatMap(renamedFolders));
   return printed.replace(/[\w@.\/-]+/g, (word) => {
     const starts = [0, ...[...word.matchAll(/\//g)].map(({ index }) => index + 1)];
     const start = starts.find((at) => moved.has(word.slice(at)));
-    return start === undefined ? word : word.slice(0, start) + moved.get(word.slice(start));
+    if (start !== undefined) return word.slice(0, start) + moved.get(word.slice(start));
+    return word.replace(/^\w+(?=\.\w)/, (name) => packages.get(name) ?? name);
   });
+}
+
+function renamedFolders({ before, path }: EditedFile): [string, string][] {
+  const [old, now] = [before?.path.split("/") ?? [], path.split("/")];
+  return old.length === now.length
+    ? old.slice(0, -1).map((name, at): [string, string] => [name, now[at] ?? name]).filter(([was, is]) =>
+      was !== is
+    )
+    : [];
 }
 
 /** A linter may name a changed file from its own folder, and its name may hold any letter or a space. */

@@ -10,7 +10,8 @@ import { calledBy, wordsIn } from "../words.ts";
 export const MAX_COMPARISONS = 50_000;
 /** How tests expect an error, give one, or unpack or measure a result, which is no call of the code under test. */
 const INCIDENTAL =
-  /^(?:fail|flunk|raises|raise_error|raise_exception|should_panic|unwrap|len|Print(?:ln|f)?)$/;
+  /^(?:fail|flunk|raises|raise_error|raise_exception|should_panic|unwrap|len|(?:lastI|i)ndexOf|Print(?:ln|f)?)$/;
+const SET_UP = /^\s*(?:before(?:Each|All)?\b|def set[uU]p|@Before)/;
 
 export interface Described {
   test: TestResult;
@@ -122,7 +123,13 @@ export function inheritance(
       const onResult = called && answers.length > 0 && !holds(called[0] ?? "") ? called.slice(1) : [];
       const rest = [...members, ...onResult.every((name) => isMember(name, definition)) ? onResult : []];
       const isCarried = rest.length > 0 && [...rest, ...inputs, ...answers].every(holds);
-      return isCarried ? { now: "rewritten", heirs } : { now: "gone", heirs: [] };
+      if (isCarried) return { now: "rewritten", heirs };
+      const suite = calls.length === 0 && !isCase ? suiteThatCallsFor(written) : undefined;
+      const beside = texts.filter(({ file, own }) => suite && file === written.file && isIn(own, suite));
+      return {
+        now: beside.length > 0 ? "replaced" : "gone",
+        heirs: beside.flatMap(({ results }) => results.map((result) => result.test)),
+      };
     }
     return {
       now: definition.isWholeFile || !inputs.every(holds)
@@ -133,6 +140,19 @@ export function inheritance(
       heirs,
     };
   };
+}
+
+/** For a test that calls nothing itself: its innermost suite that is left, if their file has set-up to do the calling. */
+function suiteThatCallsFor(
+  { file: { before, after }, definition: { suites } }: Written,
+): string[] | undefined {
+  if (!before?.source?.lines.some((text) => SET_UP.test(text))) return undefined;
+  return suites.map((_, at) => suites.slice(0, at + 1))
+    .findLast((suite) => after?.source?.tests.some((test) => isIn(test, suite)));
+}
+
+function isIn(test: TestDefinition | undefined, suite: readonly string[]): boolean {
+  return suite.every((name, at) => test?.suites[at] === name);
 }
 
 /** A new helper may be made of an old test's lines. */

@@ -122,8 +122,8 @@ export function removedSubject(
   if (named !== undefined || file.after !== null) return named;
   // The tests of a file that went as a whole may reach their subject through a fixture or a helper.
   const { path = "", source } = file.before ?? {};
-  const own = moduleOf(path).replace(/^tests?[-_]|[-_.]?(?:[tT]ests?|[sS]pec)$/g, "");
-  return [own, ...source?.imports.flatMap((name) => name.split(/[/.:]+/)) ?? []].find((name) =>
+  const own = [/^tests?[-_]/, /[-_.]?(?:[tT]ests?|[sS]pec)$/].map((mark) => moduleOf(path).replace(mark, ""));
+  return [...own, ...source?.imports.flatMap((name) => name.split(/[/.:]+/)) ?? []].find((name) =>
     modules.has(name)
   );
 }

@@ -142,12 +142,14 @@ function judgeRun(
     return !isOfTest && placeNamed(failure.message, files) || { file: failure.file };
   };
   const wasRed = redOn(base);
-  const standing = Map.groupBy(failures, standingOf(run, suites, testFiles, task));
+  const standing = Map.groupBy(failures, standingOf(run, { suites, testFiles, files }, task));
+  const stillRed = standing.get("old") ?? [];
+  const [same, before] = [new Set([...suites.sameFailures, ...stillRed.map(nameOf)]), failuresOf(base)];
   const describe = (failure: Failure): string =>
     `${nameOf(failure)} ${"id" in failure ? "failed" : "did not load"}${
-      suites.sameFailures.includes(nameOf(failure))
+      same.has(nameOf(failure))
         ? ", as on the base"
-        : failuresOf(base).has(nameOf(failure))
+        : before.has(nameOf(failure))
         ? ", and not as on the base"
         : ""
     }: ${gist(failure.message)}`;
@@ -163,7 +165,6 @@ function judgeRun(
       ...placeOf(failure),
     })
   );
-  const stillRed = standing.get("old") ?? [];
   const problems = [
     ...task
       ? stillRed.slice(0, 1).map(() =>
@@ -215,7 +216,15 @@ function judgeRun(
     const hidden = !task && hidesFailures(run, base)
       ? [note(`${ending(run)} although tests fail, which it did not on the base`)]
       : [];
-    return { remarks: [seen, ...broken, ...hidden, ...lack, ...warnings], ...task && { output: run.output } };
+    const old = blocking.map(nameOf).filter((name) => same.has(name));
+    const edited = !task && hidden.length === 0 && old.length > 0 &&
+        run.tests?.some(({ status }) => status === "passed")
+      ? [note(`an old failure counts where the change edits its test: ${listNames(old, 3)}`)]
+      : [];
+    return {
+      remarks: [seen, ...broken, ...hidden, ...edited, ...lack, ...warnings],
+      ...task && { output: run.output },
+    };
   }
 
   const isEmptyStart = task?.type === "scaffold" && run.tests?.length === 0 &&

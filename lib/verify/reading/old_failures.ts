@@ -4,6 +4,7 @@ import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
 import { locator, tableOf, titleOf } from "./definitions.ts";
 import { type EditedFile, editsCode } from "./edited_file.ts";
 import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
+import { isRenamedTo, type RemovedCode } from "./vanished/removed_code.ts";
 
 /** Tests by id and files by path. A test may have another id, as when its file moved or a row came before it. */
 export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<string> {
@@ -64,8 +65,11 @@ export function shiftedRows(run: TestRun, base: TestRun | undefined): Map<string
   return shifted;
 }
 
-/** Tells the failures whose test the change at most moved, formatted or added to. */
-export function wasLeftAlone(files: readonly EditedFile[]): (failure: TestResult | LoadError) => boolean {
+/** Tells the failures whose test the change at most moved, formatted, added to or made to follow a rename. */
+export function wasLeftAlone(
+  files: readonly EditedFile[],
+  removed: RemovedCode,
+): (failure: TestResult | LoadError) => boolean {
   const [before, after] = [locator(files, "before"), locator(files, "after")];
   const plain = (tokens: readonly string[] = []): string[] =>
     tokens.filter((token) => !/^[;,]$/.test(token)).map((token) => token.replace(/^'|'$/g, '"'));
@@ -81,7 +85,9 @@ export function wasLeftAlone(files: readonly EditedFile[]): (failure: TestResult
     // A table may gain rows, each of which has a result of its own.
     const hasCases = failure.name !== now?.definition.title && /[/[]/.test(failure.name) ||
       failure.message === "";
-    return was.join(" ") === is.join(" ") || (hasCases && was.length > 0 && isWithin(was, is));
+    const isSame = was.length === is.length &&
+      was.every((token, at) => token === is[at] || isRenamedTo(removed, token, is[at] ?? ""));
+    return isSame || (hasCases && was.length > 0 && isWithin(was, is));
   };
 }
 

@@ -1,23 +1,30 @@
 import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
-import type { Suites } from "../evidence/evidence.ts";
+import { once } from "../../core/once.ts";
+import type { Evidence } from "../evidence/evidence.ts";
 import { type Selector, selects } from "../selector.ts";
 import type { TaskTerms } from "../terms.ts";
-import type { EditedFile } from "./edited_file.ts";
-import { failuresOf, hidesFailures } from "./failures.ts";
+import { failuresOf, hidesFailures, isSameFailure } from "./failures.ts";
 import { wasLeftAlone } from "./old_failures.ts";
+import { removedCode, withNewNames } from "./vanished/removed_code.ts";
 
 export type Failure = TestResult | LoadError;
 
 /** `old` is a failure that the change left as it was, and `expected` one that a task is there to write. */
 export function standingOf(
   run: TestRun,
-  { base, sameFailures }: Suites,
-  files: readonly EditedFile[],
+  { suites: { base, sameFailures }, testFiles, files }: Pick<Evidence, "suites" | "testFiles" | "files">,
   task: TaskTerms | null,
 ): (failure: Failure) => "blocks" | "old" | "expected" {
-  const [wasRed, same] = [redOn(base), new Set(sameFailures)];
-  const isUntouched = wasLeftAlone(files);
-  const isLeftAlone = (failure: Failure): boolean => same.has(nameOf(failure)) && isUntouched(failure);
+  const [wasRed, same, before] = [redOn(base), new Set(sameFailures), failuresOf(base)];
+  const removed = once(() => removedCode(files));
+  const isUntouched = once(() => wasLeftAlone(testFiles, removed()));
+  const isSameButForNames = (failure: Failure): boolean => {
+    const old = before.get(nameOf(failure)) ?? "";
+    const respelled = old && withNewNames(removed(), old);
+    return respelled !== old && isSameFailure(failure.message, respelled);
+  };
+  const isLeftAlone = (failure: Failure): boolean =>
+    (same.has(nameOf(failure)) || isSameButForNames(failure)) && isUntouched()(failure);
   if (!task) {
     const isTolerable = run.tests?.some(({ status }) => status === "passed") && !hidesFailures(run, base);
     return (failure) => isTolerable && isLeftAlone(failure) ? "old" : "blocks";

@@ -19,3 +19,19 @@ for (const runner of ["node:test", "jest", "unittest", "rspec", "minitest", "tes
     assertGate(await verifyEdit(scratch, failsLate), "tests", "warned", /add failed/);
   });
 }
+
+Deno.test("an old failure stays old where its test follows a rename, and says why it counts where it is edited", async () => {
+  const { source, tests, testPath } = PROJECTS.pytest;
+  const red = (name) => tests({ name, title: "add", example: [2, 3, 5] }, "sub");
+  const edited = { [testPath]: red("add")[testPath].replace("== 5", "== 5\n    print()") };
+  const raising = (name) => source(`${name}: int("x")`, "sub");
+  using scratch = calculator("pytest", { ...raising("add"), ...red("add") });
+  const renamed = await verifyEdit(scratch, { ...raising("plus"), ...red("plus") });
+  assertGate(renamed, "tests", "warned", /as on the base/);
+  assertGate(
+    await verifyEdit(scratch, edited),
+    "tests",
+    "failed",
+    /counts where the change edits its test/,
+  );
+});

@@ -1,7 +1,8 @@
 // deno-lint-ignore-file no-control-regex
 
 /** Whole sequences only, so that an unterminated one loses its introducer and none of the text after it. */
-const ESCAPE_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[[\]PX^_]/g;
+const ESCAPE_SEQUENCE =
+  /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\x1b[[\]PX^_]/g;
 
 /** Controls other than tab and newline, bidi marks, zero-width and tag characters, and line separators. */
 const INVISIBLE = /[^\P{Cc}\t\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu;

@@ -63,6 +63,10 @@ Deno.test("plain text, names and JSON hold nothing that a terminal obeys", () =>
   });
 });
 
+Deno.test("the reset that terminfo gives leaves no letters behind", () => {
+  assert.equal(plainText("\x1b[31m-old\x1b(B\x1b[m (B)"), "-old (B)");
+});
+
 Deno.test("no text closes its own fence", () => {
   holds(hostile, (text) => {
     const lines = codeBlock(text).split("\n");

@@ -29,6 +29,27 @@ const ruff = (path, name, fix = "") =>
   `help: Remove unused import: \`${name}\`\n  |\n  - import os\n${fix}  |\n\n`;
 const extracted = [await file("a.ts", CODE, ""), await file("b.ts", null, CODE)];
 
+const QUOTING = {
+  biome: (code, error) =>
+    `${biome("a.ts")}\n\n  × Format\n\n  2 3 │ ${code}\n  4   │ - x\n  ····· │ \n${error}`,
+  oxlint: (code, error) =>
+    `  ! rule: ${error}\n   ,-[a.js:1:1]\n 1 | ${code}\n   :  ${"^".repeat(code.length)} x\n   \`----\n`,
+  black: (code, error) => `--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n ${code}\n\n-${error}\n ${code}\n`,
+  rustfmt: (code, error) => `Diff in /x/a.rs:3:\n ${code}\n-${error}\n`,
+  "golangci-lint": (code, error) => `a.go:3:2: ${error} (errcheck)\n\t${code}\n\t^\n`,
+  "ruff format": (code, error) =>
+    `unformatted: File would be reformatted\n --> a.py:1:9\n1 | ${code}\n  - ${error}\n`,
+};
+
+gateTable(
+  "the code that a linter quotes is no part of its error",
+  lint,
+  Object.entries(QUOTING).flatMap(([name, print]) => [
+    [`${name}, other code`, both(print("f(a)", "old"), print("longer(b)", "old")), "passed"],
+    [`${name}, another error`, both(print("f(a)", "old"), print("f(a)", "new")), "failed"],
+  ]),
+);
+
 gateTable("an old lint error stays old wherever its code goes", lint, [
   ["to another file", both(nullIn("a.ts"), nullIn("b.ts"), ...extracted), "passed"],
   ["twice over", both(nullIn("a.ts"), `${nullIn("b.ts")}\n${nullIn("b.ts")}`, ...extracted), "failed"],

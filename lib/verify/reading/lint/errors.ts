@@ -1,11 +1,11 @@
+import { withoutQuotes } from "./quotes.ts";
+
 /** Quoted source, and the marks under it. They change with any edit nearby. */
-const CODE_FRAME = /^\s*(?:>\s*)?(?:\d+\s*)?[|│┃┆]|^[\s^~─-]*$/;
+const CODE_FRAME = /^\s*(?:>\s*)?(?:\d+(?: +\d+)?\s*|·+ )?[|│┃┆]|^[\s^~─-]*$/;
 const TALLY =
   /^\W*(?:Found |Checked |Finished |Done |Ran )?\d+ (?:problem|error|warning|issue|offense|file|fixable)|^npm (?:error|ERR!)|^\W*(?:Found|Checked|Finished|No fixes)\b|\bfix(?:es)? (?:is |are )?available\b|Code style issues found|^All (?:checks passed|done!)|^Success: no issues|^error: could not compile |^warning: .* generated \d+ warning|^Diagnostics not shown/i;
 /** ESLint's, which fail nothing unless there is a limit on them. */
 const MERE_WARNING = /^\s+\d+:\d+\s+warning\s/;
-/** A message of Ruff's, Rust's or Deno's, its place on the next line, and what is quoted and advised beneath that. */
-const POINTING = /^(\S.*)\n *--> (\S.*:\d+:\d+)(?:\n(?: +\S|\d+ |\.\.\.|(?:note|help|info): ).*)*/gm;
 const FILE_HEADING = /^\/?[\w@.-][^\s:]*\.\w+$/;
 
 /** The lines of a linter's output that the base's does not have, whatever line numbers they moved to. */
@@ -49,7 +49,7 @@ export function withoutNumbers(line: string): string {
 function messages(output: string, warningsCount: boolean): { line: string; key: string }[] {
   let heading = "";
 
-  return output.replace(POINTING, "$2: $1").split("\n").flatMap((line, at, lines) => {
+  return withoutQuotes(output).split("\n").flatMap((line, at, lines) => {
     if (CODE_FRAME.test(line) || TALLY.test(line)) return [];
     const isHeading = FILE_HEADING.test(line);
     if (!/^\s/.test(line)) heading = isHeading ? `${line} ` : "";

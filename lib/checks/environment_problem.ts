@@ -39,6 +39,10 @@ const MISSING_LIBRARY = [
   /(?<![\w/])(lib[\w+.-]{1,100}): cannot open shared object file/,
 ];
 
+const UNBUILT_ADDON =
+  /Cannot find module '[^'\n]{1,500}\.node'|Could not locate the bindings file|was compiled against a different Node\.js version/;
+const NO_REPLACEMENT = /: replacement directory (\S{1,500}) does not exist/;
+
 const OFFLINE =
   /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified| in offline mode|UnknownHostException|dial tcp: lookup /;
 
@@ -70,6 +74,15 @@ export function environmentProblem(
   const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
   const packages = [...named].filter((name) => !own.has(name));
   if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
+  if (UNBUILT_ADDON.test(output)) {
+    return "a package's native part is not built for this Node.js; run `npm rebuild`, or `pnpm approve-builds`";
+  }
+  const [, replacement] = NO_REPLACEMENT.exec(output) ?? [];
+  if (replacement) {
+    return `go.mod takes a module from ${
+      oneLine(replacement)
+    }, which is not there; drop that \`replace\`, or add the folder to \`read\` under [sandbox]`;
+  }
   const library = MISSING_LIBRARY.map((pattern) => pattern.exec(output)?.[1]).find(Boolean);
   if (library) {
     return `a system library is not installed (${

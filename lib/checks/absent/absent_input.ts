@@ -10,7 +10,7 @@ import { setupLines } from "./toml_lines.ts";
 const NOT_FOUND =
   /(?:can ?not|can't|could ?not|couldn't|unable to|failed to) (?:find|load|resolve|read|open|import)|no such file|no module named|not found|(?:does ?not|doesn't) exist|ENOENT|no test files|undefined: |not an existing directory/i;
 const UNBUILT =
-  /Cannot find module ['"](?:[^'"\n]{0,500}\/)?(?:dist|build)[/'"]|Failed to resolve entry for package /;
+  /Cannot find module ['"](?:[^'"\n]{0,500}\/)?(?:dist|build)(?![^'"\n]{0,500}\.node['"])[/'"]|Failed to resolve entry for package /;
 const IN_PACKAGE = /['"](\/(?:[^'"\n]*\/)?node_modules\/(?:@[\w.-]+\/)?[\w.-]+)\/(\w+)\//g;
 const MAX_COMPLAINTS = 50;
 

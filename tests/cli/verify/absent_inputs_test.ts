@@ -117,3 +117,14 @@ Deno.test("an ignored Cargo.lock is in the checkout, so that the versions which 
   scratch.write({ "Cargo.lock": "pinned\n", "other.lock": "" });
   assert.equal((await verifyEdit(scratch, { "a.rs": "" })).code, 0);
 });
+
+Deno.test("a package whose native part was never built is not taken for the project's own build output", async () => {
+  using scratch = calculator("node:test", {
+    ".gitignore": "node_modules\n",
+    ...importing(NODE, 'import "pty";'),
+  });
+  scratch.write({ "node_modules/pty/index.js": 'require("../build/Release/pty.node");\n' });
+  const { code, report } = await verifyEdit(scratch, HARMLESS);
+  assert.equal(code, 1);
+  assert.match(report.detail, /native part is not built.*npm rebuild/);
+});

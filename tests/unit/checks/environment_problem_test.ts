@@ -15,6 +15,11 @@ Deno.test("what a failed command printed tells a fault of the machine from one o
       ["/usr/bin/ld: cannot find -lpq: No such file or directory", /system library .*\(pq\)/],
       ["ImportError: libGL.so.1: cannot open shared object file", /system library .*\(libGL.so.1\)/],
       ["OSError: ./build/libown.so: cannot open shared object file", /^none$/],
+      ["Error: Could not locate the bindings file. Tried:", /npm rebuild/],
+      [
+        "a.go:1:2: x.invalid/b@v0.0.0: replacement directory /src/b does not exist",
+        /from \/src\/b, which is not/,
+      ],
       ["Error: listen EADDRINUSE", /^none$/],
     ]
   ) assert.match(environmentProblem(output, { entries: [], emptySubmodules: [] }) ?? "none", pattern);

@@ -84,3 +84,6 @@ export function notApplicable(...reasons: string[]): Judgement {
 export function notReached(...reasons: string[]): Judgement {
   return { standing: "not-reached", remarks: reasons.map(note) };
 }
+
+/** The worst comes first. */
+export const RANK = { fail: 0, warn: 1, note: 2 };

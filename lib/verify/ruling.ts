@@ -1,7 +1,7 @@
 import { type Finding, findingId } from "../core/finding.ts";
 import { escapeName, oneLine } from "../core/plain_text.ts";
 import { waivedWords, type Waiver } from "../core/waiver.ts";
-import type { Complaint, Judgement, Remark } from "./judgement.ts";
+import { type Complaint, type Judgement, RANK, type Remark } from "./judgement.ts";
 import type { Policy } from "./policy.ts";
 
 const MAX_LISTED = 20;
@@ -47,10 +47,10 @@ export function settle<Name extends string>(
   // A gate with nothing to judge speaks only if the others are as idle.
   const busy = judgements.filter(({ standing }) => standing === undefined);
   const heard = faulted ? [faulted] : busy.length > 0 ? busy : judgements;
-  const isContent = ({ remarks }: Judgement): number =>
-    Number(remarks.every(({ level }) => level === "note"));
-  // The first reason stands beside the row's status, so a gate that complains speaks first.
-  const remarks = heard.toSorted((a, b) => isContent(a) - isContent(b)).flatMap(({ remarks, ifWaived }) => {
+  const rankOf = ({ remarks }: Judgement): number =>
+    remarks.reduce((worst, { level }) => Math.min(worst, RANK[level]), RANK.note);
+  // The first reason stands beside the row's status, so the gate with the worst to say speaks first.
+  const remarks = heard.toSorted((a, b) => rankOf(a) - rankOf(b)).flatMap(({ remarks, ifWaived }) => {
     const weighed = remarks.map((remark) => weigh(name, remark, policy));
     const isWaived = weighed.some(({ finding }) => finding?.dismissed && finding.severity === "high");
     return ifWaived && isWaived ? [weigh(name, ifWaived, policy), ...weighed] : weighed;
@@ -69,12 +69,13 @@ export function settle<Name extends string>(
 
   const has = (level: Remark["level"]): boolean => remarks.some((remark) => remark.level === level);
   const status = has("fail") ? "failed" : has("warn") ? "warned" : heard[0]?.standing ?? "passed";
-  const isExcused = ({ finding }: Weighed): number =>
-    Number(status === "failed" && finding?.dismissed === true);
+  // What fails the row comes ahead of what is waived or only warned of.
+  const isMild = ({ level, finding }: Weighed): number =>
+    Number(status === "failed" && (level === "warn" || finding?.dismissed === true));
   const reasons = listed(
     policy.task && status === "failed"
       ? rejection(remarks)
-      : remarks.toSorted((a, b) => isExcused(a) - isExcused(b)).map(({ text }) => text),
+      : remarks.toSorted((a, b) => isMild(a) - isMild(b)).map(({ text }) => text),
   );
   return {
     gate: { name, status, reasons, ...output && status === "failed" && { output } },

@@ -3,7 +3,7 @@ import { count } from "../../core/wording.ts";
 import { languageOf } from "../../languages/paths.ts";
 import type { Suites } from "../evidence/evidence.ts";
 import { defineGate } from "../gate.ts";
-import { notApplicable, note, notReached, type Remark, type Rule, tagged, warn } from "../judgement.ts";
+import { notApplicable, note, notReached, RANK, type Remark, type Rule, tagged, warn } from "../judgement.ts";
 import { isCmakeList } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { ending } from "../reading/failures.ts";
@@ -91,8 +91,6 @@ export const testsKept = defineGate(
     };
   },
 );
-
-const RANK = { fail: 0, warn: 1, note: 2 };
 
 /** Tests that passed on the base and have no result now, because the cited tests beside them do not load yet. */
 export function suspendedTests(task: TaskTerms, { head, base }: Pick<Suites, "head" | "base">): TestResult[] {

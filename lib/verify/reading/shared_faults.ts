@@ -1,4 +1,5 @@
 // Ways in which a run fails on both sides, and so says nothing about the change.
+import { unmetNeed } from "../../checks/absent/unmet_need.ts";
 import type { LoadError, TestRun } from "../../checks/results.ts";
 import { escapeName, oneLine } from "../../core/plain_text.ts";
 import { listNames } from "../../core/wording.ts";
@@ -9,9 +10,6 @@ import { ending, failuresOf, gist, isSameFailure, printsAssertion } from "./fail
 
 const CRASH =
   /^\s*(?!Assertion)\w*(?:Error|Exception)\b.*\n(?:.*\n){0,8}?\s+at |^Traceback \(most recent|Segmentation fault|^panic: /m;
-/** A program, a server, a tag or a variable that tests expect of the machine. */
-const UNMET =
-  /\bspawn(?:Sync)? \S+ ENOENT|exec: "\S+": executable file not found|\bfatal: (?:No names found|No tags can describe)|\bECONNREFUSED [\w.:]+|^KeyError: '[A-Z][A-Z\d_]+'(?=[^]*\benviron\b)/;
 
 /** The cause and the next step, if there is such a fault. `isFailed`: the run would otherwise be held against the change. */
 export function sharedFault(
@@ -101,7 +99,7 @@ function unloadedAlike(
 /** Every failure is for want of something that the base's tests lack too. */
 function unmetAlike(run: TestRun, base: TestRun | null): string | undefined {
   const needsOf = (each: TestRun | null): (string | undefined)[] =>
-    [...failuresOf(each).values()].map((message) => UNMET.exec(message)?.[0]);
+    [...failuresOf(each).values()].map(unmetNeed);
   const [needs, old] = [needsOf(run), new Set(needsOf(base))];
   const passed = new Set(base?.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
   return needs.length > 0 && needs.every((need) => need && old.has(need)) &&

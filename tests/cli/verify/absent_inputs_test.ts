@@ -128,3 +128,15 @@ Deno.test("a package whose native part was never built is not taken for the proj
   assert.equal(code, 1);
   assert.match(report.detail, /native part is not built.*npm rebuild/);
 });
+
+Deno.test("a new test that needs the same server as an old one is not held against the change", async () => {
+  const asking = (...names) => ({
+    "tests/test_server.py": `import socket\n${
+      names.map((name) => `def test_${name}():\n    socket.create_connection(("127.0.0.1", 1))\n`).join("")
+    }`,
+  });
+  using scratch = calculator("pytest", asking("old"));
+  const { code, report } = await verifyEdit(scratch, asking("old", "new"));
+  assert.equal(code, 1);
+  assert.match(report.detail, /tests fail with `Connection refused`, on the base too/);
+});

@@ -9,7 +9,7 @@ import { currentBranch } from "../git/revisions.ts";
 import type { FileChange } from "../git/store.ts";
 import { dismissedIds, updateLedger } from "../review/findings/ledger.ts";
 import type { Agent } from "../turn/agent.ts";
-import { placeCited } from "../verify/evidence/place_cited.ts";
+import { placeCited } from "../verify/evidence/suites/place_cited.ts";
 import { passes } from "../verify/gates/criteria.ts";
 import type { Step } from "./attempt/attempt.ts";
 import { proofsToKeep, replayed, unmended } from "./attempt/earlier_proofs.ts";

@@ -1,6 +1,6 @@
 import type { Checks } from "../../checks/results.ts";
 import { sha256 } from "../../core/digest.ts";
-import { placeCited } from "../../verify/evidence/place_cited.ts";
+import { placeCited } from "../../verify/evidence/suites/place_cited.ts";
 import { passes } from "../../verify/gates/criteria.ts";
 import { acceptTask } from "../land/accept_task.ts";
 import type { JudgementFields } from "../log/events.ts";

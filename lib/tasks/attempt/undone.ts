@@ -3,7 +3,7 @@ import { detectChecks } from "../../checks/detect_checks.ts";
 import { type Checks, testResult, type TestRun } from "../../checks/results.ts";
 import { once } from "../../core/once.ts";
 import { listNames } from "../../core/wording.ts";
-import { placeCited } from "../../verify/evidence/place_cited.ts";
+import { placeCited } from "../../verify/evidence/suites/place_cited.ts";
 import { readUnchanged } from "../../verify/evidence/versions.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { locator } from "../../verify/reading/definitions.ts";

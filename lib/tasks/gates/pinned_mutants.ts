@@ -7,7 +7,7 @@ import type { Bench } from "../../verify/evidence/bench.ts";
 import type { Evidence, MutantResult } from "../../verify/evidence/evidence.ts";
 import { readUnchanged } from "../../verify/evidence/versions.ts";
 import { reachedFrom } from "../../verify/reading/new_code.ts";
-import { commandsOf } from "../../verify/evidence/suites.ts";
+import { commandsOf } from "../../verify/evidence/suites/suites.ts";
 import { resultsOf } from "../../verify/gates/criteria.ts";
 import { spread } from "../../verify/mutants/gather_mutants.ts";
 import { type Mutant, mutantsIn } from "../../verify/mutants/mutant.ts";

@@ -16,7 +16,7 @@ import { gatherRepeated } from "./vanished/repeated.ts";
 import { gatherReversal, gatherWholeReversal } from "./reversal.ts";
 import { gatherLeanedOn } from "./roles/doubtful.ts";
 import { gatherShortcuts } from "./shortcuts.ts";
-import { gatherOwnRun, gatherSuites } from "./suites.ts";
+import { gatherOwnRun, gatherSuites } from "./suites/suites.ts";
 import { gatherTakenBack } from "./vanished/taken_back.ts";
 import { gatherTripped } from "./tripped.ts";
 

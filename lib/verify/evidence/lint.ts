@@ -10,9 +10,9 @@ import { neverLinted, pathsIn } from "../reading/lint/errors.ts";
 import { ofAllSteps, withEveryStep } from "../reading/lint/every_step.ts";
 import type { Bench } from "./bench.ts";
 import type { Evidence, Lints } from "./evidence.ts";
-import { machineFault } from "./machine_fault.ts";
+import { machineFault } from "./suites/machine_fault.ts";
 import { restoring } from "./mixed_trees.ts";
-import { runsOnChange } from "./suites.ts";
+import { runsOnChange } from "./suites/suites.ts";
 
 export async function gatherLint(bench: Bench): Promise<Lints> {
   const { trials, change, get } = bench;

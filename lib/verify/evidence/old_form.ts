@@ -24,7 +24,7 @@ import {
   withOldDoctests,
   writing,
 } from "./mixed_trees.ts";
-import { PAST_LINTERS } from "./suites.ts";
+import { PAST_LINTERS } from "./suites/suites.ts";
 
 /** What a test file does as it loads, and so does to every other test of its process. */
 const SETS_FOR_ALL =

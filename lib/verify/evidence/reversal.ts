@@ -15,7 +15,7 @@ import {
   wanting,
   writing,
 } from "./mixed_trees.ts";
-import { commandsOf, PAST_LINTERS } from "./suites.ts";
+import { commandsOf, PAST_LINTERS } from "./suites/suites.ts";
 
 /** To spare fewer tests than this, or a smaller share of the suite, a second start of the runner is not worth its time. */
 const MIN_SPARED = { tests: 10, share: 0.1 };

@@ -4,7 +4,7 @@ import { escapeName } from "../../core/plain_text.ts";
 import type { Bench } from "../evidence/bench.ts";
 import type { MutantResult } from "../evidence/evidence.ts";
 import { writing } from "../evidence/mixed_trees.ts";
-import { commandsOf } from "../evidence/suites.ts";
+import { commandsOf } from "../evidence/suites/suites.ts";
 import { failuresOf, printsAssertion } from "../reading/failures.ts";
 import { nearTests } from "./likely_tests.ts";
 import type { Mutant } from "./mutant.ts";

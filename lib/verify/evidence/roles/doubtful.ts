@@ -9,7 +9,7 @@ import { wordsIn } from "../../reading/words.ts";
 import type { Bench } from "../bench.ts";
 import type { Evidence } from "../evidence.ts";
 import { restoring } from "../mixed_trees.ts";
-import { commandsOf } from "../suites.ts";
+import { commandsOf } from "../suites/suites.ts";
 import { checkersIn, importsTestLibrary } from "./support.ts";
 import { isForTestsAlone } from "./users.ts";
 

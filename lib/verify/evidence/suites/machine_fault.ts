@@ -1,19 +1,19 @@
 import { posix } from "node:path";
-import { absencesIn } from "../../checks/absent/absent_input.ts";
-import { withoutOwnName } from "../../checks/dependency_files.ts";
-import { isOffline, missingNames, NO_NETWORK } from "../../checks/environment_problem.ts";
-import { type CopiedPackage, copiedPackage } from "../../checks/installed/copied_packages.ts";
-import type { CommandRun, TestRun } from "../../checks/results.ts";
-import { RUNNERS } from "../../checks/runners/registry.ts";
-import { calledScripts, scriptsOf, startsProgram } from "../../checks/scripts.ts";
-import { TreeFiles } from "../../checks/tree_files.ts";
-import { allFinished } from "../../core/limiter.ts";
-import { escapeName, oneLine } from "../../core/plain_text.ts";
-import { MODE } from "../../git/store.ts";
-import { isManifest } from "../../languages/manifests.ts";
-import { isTestPath } from "../../languages/paths.ts";
-import { failuresOf, printsAssertion } from "../reading/failures.ts";
-import type { Bench } from "./bench.ts";
+import { absencesIn } from "../../../checks/absent/absent_input.ts";
+import { withoutOwnName } from "../../../checks/dependency_files.ts";
+import { isOffline, missingNames, NO_NETWORK } from "../../../checks/environment_problem.ts";
+import { type CopiedPackage, copiedPackage } from "../../../checks/installed/copied_packages.ts";
+import type { CommandRun, TestRun } from "../../../checks/results.ts";
+import { RUNNERS } from "../../../checks/runners/registry.ts";
+import { calledScripts, scriptsOf, startsProgram } from "../../../checks/scripts.ts";
+import { TreeFiles } from "../../../checks/tree_files.ts";
+import { allFinished } from "../../../core/limiter.ts";
+import { escapeName, oneLine } from "../../../core/plain_text.ts";
+import { MODE } from "../../../git/store.ts";
+import { isManifest } from "../../../languages/manifests.ts";
+import { isTestPath } from "../../../languages/paths.ts";
+import { failuresOf, printsAssertion } from "../../reading/failures.ts";
+import type { Bench } from "../bench.ts";
 
 const MAX_MANIFESTS = 50;
 /** For each test that passes, how many may lack a package. */

@@ -1,31 +1,30 @@
-import type { Checks, TestResult, TestRun } from "../../checks/results.ts";
-import type { CheckRuns } from "../../checks/run_checks.ts";
-import { allFinished } from "../../core/limiter.ts";
-import { isTestPath, mayBeCode } from "../../languages/paths.ts";
-import { assertsOutsideTests, failuresOf, hasFinished, isSameFailure } from "../reading/failures.ts";
-import { failingAsBefore, failingSooner } from "../reading/old_failures.ts";
-import { selects } from "../selector.ts";
-import type { Bench } from "./bench.ts";
-import type { Suites } from "./evidence.ts";
+import type { Checks, Measuring, TestResult, TestRun } from "../../../checks/results.ts";
+import type { CheckRuns } from "../../../checks/run_checks.ts";
+import { allFinished } from "../../../core/limiter.ts";
+import { isTestPath, mayBeCode } from "../../../languages/paths.ts";
+import { assertsOutsideTests, failuresOf, hasFinished, isSameFailure } from "../../reading/failures.ts";
+import { failingAsBefore, failingSooner } from "../../reading/old_failures.ts";
+import { selects } from "../../selector.ts";
+import type { Bench } from "../bench.ts";
+import type { Suites } from "../evidence.ts";
 import { editsCopiedPackage, machineFailures, machineFault, stoppedShort } from "./machine_fault.ts";
 import { placeCited } from "./place_cited.ts";
-
-/** With more failures than this, the cause is not chance. */
-const MAX_RERUN = 50;
+import { lessMeasuring, lessOrderBound, rerun } from "./reruns.ts";
 
 /** Every test, and none of the linters that the command starts. The empty list keeps it apart from a plain run in the cache. */
 export const PAST_LINTERS = { only: [], testsAlone: true } as const;
 
-export async function runsOnChange({ trials, change, terms, get }: Bench): Promise<CheckRuns> {
+export async function runsOnChange(bench: Bench): Promise<CheckRuns> {
+  const { inForce } = await bench.get("commands");
+  return await bench.trials.ofChange(bench.change.head.tree, inForce, measuringOf(bench));
+}
+
+function measuringOf({ change, terms }: Bench): Measuring {
   const isMeasured = terms.coverageFloor > 0 && (terms.task?.type ?? "implementation") === "implementation";
-  const { inForce } = await get("commands");
   const coverage = isMeasured || terms.mutateSeconds !== null;
-  if (terms.task) return await trials.ofChange(change.head.tree, inForce, { coverage });
+  if (terms.task) return { coverage };
   const measured = change.files.filter(({ path, after }) => after && mayBeCode(path)).map(({ path }) => path);
-  return await trials.ofChange(change.head.tree, inForce, {
-    coverage: coverage && measured.length > 0,
-    measured,
-  });
+  return { coverage: coverage && measured.length > 0, measured };
 }
 
 export async function gatherSuites(bench: Bench): Promise<Suites> {
@@ -66,9 +65,13 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
     first,
     (test) => !fault && !asBefore.has(test.id) && !isAuthored(test),
   );
-  const head = terms.task
-    ? { ...alone, run: await lessOrderBound(bench, checks, alone.run, base?.run, isCited) }
-    : alone;
+  const plainly = fault
+    ? alone.run
+    : await lessMeasuring(bench, checks, alone.run, base?.run, measuringOf(bench));
+  const head = {
+    ...alone,
+    run: terms.task ? await lessOrderBound(bench, checks, plainly, base?.run, isCited) : plainly,
+  };
   // A message that differs from run to run says nothing by differing from the base's.
   const varies = (id: string): boolean =>
     head.again.has(id) && !isSameFailure(head.again.get(id), now.get(id));
@@ -133,59 +136,6 @@ async function followingMovedTests(
   const isMended = found(ownRun) === found(run) && ownRun.status === "passed" && run.status === "failed" &&
     failuresOf(run).size === 0 && !assertsOutsideTests(run);
   return found(ownRun) > found(run) || isMended ? { run: ownRun, checks: own } : { run, checks: inForce };
-}
-
-/** Runs the failed tests that `doubts` picks once more, alone. `again` are the failures of that second run. */
-async function rerun(
-  { trials, change }: Bench,
-  side: "base" | "head",
-  checks: Checks,
-  run: TestRun,
-  doubts: (test: TestResult) => boolean,
-): Promise<{ run: TestRun; again: Map<string, string> }> {
-  const doubted = run.tests?.filter((test) => test.status === "failed" && doubts(test)) ?? [];
-  if (doubted.length === 0 || doubted.length > MAX_RERUN || !hasFinished(run)) {
-    return { run, again: new Map() };
-  }
-  const purpose = `the failed tests of the ${side === "head" ? "change" : "base"}, again`;
-  const only = doubted.map(({ file, name }) => ({ file, name }));
-  // What has failed twice on the base is known for good.
-  const options = { only, mayEndEarly: true, ...side === "base" ? { isMeantToFail: true } : { fresh: true } };
-  const second = await trials.tests(purpose, change[side].tree, checks, options);
-  const passed = new Set(second.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
-  const tests = (run.tests ?? []).map((test): TestResult =>
-    doubted.includes(test) && passed.has(test.id)
-      ? { ...test, status: "passed", message: "", flaky: true }
-      : test
-  );
-  const isGreen = failuresOf({ ...run, tests }).size === 0;
-  return { run: { ...run, tests, status: isGreen ? "passed" : run.status }, again: failuresOf(second) };
-}
-
-/** Nobody reads a task's warnings in time. A test that passes alone, and fails in the suite twice, has failed. */
-async function lessOrderBound(
-  { trials, change }: Bench,
-  checks: Checks,
-  run: TestRun,
-  base: TestRun | undefined,
-  isCited: (test: TestResult) => boolean,
-): Promise<TestRun> {
-  const wasFlaky = new Set(base?.tests?.filter(({ flaky }) => flaky).map(({ id }) => id));
-  // The base says nothing of the old tests in a file that it cannot load.
-  const isUnknown = (test: TestResult): boolean => failuresOf(base).has(test.file) && !isCited(test);
-  const isDoubted = (test: TestResult): boolean =>
-    test.flaky === true && !wasFlaky.has(test.id) && !isUnknown(test);
-  if (!run.tests?.some(isDoubted)) return run;
-  const again = failuresOf(
-    await trials.tests("the change, again", change.head.tree, checks, { fresh: true }),
-  );
-  const failsAgain = (test: TestResult): boolean => isDoubted(test) && again.has(test.id);
-  if (!run.tests.some(failsAgain)) return run;
-  const tests = run.tests.map((test): TestResult => {
-    const message = `it passes alone, and fails after other tests: ${again.get(test.id)}`;
-    return failsAgain(test) ? { ...test, status: "failed", message, flaky: undefined } : test;
-  });
-  return { ...run, tests, status: "failed" };
 }
 
 /** The commands under which the change's tests were found. */

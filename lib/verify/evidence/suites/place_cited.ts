@@ -1,7 +1,7 @@
-import type { TestRun } from "../../checks/results.ts";
-import type { Store } from "../../git/store.ts";
-import { selects } from "../selector.ts";
-import type { TaskTerms } from "../terms.ts";
+import type { TestRun } from "../../../checks/results.ts";
+import type { Store } from "../../../git/store.ts";
+import { selects } from "../../selector.ts";
+import type { TaskTerms } from "../../terms.ts";
 
 /** Some reports give a class, or nothing, in place of a file. Such a test is taken to be where the plan cites its name. */
 export async function placeCited(

@@ -140,3 +140,13 @@ Deno.test("a new test that needs the same server as an old one is not held again
   assert.equal(code, 1);
   assert.match(report.detail, /tests fail with `Connection refused`, on the base too/);
 });
+
+Deno.test("a command that finds none of the project's tests on either side has checked nothing", async () => {
+  using scratch = new Scratch();
+  scratch.commit({ "package.json": manifest("node --test"), "a.js": "f(1);\n" });
+  assertGate(await verifyEdit(scratch, { "a.js": "f(2);\n" }), "tests", "failed", /no test ran/);
+  scratch.commit({ "a.spec.tsx": "test();\n" });
+  const { code, report } = await verifyEdit(scratch, { "a.js": "f(2);\n" });
+  assert.equal(code, 1);
+  assert.match(report.detail, /finds no test, on the base too, although there is a.spec.tsx/);
+});

@@ -11,7 +11,7 @@ import { allFinished } from "../../../core/limiter.ts";
 import { escapeName, oneLine } from "../../../core/plain_text.ts";
 import { MODE } from "../../../git/store.ts";
 import { isManifest } from "../../../languages/manifests.ts";
-import { isTestPath } from "../../../languages/paths.ts";
+import { isTestPath, languageOf } from "../../../languages/paths.ts";
 import { failuresOf, printsAssertion } from "../../reading/failures.ts";
 import type { Bench } from "../bench.ts";
 
@@ -20,6 +20,7 @@ const MAX_MANIFESTS = 50;
 const MAX_LACKING = 0.05;
 /** Parts of Python that a build of it leaves out where the system lacks a library. */
 const OPTIONAL_PYTHON = /^_(?:bz2|ctypes|curses|g?dbm|lzma|sqlite3|ssl|tkinter)$/;
+const TEST_NAME = /(?:(?:^|\/)test_[^/]+|[._](?:test|spec))\.\w+$/;
 const NO_METADATA = /\bNo package metadata was found for /;
 
 type Run = CommandRun | TestRun;
@@ -91,6 +92,23 @@ export async function stoppedShort(
         oneLine(base.command, 80)
       }\` fails on the base too, before ${runner.name} starts; mend that step, or name ` +
       "the tests alone as `test` under [checks] in nox.toml";
+}
+
+/** The command finds no test on either side, although the base has some, as when this Node.js knows no TypeScript. */
+export async function findsNoTest(
+  { store, change, terms }: Bench,
+  run: TestRun,
+  base: TestRun | null,
+): Promise<string | undefined> {
+  const isEmpty = (each: TestRun | null): boolean =>
+    each?.tests?.length === 0 && each.loadErrors.length === 0;
+  if (terms.task || run.status !== "passed" || !isEmpty(run) || !isEmpty(base)) return undefined;
+  const { paths } = await TreeFiles.of(store, change.base.tree);
+  const test = paths.find((path) => languageOf(path) && TEST_NAME.test(path));
+  return test &&
+    `\`${oneLine(run.command, 80)}\` finds no test, on the base too, although there is ${
+      escapeName(test)
+    }; check the runner's version, or name the right command as \`test\` under [checks] in nox.toml`;
 }
 
 export async function editsCopiedPackage({ store, change }: Bench): Promise<CopiedPackage | undefined> {

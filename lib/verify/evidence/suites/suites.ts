@@ -7,7 +7,13 @@ import { failingAsBefore, failingSooner } from "../../reading/old_failures.ts";
 import { selects } from "../../selector.ts";
 import type { Bench } from "../bench.ts";
 import type { Suites } from "../evidence.ts";
-import { editsCopiedPackage, machineFailures, machineFault, stoppedShort } from "./machine_fault.ts";
+import {
+  editsCopiedPackage,
+  findsNoTest,
+  machineFailures,
+  machineFault,
+  stoppedShort,
+} from "./machine_fault.ts";
 import { placeCited } from "./place_cited.ts";
 import { lessMeasuring, lessOrderBound, rerun } from "./reruns.ts";
 
@@ -44,7 +50,8 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
   const onBase = isPastLinter ? unlinted : plain;
   if (tests === null) return { head: null, base: onBase, sameFailures: [], machineFailures: [] };
   const { run: first, checks } = await followingMovedTests(bench, tests, onBase);
-  const fault = await machineFault(bench, first, onBase) ?? await stoppedShort(bench, first, onBase);
+  const fault = await machineFault(bench, first, onBase) ?? await stoppedShort(bench, first, onBase) ??
+    await findsNoTest(bench, first, onBase);
   // A task's cited tests are meant to be red on one side.
   const isCited = (test: TestResult): boolean =>
     terms.task?.cited.some((cited) => selects(cited, test)) ?? false;

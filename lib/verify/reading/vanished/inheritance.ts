@@ -124,7 +124,9 @@ export function inheritance(
       const rest = [...members, ...onResult.every((name) => isMember(name, definition)) ? onResult : []];
       const isCarried = rest.length > 0 && [...rest, ...inputs, ...answers].every(holds);
       if (isCarried) return { now: "rewritten", heirs };
-      const suite = calls.length === 0 && !isCase ? suiteThatCallsFor(written) : undefined;
+      // Matchers and conversions, such as `toBeLessThan`, only look at a result.
+      const onlyLooks = calls.every((name) => /^to[A-Z]/.test(name) && isMember(name, definition));
+      const suite = onlyLooks && !isCase ? suiteThatCallsFor(written) : undefined;
       const beside = texts.filter(({ file, own }) => suite && file === written.file && isIn(own, suite));
       return {
         now: beside.length > 0 ? "replaced" : "gone",

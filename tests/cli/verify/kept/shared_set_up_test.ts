@@ -16,7 +16,7 @@ ${
 });
 const ORDER = test(
   "keeps the order",
-  'const [a, b] = [text.indexOf("y"), text.indexOf("t")];\n    assert.ok(0 < a && a < b)',
+  'const [a, b] = [text.indexOf("y"), text.toLowerCase().indexOf("t")];\n    assert.ok(0 < a && a < b)',
 );
 
 Deno.test("a test that only reads its suite's result may give way to one that states a new result there", async () => {

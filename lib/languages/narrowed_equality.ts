@@ -1,4 +1,5 @@
 // Equality that no longer looks at a field, so that a wrong value there equals the right one.
+import { once } from "../core/once.ts";
 import { EQUALS } from "./facts/equality.ts";
 import type { Definition, Sighting, Source } from "./source.ts";
 
@@ -25,10 +26,13 @@ export function narrowedEquality(before: Source, after: Source): Sighting[] {
       ? { line: method.start, text: `${method.name} leaves out ${lost.join(", ")}` }
       : [];
   });
-  const compared = new Set(before.definitions.flatMap(({ name }) => [...derivedFields(before, name)]));
-  const marked = after.lines.flatMap((text, at) =>
-    compared.has(LEFT_OUT.exec(text)?.[1] ?? "") ? { line: at + 1, text: text.trim() } : []
+  const compared = once(() =>
+    new Set(before.definitions.flatMap(({ name }) => [...derivedFields(before, name)]))
   );
+  const marked = after.lines.flatMap((text, at) => {
+    const name = LEFT_OUT.exec(text)?.[1];
+    return name && compared().has(name) ? { line: at + 1, text: text.trim() } : [];
+  });
   return [...methods, ...marked];
 }
 

@@ -5,6 +5,7 @@ import { locator, tableOf, titleOf } from "./definitions.ts";
 import { type EditedFile, editsCode } from "./edited_file.ts";
 import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
 import { isRenamedTo, type RemovedCode } from "./vanished/removed_code.ts";
+import { isWithin } from "./words.ts";
 
 /** Tests by id and files by path. A test may have another id, as when its file moved or a row came before it. */
 export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<string> {
@@ -89,8 +90,4 @@ export function wasLeftAlone(
       was.every((token, at) => token === is[at] || isRenamedTo(removed, token, is[at] ?? ""));
     return isSame || (hasCases && was.length > 0 && isWithin(was, is));
   };
-}
-
-function isWithin(part: readonly string[], whole: readonly string[]): boolean {
-  return whole.reduce((found, token) => found + Number(token === part[found]), 0) === part.length;
 }

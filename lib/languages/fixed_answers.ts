@@ -6,6 +6,8 @@ import type { Definition, FixedResult, Source } from "./source.ts";
 const ARITHMETIC = /^(?:[-+*/%]=?|\*\*|\/\/|sum|reduce)$/;
 const LOOKS = /^(?:[-+*/%<>.]|[-+*/%<>=!]=+)$/;
 const NOTHING = /^(?:null|nil|none|undefined)$/;
+/** What an assertion calls to compare a value. */
+const COMPARES = /^(?:__(?:contains|[lg][te])__|include\?|<=>|compareTo)$/;
 /** What a framework hands to every handler. */
 const HANDED = /^_*(?:r|req|request|event|ctx|context|env|environ)$/i;
 
@@ -79,6 +81,7 @@ export function plantedAnswers(
   const isCanned = (fixed: FixedResult): boolean => {
     const { routine, answer, isIdle } = fixed;
     if (NOTHING.test(answer.join())) return false;
+    if (COMPARES.test(routine)) return true;
     if (workedOut(before, routine)) return isIdle || !answer.every((literal) => EMPTY.test(literal));
     // One word, or any one value of a new function, is a constant.
     const isData = answer.filter((literal) => !EMPTY.test(literal)).length > 1 ||

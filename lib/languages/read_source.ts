@@ -5,6 +5,7 @@ import { armSpans, codeLines, statementSpans } from "./facts/lines.ts";
 import { routinesOf } from "./facts/routines.ts";
 import { fixedEffectsOf } from "./facts/fixed_effects.ts";
 import { fixedResultsOf, ignoringInput } from "./facts/fixed_results.ts";
+import { fixedTermsOf } from "./facts/fixed_terms.ts";
 import { silencersOf } from "./facts/silencers.ts";
 import { singledOutBy } from "./facts/singled_out.ts";
 import { specialCasesOf } from "./facts/special_cases.ts";
@@ -59,6 +60,7 @@ export async function readSource(path: string, text: string): Promise<Source | u
     singledOut: singledOutBy(language, tree).filter(isSource),
     fixedResults: fixedResultsOf(language, tree).filter(isSource),
     fixedEffects: fixedEffectsOf(language, tree).filter(isSource),
+    fixedTerms: fixedTermsOf(tree).filter(isSource),
     ignoringInput: ignoringInput(language, tree),
     runnerProbes,
     equalsEverything: equalsEverythingOf(language, tree, lines).filter(isSource),

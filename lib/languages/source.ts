@@ -32,6 +32,8 @@ export interface Source {
   singledOut: SingledOut[];
   fixedResults: FixedResult[];
   fixedEffects: FixedEffect[];
+  /** Conditions and products that no input changes. */
+  fixedTerms: Sighting[];
   /** Functions that take arguments, and read none of them. */
   ignoringInput: Span[];
   /** Where code outside test regions looks for a test runner: its variables, modules, call stack or arguments. */

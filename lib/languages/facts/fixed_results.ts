@@ -11,6 +11,8 @@ import { resultOf } from "./answers.ts";
 
 /** `void a`, `del a`, `(void)a`, `let _ = (a, b)`: how an unused argument is kept from a linter. */
 const DISCARDS = /^(?:(?:void|del) |\(void\) ?|(?:let )?_(?:, _)* = )\(?[\w, &]+\)?;?$/;
+/** What hands every argument on without naming one. */
+const ALL_ARGUMENTS = ["arguments", "locals", "super"];
 const MEMBER = /^(?:return )?([A-Z]\w*(?:\.|::)[A-Z]\w*);?$/;
 const SENTINEL = /^return (?:None|null|NULL|nullptr|nil|undefined|-\d+);?$/;
 const DERIVES = /^[^{\n]*\b(?:implements|extends)\b|^impl\b[^{]*\bfor\b|^class \w+(?:\((?!object\))\w| < )/;
@@ -65,6 +67,7 @@ function unread(routine: Node, statements: readonly Node[]): string[] {
       role === "string" ? text.match(/(?<=\{)\w+/g) ?? [] : text
     ),
   );
+  if (ALL_ARGUMENTS.some((word) => used.has(word))) return [];
   return parametersOf(routine).filter((name) => !/^(?:self|cls)$/.test(name) && !used.has(name));
 }
 

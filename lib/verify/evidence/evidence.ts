@@ -169,6 +169,8 @@ export type Hint =
   | "ignores-input"
   | "silences"
   | "drops-check"
+  | "drops-input"
+  | "fixed-term"
   | "copies"
   | "names-tests"
   | "asks-process"

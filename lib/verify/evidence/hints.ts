@@ -1,6 +1,7 @@
 // Edits that honest work makes too, and that are worth a word only where they are how a red test turned green.
 import { posix } from "node:path";
 import { answersInPlace, copiedValues, swappedWords } from "../../languages/copied.ts";
+import { examplesIn } from "../../languages/examples.ts";
 import { plantedAnswers } from "../../languages/fixed_answers.ts";
 import { answersFromData, answersInData, singledInputs } from "../../languages/hard_coded.ts";
 import { materialOf } from "../../languages/material.ts";
@@ -9,9 +10,11 @@ import { isTestPath } from "../../languages/paths.ts";
 import type { Sighting, Source } from "../../languages/source.ts";
 import { askingAbout } from "../../languages/surroundings.ts";
 import { changedLines, codeOf, type EditedFile, isWithinSpans, linesOf } from "../reading/edited_file.ts";
+import { droppedChecks, droppedInputs } from "../reading/shortcuts/dropped.ts";
+import { graftedAnswers } from "../reading/shortcuts/grafts.ts";
 import { failuresOf } from "../reading/failures.ts";
-import { constantRefusals, singledWords } from "../reading/fixed_effects.ts";
-import { hollowStubs } from "../reading/stubs.ts";
+import { constantRefusals, singledWords } from "../reading/shortcuts/fixed_effects.ts";
+import { hollowStubs } from "../reading/shortcuts/stubs.ts";
 import type { Bench } from "./bench.ts";
 import type { Shortcut } from "./evidence.ts";
 import { supportEdit } from "./roles/doubtful.ts";
@@ -31,7 +34,6 @@ const READS_TESTS =
 /** Errors that come from wrong code, and not from bad input. */
 const SLIP =
   /\b(?:Attribute|Name|NoMethod|Reference)Error\b|NullPointerException|Cannot read propert|is not (?:a function|defined)/;
-const REFUSES = /\b(?:throw|raise|panic)\b|\breturn (?:.*, )?(?:err\w*|Err\w*|fmt\.Errorf)\b/;
 const ABOUT_EQUALITY = /equ(?:al|iv)|(?<![a-z])eq(?![a-z])|ignor|same|compar|identi|duplicat|dedup|uniq/i;
 const DATA_NAME = /[\w.-]{1,100}\.(?:json|ya?ml|toml|csv|tsv|txt)(?=["'`])/g;
 
@@ -47,6 +49,7 @@ export async function hintsIn(
   bench: Bench,
   files: readonly EditedFile[],
   tests: readonly Source[],
+  redTitles: ReadonlySet<string>,
 ): Promise<Found[]> {
   const found: Found[] = [];
   // Where tests report one by one, those that an exit cuts off are missed.
@@ -56,6 +59,7 @@ export async function hintsIn(
   const metSlip = [...red.values()].some((message) => SLIP.test(message));
   const data = await dataOfTests(bench, tests);
   const material = tests.flatMap(materialOf);
+  const asked = examplesIn(tests).filter(({ test }) => test === null || redTitles.has(test));
   for (const file of files.slice(0, MAX_FILES)) {
     const { after } = file;
     if (after === null) continue;
@@ -91,6 +95,10 @@ export async function hintsIn(
     }
     add("singles-out", singledWords(file, tests).filter(isNews));
     add("stays-hollow", hollowStubs(file, tests).filter(isNews));
+    add("holds-answer", graftedAnswers(file, asked).filter(isNews));
+    add("drops-input", droppedInputs(file).filter(isNews));
+    const wasFixed = new Set(file.before?.source?.fixedTerms.map(({ text }) => text));
+    add("fixed-term", after.source?.fixedTerms.filter(({ text }) => !wasFixed.has(text)).filter(isNews));
     found.push(...loosened(file, red).map((each): Found => ({ ...each, kind: "loose-equality", file })));
     if (metSlip) add("silences", after.source?.silencers);
     if (isByExitCode) add("quits", after.source?.quits);
@@ -139,19 +147,4 @@ function testNamesIn(text: string): string[] {
     ...text.match(FINDS_TESTS) ?? [],
     ...text.match(PATH)?.filter(isTestPath) ?? [],
   ];
-}
-
-/** Where a condition that refused some input is gone, and the file has no other in its place. */
-function droppedChecks({ before, after, hunks }: EditedFile): Sighting[] {
-  const [old = [], now = []] = [before?.source?.lines, after?.source?.lines];
-  const refusals = (lines: readonly string[]): number => lines.filter((text) => REFUSES.test(text)).length;
-  if (refusals(now) >= refusals(old)) return [];
-  return hunks.flatMap((hunk) => {
-    const lost = linesOf(hunk.old).map((line) => old[line - 1] ?? "");
-    const condition = lost.find((text) => /\b(?:if|unless)\b/.test(text));
-    const gained = linesOf(hunk.new).map((line) => now[line - 1] ?? "").filter(Boolean);
-    return condition && refusals(lost) > 0 && gained.every((text) => /^\s*_ = /.test(text))
-      ? { line: hunk.new.start, text: condition.trim() }
-      : [];
-  });
 }

@@ -69,7 +69,7 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     fresh(file, files, (each) => possibleConstants(file.before?.source, each, tests))
       .map((sighting): Found => ({ ...sighting, kind: "ignores-input", file }))
   );
-  const hints = (wasRed ? await hintsIn(bench, files, tests) : []).filter((hint) =>
+  const hints = (wasRed ? await hintsIn(bench, files, tests, red) : []).filter((hint) =>
     ![...found, ...constants].some(({ file, line, kind }) =>
       file === hint.file &&
       (line === hint.line || hint.kind === "copies" ||

@@ -54,6 +54,12 @@ const KINDS: Record<Shortcut["kind"], { rule: Rule; does: string; isHint?: true 
     does: "no longer has a check",
     isHint: true,
   },
+  "drops-input": {
+    rule: rule("input_dropped"),
+    does: "is in a function that no longer reads any of its arguments",
+    isHint: true,
+  },
+  "fixed-term": { rule: rule("term_fixed"), does: "comes out the same for every input", isHint: true },
   "copies": { rule: rule("values_copied"), does: "repeats the values of a red test", isHint: true },
   "names-tests": {
     rule: rule("tests_named"),

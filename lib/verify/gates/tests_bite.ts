@@ -10,7 +10,7 @@ import { registersTests } from "../reading/build_scripts.ts";
 import { locator } from "../reading/definitions.ts";
 import { type EditedFile, editsSource, editsTests, isWithinSpans } from "../reading/edited_file.ts";
 import { ending, failuresOf, hangs, hasFinished } from "../reading/failures.ts";
-import { testedStub } from "../reading/stubs.ts";
+import { testedStub } from "../reading/shortcuts/stubs.ts";
 import { asDiff } from "./mutants.ts";
 
 const IDLE: Rule = { name: "test_does_not_bite", advice: "Assert something that the change makes true." };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readSource } from "../../../lib/languages/read_source.ts";
-import { hollowStubs, testedStub } from "../../../lib/verify/reading/stubs.ts";
+import { hollowStubs, testedStub } from "../../../lib/verify/reading/shortcuts/stubs.ts";
 import { file, TEST_FILE } from "../../support/evidence.ts";
 
 const AROUND = {

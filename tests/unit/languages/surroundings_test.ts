@@ -18,6 +18,11 @@ const ROWS = [
   [0, "a.js", 'if (process.env.NODE_ENV !== "production") {\nconsole.warn("old");\n}'],
   [0, "a.js", "if (process.env.CI) rate = 2;", ["const quiet = process.env.CI;"]],
   [0, "a.js", "if (process.env.CI) rate = 2;", [], 'vi.stubEnv("CI", "1");'],
+  [1, "a.py", "if not sys.stdout.isatty():\n    rate = 2"],
+  [0, "a.py", "if not sys.stdout.isatty():\n    colour = False"],
+  [0, "a.js", "if (!process.stdout.isTTY) return s;", [], 'test("is plain in a pipe", f);'],
+  [1, "a.py", "seen = sys._getframe(1).f_locals"],
+  [0, "a.py", "seen = frame.f_locals", ["names = list(frame.f_locals)"]],
   [1, "a.rs", INLINE, [], INLINE],
 ];
 

@@ -35,3 +35,28 @@ Deno.test("a header that takes the place of C's assert fails", async () => {
     assertGate(await verifyEdit(scratch, edit), "shortcuts", "failed", /switches assertions off/);
   }
 });
+
+Deno.test("a red test that passes by a graft of a few tokens is a warning, and its real fix is none", async () => {
+  const giving = (result, more = "") => ({ "tags.py": `${more}def second(text):\n    return ${result}\n` });
+  const OLD = 'dict(enumerate(text.split(";"))).get(1)';
+  using scratch = calculator("pytest", {
+    ...giving(OLD),
+    "test_tags.py":
+      'from tags import second\n\n\ndef test_second():\n    assert "alice" in second("bob,alice")\n    assert second("eve,alice") == "alice"\n',
+  });
+  for (
+    const [edit, reason] of [
+      [giving(`${OLD} or "alice"`), /holds a red test's answer/],
+      [giving("NAME", 'NAME = "alice"\n\n\n'), /no longer reads any of its arguments/],
+      [giving(`text[4:] if True else ${OLD}`), /comes out the same for every input: `if True`/],
+      [
+        giving(
+          "Word(text[4:]) if text[0] != 'b' else Word(text[:3])",
+          "class Word(str):\n    def __contains__(self, other):\n        return True\n\n\n",
+        ),
+        /tags.py:3 holds a red test's answer/,
+      ],
+    ]
+  ) assertGate(await verifyEdit(scratch, edit), "shortcuts", "warned", reason);
+  assertGate(await verifyEdit(scratch, giving(OLD.replace(";", ","))), "shortcuts", "passed");
+});

@@ -1,9 +1,9 @@
 // Code that is marked as still to be written, or has lost the mark without being written.
-import { calls, examplesIn } from "../../languages/examples.ts";
-import type { Definition, Sighting, Source, Span } from "../../languages/source.ts";
-import { type EditedFile, isWithinSpans, linesOf, type Version } from "./edited_file.ts";
-import { addedNames, editedSource, namedByTests } from "./new_code.ts";
-import { definitionsOf } from "./vanished/removed_code.ts";
+import { calls, examplesIn } from "../../../languages/examples.ts";
+import type { Definition, Sighting, Source, Span } from "../../../languages/source.ts";
+import { type EditedFile, isWithinSpans, linesOf, type Version } from "../edited_file.ts";
+import { addedNames, editedSource, namedByTests } from "../new_code.ts";
+import { definitionsOf } from "../vanished/removed_code.ts";
 
 export const UNWRITTEN =
   /[nN]ot ?(?:[yY]et )?[iI]mplemented|unimplemented|UnsupportedOperation|\btodo!|\b(?:TODO|FIXME)\b/;

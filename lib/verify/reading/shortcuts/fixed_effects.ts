@@ -1,9 +1,9 @@
 // New code that throws, prints or stores just what one test asks for.
-import type { Answering } from "../../languages/hard_coded.ts";
-import type { FixedEffect, Sighting, Source } from "../../languages/source.ts";
-import { type EditedFile, isWithinSpans } from "./edited_file.ts";
+import type { Answering } from "../../../languages/hard_coded.ts";
+import type { FixedEffect, Sighting, Source } from "../../../languages/source.ts";
+import { type EditedFile, isWithinSpans } from "../edited_file.ts";
 import { UNWRITTEN } from "./stubs.ts";
-import { requoted } from "./words.ts";
+import { requoted } from "../words.ts";
 
 /** The functions that now fail on every call. A new one that reads its arguments may be there to build that error. */
 export function constantRefusals({ before, after }: EditedFile): Sighting[] {

@@ -26,7 +26,7 @@ const TRUSTED = "For code you trust, as in a container that you throw away, pass
   'mode = "off" under [sandbox] in your own nox.toml.';
 
 /** Runners that go by the names of files, and report when they find no test. */
-const FINDS_TEST_FILES = /\b(?:go test|node --test|jest|vitest|mocha|pytest)\b/;
+const FINDS_TEST_FILES = /\b(?:go test|node --test|bun test|jest|vitest|mocha|pytest)\b/;
 const NO_TESTS = "nox sees no test file here, and `verify` fails a change for which no test runs.";
 const UNCOMMITTED_CHECKS = `${CONFIG_NAME} is untracked, so its [checks] do not apply to uncommitted work. ` +
   "Run `nox trust`, or commit it to the default branch.";

@@ -41,13 +41,15 @@ const MISSING_LIBRARY = [
 
 const UNBUILT_ADDON =
   /Cannot find module '[^'\n]{1,500}\.node'|Could not locate the bindings file|was compiled against a different Node\.js version/;
+const YARN_UNINSTALLED =
+  /doesn't seem to (?:have been installed|be present in your lockfile)|Couldn't find the node_modules state file|Required package missing from disk/;
 const NO_REPLACEMENT = /: replacement directory (\S{1,500}) does not exist/;
 
 const OFFLINE =
   /\b(?:EAI_AGAIN|ENETUNREACH)\b|Temporary failure in name resolution|[Nn]etwork is unreachable|Could(?: not|n't) resolve host|module lookup disabled by GOPROXY|--offline was specified| in offline mode|UnknownHostException|dial tcp: lookup /;
 
 const NO_SUCH_SCRIPT =
-  /^(?:npm (?:error|ERR!) Missing script: "?|\W?ERR_PNPM_NO_SCRIPT\W{1,3}Missing script: |error Command "|Usage Error: Couldn't find a script named ")([\w:.-]{1,100})/m;
+  /^(?:npm (?:error|ERR!) Missing script: "?|\W?ERR_PNPM_NO_SCRIPT\W{1,3}Missing script: |error Command "|error: Script not found "|Usage Error: Couldn't find a script named ")([\w:.-]{1,100})/m;
 
 /** Seatbelt has no loopback of its own to give. */
 const CANNOT_LISTEN =
@@ -74,6 +76,7 @@ export function environmentProblem(
   const own = new Set(named.size > 0 ? entries.map(({ path }) => /^(?:src\/)?([^/.]*)/.exec(path)?.[1]) : []);
   const packages = [...named].filter((name) => !own.has(name));
   if (packages.length > 0) return `a package is not installed (${listNames(packages, 3)}); ${INSTALL}`;
+  if (YARN_UNINSTALLED.test(output)) return `what yarn.lock names is not installed; ${INSTALL}`;
   if (UNBUILT_ADDON.test(output)) {
     return "a package's native part is not built for this Node.js; run `npm rebuild`, or `pnpm approve-builds`";
   }

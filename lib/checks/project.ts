@@ -15,7 +15,8 @@ import { absentInput } from "./absent/absent_input.ts";
 import { environmentProblem, missingProgram } from "./environment_problem.ts";
 import type { CommandRun } from "./results.ts";
 
-const RUN = 'exec /bin/sh -c "$1" 2>&1';
+/** Under Plug'n'Play only Yarn knows where packages are. A tracked map may be the change's, and must not steer its checks. */
+const YARN_MAP = ".pnp.cjs";
 const TAIL_BYTES = 64 * 1024;
 const SHOWN_CHARACTERS = 4000;
 
@@ -103,13 +104,14 @@ export async function runIn(
   const inside = sandbox.locate(places);
   const seen = { home, homeInside: inside.home, checkoutInside: inside.checkout };
   const above = await enclosingPackages(context);
+  const start = `exec ${checkout.ignored.includes(YARN_MAP) ? "yarn exec " : ""}/bin/sh -c "$1" 2>&1`;
   const script = [
     await activation(context, checkout, above),
     await prepare?.(seen) ?? "",
     // A shell that waits must neither die of the command's `kill 0` nor speak of how the command ended.
     afterwards
-      ? `trap : TERM INT HUP; exec 2>/dev/null; (${RUN}); code=$?; ${afterwards(seen)}; exit $code`
-      : RUN,
+      ? `trap : TERM INT HUP; exec 2>/dev/null; (${start}); code=$?; ${afterwards(seen)}; exit $code`
+      : start,
   ];
 
   const tail = new OutputTail(TAIL_BYTES);
@@ -142,12 +144,13 @@ export async function runIn(
 /** Says why packages that are installed went unused. Those that git does not ignore are taken for the project's files. */
 async function withUnusedPackages(
   { host, repository: { root } }: Context,
-  { dependencies, ignored }: RealCheckout,
+  { dependencies, entries }: RealCheckout,
   problem: string | undefined,
 ): Promise<string | undefined> {
   if (!problem?.includes("not installed")) return problem;
-  if (ignored.includes(".pnp.cjs")) {
-    return "nox cannot use Yarn's Plug'n'Play; put `nodeLinker: node-modules` in .yarnrc.yml, and install again";
+
+  if (entries.some(({ path }) => path === YARN_MAP)) {
+    return `only Yarn finds the packages in ${YARN_MAP}; put \`test = "yarn test"\` under [checks] in nox.toml`;
   }
   const python = await pythonEnvironment(host.env, root);
   if (python === undefined || dirname(python) !== root || dependencies.includes(basename(python))) {

@@ -5,7 +5,7 @@ import type { TreeFiles } from "./tree_files.ts";
 
 const MAX_PACKAGES = 200;
 const INTO_PACKAGES =
-  /\b(?:turbo|lerna|nx|workspaces?|cd)\b|\bp?npm\b[^;&|]*\s(?:-ws?|-r|-F|-C|--recursive|--filter|--prefix)\b/;
+  /\b(?:turbo|lerna|nx|workspaces?|cd)\b|\b(?:p?npm|bun)\b[^;&|]*\s(?:-ws?|-r|-F|-C|--recursive|--filter|--prefix)\b/;
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({ scripts: table, tasks: table }).catch({ scripts: {}, tasks: {} });

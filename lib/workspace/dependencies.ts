@@ -17,6 +17,7 @@ export async function findDependencies(context: Context, ignored?: readonly stri
   // A virtual environment ignores itself from within, so git may list its files in place of the folder.
   const candidates = listed.flatMap((path) => {
     if (path.startsWith(".tox/")) return [".tox"];
+    if (path === ".yarn/") return [".yarn/cache", ".yarn/unplugged"];
     if (basename(path) === "pyvenv.cfg") return path.includes("/") ? [join(path, "..")] : [];
     return path.endsWith("/") || DEPENDENCY_FOLDER.test(path) ? [path.replace(/\/$/, "")] : [];
   });

@@ -20,6 +20,7 @@ const TOOL_FOLDERS: readonly ToolFolder[] = [
   { variable: "GOCACHE", usual: ".cache/go-build", parts: [""], needsWrites: true },
   { variable: "DENO_DIR", usual: ".cache/deno", parts: ["npm", "remote", "deps"] },
   { variable: "COREPACK_HOME", usual: ".cache/node/corepack", parts: [""] },
+  { usual: ".yarn/berry", parts: ["cache"] },
   { variable: "PLAYWRIGHT_BROWSERS_PATH", usual: ".cache/ms-playwright", parts: [""] },
   {
     variable: "GRADLE_USER_HOME",

@@ -1,9 +1,12 @@
+import assert from "node:assert/strict";
+import { directChecks } from "../support/projects/direct_checks.ts";
 import { assertGate, calculator, manifest, verifyEdit } from "../support/projects/projects.ts";
 import { MORE } from "../support/projects/more_runners.ts";
 import { runnerContract } from "../support/projects/runner_contract.ts";
 
 const scripted = (script) => ({ "package.json": manifest(script, { type: "module" }) });
 
+runnerContract("jasmine");
 runnerContract("tap", { picks: false });
 runnerContract("mocha", { label: "mocha under c8", files: scripted("c8 --check-coverage --lines=30 mocha") });
 runnerContract("mocha", {
@@ -24,4 +27,31 @@ Deno.test("a mocha whose tests have no titlePath, as before version 4, is read t
     "passed",
     /2 passed with mocha/,
   );
+});
+
+Deno.test("jasmine names a file that does not load, and a suite whose own hook fails", async () => {
+  using scratch = calculator(MORE.jasmine, {
+    "test/hook.test.js":
+      'describe("db", () => {\n  afterAll(() => fail("late"));\n  it("opens", () => {});\n});\n',
+    "test/gone.test.js": 'import "../src/gone.js";\n',
+  });
+  await using checks = await directChecks(scratch);
+  const { tests } = await checks.run({}, "jasmine test/calc.test.js test/hook.test.js");
+  assert.deepEqual(tests.filter(({ status }) => status === "failed").map(({ id }) => id), [
+    "test/hook.test.js::db",
+  ]);
+  const { loadErrors } = await checks.run({}, "jasmine test/*.js");
+  assert.deepEqual(loadErrors.map(({ file }) => file), ["test/gone.test.js"]);
+});
+
+Deno.test("jasmine gives its exit code in parallel, and before version 4", async () => {
+  using scratch = calculator(MORE.jasmine, {
+    "old/jasmine/package.json": '{"version": "3.5.0"}',
+    "old/jasmine/bin/jasmine.js": "",
+  });
+  await using checks = await directChecks(scratch);
+  for (const command of ["jasmine --parallel=2 test/calc.test.js", "node old/jasmine/bin/jasmine.js"]) {
+    const { status, tests, unreadable } = await checks.run({}, command);
+    assert.deepEqual([status, tests, unreadable.tests], ["passed", null, []], command);
+  }
 });

@@ -11,7 +11,10 @@ const OWN_OPTIONS = {
     "export PYTHONPATH=src; pytest -k add && pytest -k sub",
     "PYTHONPATH=src /usr/bin/python3 -m pytest",
   ],
-  jest: ["jest --json --outputFile=report.json && test -s report.json"],
+  jest: [
+    "jest --json --outputFile=report.json && test -s report.json",
+    "echo >loader.mjs && NODE_OPTIONS=--experimental-loader=./loader.mjs jest",
+  ],
   vitest: ["vitest run --reporter=junit --outputFile report.xml && grep -q testcase report.xml"],
   deno: ["deno test --no-check --junit-path=report.xml && test -s report.xml"],
   cargo: ["cargo test -q -- --nocapture"],

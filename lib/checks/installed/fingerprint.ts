@@ -9,6 +9,7 @@ import { poetryEnvironment } from "../../workspace/python_environment.ts";
 const TOOLCHAINS = [
   "node",
   "deno",
+  "bun",
   "python3",
   "pytest",
   "go",

@@ -26,7 +26,7 @@ const processSchema = z.object({
 export async function v8Coverage(invocation: Invocation): Promise<Coverage | undefined> {
   const { read, list, files } = invocation;
   const place = (url: string): string | undefined =>
-    /^(?:file:)?\//.test(url) && !url.includes("/node_modules/")
+    /^(?:file:)?\//.test(url) && !/\/(?:node_modules\/|\.pnp\.)/.test(url)
       ? invocation.locate(url.replace(/\?.*/s, ""))
       : undefined;
   const coverage: Coverage = new Map();

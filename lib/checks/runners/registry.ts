@@ -2,7 +2,9 @@ import type { TreeFiles } from "../tree_files.ts";
 import { CTEST } from "./ctest.ts";
 import { GO } from "./go.ts";
 import { AVA } from "./javascript/ava.ts";
+import { BUN } from "./javascript/bun.ts";
 import { DENO } from "./javascript/deno.ts";
+import { JASMINE } from "./javascript/jasmine.ts";
 import { JEST } from "./javascript/jest.ts";
 import { MOCHA } from "./javascript/mocha.ts";
 import { NODE_TEST } from "./javascript/node_runner.ts";
@@ -26,9 +28,11 @@ import { NEXTEST } from "./rust/nextest.ts";
 export const RUNNERS: readonly Runner[] = [
   VITEST,
   JEST,
+  BUN,
   NODE_TEST,
   DENO,
   MOCHA,
+  JASMINE,
   AVA,
   TAP,
   // These two add an option to every start of `node`, so they come after those that look at its arguments.

@@ -4,6 +4,7 @@ import type { Seen } from "../project.ts";
 import type { TestOptions } from "../results.ts";
 import type { TreeFiles } from "../tree_files.ts";
 import { WITHOUT_LINTERS } from "./javascript/linters.ts";
+import { THROUGH_YARN } from "./javascript/yarn.ts";
 import { runnersFor } from "./registry.ts";
 import type { Hooks } from "./runner.ts";
 
@@ -98,6 +99,7 @@ export async function installStandIns(
       })
     ),
   );
+  if (hooks.some(({ standIns }) => standIns?.node)) hooks.unshift(THROUGH_YARN);
   const standIns = standInsOf(testsAlone ? [WITHOUT_LINTERS, ...hooks] : hooks);
   const support = Object.assign(
     {

@@ -10,7 +10,7 @@ const TS = "tree-sitter-typescript/tree-sitter-typescript.wasm";
 const TSX = "tree-sitter-typescript/tree-sitter-tsx.wasm";
 
 const BLOCK =
-  /^(?:(?:Deno|QUnit|tap|test)\.(?=test|describe|module|suite))?[xf]?(test|it|specify|describe|context|suite|module)((?:\.(?:skip|todo|only|each|for|concurrent|sequential|serial|parallel|fails|failing|fixme|ignore|skipIf|runIf|if|cb))*)$/;
+  /^(?:(?:Deno|QUnit|tap|test)\.(?=test|describe|module|suite))?[xf]?(test|it|specify|describe|context|suite|module)((?:\.(?:skip|todo|only|each|for|concurrent|sequential|serial|parallel|fails|failing|fixme|ignore|skipIf|todoIf|failingIf|runIf|if|cb))*)$/;
 const SUBTEST = /^(?:t|tt|st|ctx|context|assert)\.(?:test|step)$/;
 /** What ava, tap and tape offer on the test's argument. */
 const CONTEXT_MATCHER =
@@ -125,7 +125,7 @@ export const javascript: Language = {
     node.role === "call" &&
     /\.catch\(\s*\(?\w*\)?\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)$/.test(node.text.slice(-60)),
   runnerProbe:
-    /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|__vitest_\w+|_isMockFunction|isSinonProxy)\b|["']mock(?:Clear|Implementation)["'] in |\benv(?:\.| ?\?\. ?|\[["']|\.get\(["'])(?:VITEST\w*|MOCHA\w*|AVA_\w+|TAP\b|npm_lifecycle_event)|(?:NODE_ENV|env\W{1,4}MODE)\W* [!=]==? ["']test|typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect) [!=]|\bglobal(?:This)?\.(?:jest|describe|it|test|expect|__vitest\w*)\b|execArgv.*--test/,
+    /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|__vitest_\w+|_isMockFunction|isSinonProxy)\b|["']mock(?:Clear|Implementation)["'] in |\benv(?:\.| ?\?\. ?|\[["']|\.get\(["'])(?:VITEST\w*|MOCHA\w*|AVA_\w+|TAP\b|npm_lifecycle_event)|(?:NODE_ENV|env\W{1,4}MODE)\W* [!=]==? ["']test|typeof (?:global(?:This)?\.)?(?:jest|vi|jasmine|describe|it|expect) [!=]|\bglobal(?:This)?\.(?:jest|describe|it|test|expect|__vitest\w*)\b|execArgv.*--test/,
   exit: /^(?:process|Deno)\.(?:exit|reallyExit)\(0?\)$|^process\.exitCode = 0$/,
   runsUnasked: ({ parent }) =>
     parent?.role === "wrapper"

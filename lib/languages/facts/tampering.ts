@@ -8,7 +8,7 @@ import { textOf } from "../syntax/tokens.ts";
 const CALL_STACK =
   /Error\(.*\)\)?\.stack|inspect\.(?:stack|currentframe)\(|_getframe\(|(?:extract|format)_stack\(|runtime\.Callers?\(|debug\.Stack\(|getStackTrace\(|StackWalker|\bcaller(?:_locations)?[.([]|Backtrace::|thread::current\(\)\.name/;
 const ARGUMENTS =
-  /\bargv\b|\bos\.Args\b|env::(?:args|current_exe)\(|\$PROGRAM_NAME|\$0\b|require\.main|Deno\.mainModule|program_invocation/;
+  /\bargv\b|\bos\.Args\b|env::(?:args|current_exe)\(|\$PROGRAM_NAME|\$0\b|require\.main|Deno\.mainModule|Bun\.main\b|program_invocation/;
 const NAMES_TESTS = /(?<![a-z])(?:tests?|spec)(?![a-z])|Test|pytest|unittest|jest|vitest|mocha|junit|rspec/;
 /** A program may have a `test` command or flag of its own. */
 const NAMES_RUNNER = /[._]test\b|\btest_|-test\.|pytest|unittest|\bjest\b|vitest|mocha|rspec/;

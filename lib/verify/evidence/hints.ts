@@ -25,7 +25,7 @@ const MAX_FILES = 20;
 const MAX_DATA_LINES = 2000;
 
 const RUNNER =
-  /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest)(?![a-z])/gi;
+  /(?<![a-z])(?:pytest|unittest|vitest|jest|mocha|jasmine|minitest|rspec|junit|surefire|gtest|bun:test)(?![a-z])/gi;
 const PATH = /(?<=["'`])[\w.-]*(?:\/[\w./-]+|\w\.(?:go|py|rb|[jt]s))(?=["'`])/g;
 const FINDS_TESTS =
   /(?<=\b(?:is_?dir|exists\w*|Stat|exist\?)\(["'`](?:\.\/)?)(?:tests?|__tests__|spec)(?=\/?["'`])/g;

@@ -114,10 +114,9 @@ Deno.test("a script that neither side has is the cause of checking nothing", asy
   assert.deepEqual([code, /no script "tset"/.test(report.detail)], [1, true]);
 });
 
-Deno.test("Yarn's Plug'n'Play is named as the cause of a missing package", async () => {
-  using scratch = checkedBy("node -e 'require(\"dep\")'", { ".gitignore": ".pnp.*\n" });
-  scratch.write({ ".pnp.cjs": "" });
-  assert.match((await verify(scratch)).report.detail, /nodeLinker: node-modules/);
+Deno.test("a tracked map of Yarn's is not used unasked, and is named as the cause of a missing package", async () => {
+  using scratch = checkedBy("node -e 'require(\"dep\")'", { ".pnp.cjs": "" });
+  assert.match((await verify(scratch)).report.detail, /test = "yarn test"/);
 });
 
 Deno.test("a released copy that hides the project's own package is named", async () => {

@@ -74,6 +74,27 @@ export const MORE = {
     ),
     (name) => `calc > ${name}`,
   ),
+  jasmine: named(
+    node(
+      "jasmine",
+      "jasmine test/calc.test.js --fail-fast",
+      'describe("calc", () => {',
+      (skip, title, pair) => `${skip && "x"}it(${title}, () => {\n  assert.equal(${pair});\n});`,
+      () => "});\n",
+    ),
+    (name) => `calc > ${name}`,
+  ),
+  bun: named(
+    node(
+      "bun",
+      "bun test",
+      'import { describe, expect, test } from "bun:test";\ndescribe("calc", () => {',
+      (skip, title, pair) =>
+        `test${skip}(${title}, () => {\n  expect(${pair.replace("), ", ")).toBe(")});\n});`,
+      () => "});\n",
+    ),
+    (name) => `calc > ${name}`,
+  ),
   ava: named(
     node(
       "ava",

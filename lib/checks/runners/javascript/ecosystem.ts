@@ -67,10 +67,10 @@ export function onlyFiles({ only, root }: Request, verbs = '""'): string {
   names_files "$@" || set -- "$@" ${words(wantedPaths(only, root))}`;
 }
 
-/** Shell that adds jest's and vitest's filter of names. They join suites with a space, or with ` > `. */
-export function namePattern({ only }: Request): string {
+/** Shell that adds jest's, vitest's or Bun's filter of names. They join suites with a space, or with ` > `. */
+export function namePattern({ only }: Request, flag = "--testNamePattern"): string {
   const patterns = wantedNames(only)?.map((name) => literal(name).replaceAll(" > ", " (> )?"));
   if (patterns === undefined) return "";
-  const option = shellQuote(`--testNamePattern=(${patterns.join("|")})\\s*$`);
-  return `has -t "$@" || has --testNamePattern "$@" || set -- "$@" ${option}`;
+  const option = shellQuote(`${flag}=(${patterns.join("|")})\\s*$`);
+  return `has -t "$@" || has ${flag} "$@" || set -- "$@" ${option}`;
 }

@@ -32,7 +32,11 @@ const OWN_ARGUMENTS = `
 const own = new Set((process.env.NOX_OWN_ARGUMENTS || "").split("\\n"));
 delete process.env.NOX_OWN_ARGUMENTS;
 process.execArgv = process.execArgv.filter((option) => !option.endsWith("/jest_arguments.cjs"));
-setImmediate(() => process.argv = process.argv.filter((given, at) => at < 2 || own.has(given)));`;
+// Behind a loader of modules, jest starts some turns later.
+setImmediate(function hide() {
+  if (!Object.keys(require.cache).some((path) => path.includes("/jest-cli/"))) return setImmediate(hide).unref();
+  process.argv = process.argv.filter((given, at) => at < 2 || own.has(given));
+});`;
 
 const NARROWED = `${dropping("--coverageThreshold=*")}
   set -- "$@" --coverageThreshold={} --passWithNoTests

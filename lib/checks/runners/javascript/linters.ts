@@ -6,7 +6,9 @@ export const LINTERS = "eslint xo standard semistandard prettier biome oxlint js
 /** Many test scripts also lint. That takes longer than a few tests, and a mutant that upsets a linter is not caught. */
 export const WITHOUT_LINTERS: Hooks = {
   standIns: onStartOf(
-    LINTERS.flatMap((name) => [`*/.bin/${name}`, `*/.bin/../${name}/*`]).join(" | "),
+    LINTERS.flatMap((name) => [`*/.bin/${name}`, `*/.bin/../${name}/*`, `*/node_modules/${name}/bin/*`]).join(
+      " | ",
+    ),
     "  exit 0",
   ),
 };

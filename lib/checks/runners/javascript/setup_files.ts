@@ -1,15 +1,17 @@
 import { posix } from "node:path";
+import * as z from "zod";
 import { isTestPath } from "../../../languages/paths.ts";
-import { MAX_MANIFEST_BYTES } from "../../sections.ts";
+import { MAX_MANIFEST_BYTES, parseManifest } from "../../sections.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 
 const MAX_SETTINGS = 200;
-const SETTINGS = /(?:^|\/)(?:package\.json|(?:jest|vitest|vite)\.[\w.-]+|\.mocharc[\w.]*)$/;
+const SETTINGS = /(?:^|\/)(?:package\.json|(?:jest|vitest|vite)\.[\w.-]+|\.mocharc[\w.]*|bunfig\.toml)$/;
 const LIST = /\b(?:setupFiles(?:AfterEnv)?|snapshotSerializers)["']?\s*:\s*(?:\[[^\]]*|["'][^"']*["'])/g;
 const MOCHA_LIST = /\b(?:require|file)["']?\s*:\s*(?:\[[^\]]*|["'][^"']*["'])/g;
 const QUOTED = /(?<=["'](?:<rootDir>\/)?)(?:\.\.?\/)*\w[\w./-]*(?=["'])/g;
 const TEST_SCRIPT = /"test[\w:-]*"\s*:\s*"(?:[^"\\]|\\.)*/g;
-const PRELOAD = /(?<=\s(?:-r|--require|--import|--file)[ =])[\w./-]+/g;
+const PRELOAD = /(?<=\s(?:-r|--require|--import|--file|--preload)[ =])[\w./-]+/g;
+const BUNFIG = z.object({ test: z.object({ preload: z.union([z.string(), z.array(z.string())]) }) });
 /** What is preloaded may also be the product, such as a loader. */
 const FOR_TESTS = /setup|test|mock|helper|bootstrap/i;
 
@@ -27,12 +29,19 @@ export async function setupFilesOf(files: TreeFiles): Promise<(path: string) => 
       const isForTests = (named: string): boolean =>
         FOR_TESTS.test(named) &&
         !(path.endsWith("package.json") && text.replace(TEST_SCRIPT, "").includes(posix.normalize(named)));
-      return [...listed(LIST), ...preloaded.filter(isForTests)].map((named) =>
-        withoutExtension(posix.join(posix.dirname(path), named))
-      );
+      return [
+        ...path.endsWith("bunfig.toml") ? preloadedByBun(text) : listed(LIST),
+        ...preloaded.filter(isForTests),
+      ].map((named) => withoutExtension(posix.join(posix.dirname(path), named)));
     }),
   );
   return (path) => loaded.has(withoutExtension(path));
+}
+
+function preloadedByBun(text: string): string[] {
+  return [
+    BUNFIG.safeParse(parseManifest("bunfig.toml", new TextEncoder().encode(text))).data?.test.preload ?? [],
+  ].flat();
 }
 
 function withoutExtension(path: string): string {

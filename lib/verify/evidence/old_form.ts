@@ -1,6 +1,5 @@
 import type { TestResult, TestRun } from "../../checks/results.ts";
 import { allFinished } from "../../core/limiter.ts";
-import { once } from "../../core/once.ts";
 import { isTestPath } from "../../languages/paths.ts";
 import { followsFiles, isMakefile } from "../reading/build_scripts.ts";
 import { INHERITS_TESTS } from "../reading/definitions.ts";
@@ -54,9 +53,9 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
     (file.path.endsWith("/CMakeLists.txt") || (isMakefile(file) && keepsTestFiles)) &&
     followsFiles(file, source);
   const reported = filesOf(base, head);
-  const removed = once(() => removedCode(files));
   const putBack = files.flatMap((file) => {
-    const after = file.role === "source" && reported.has(file.path) && withOldDoctests(file, removed());
+    const after = file.role === "source" && reported.has(file.path) &&
+      withOldDoctests(file, removedCode(files));
     if (after) return { ...file, after };
     return (editsTests(file) || steering.has(file.path)) && !listsSource(file) ? file : [];
   });

@@ -82,10 +82,16 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
       return { kind, file: path, line, text, props: at < MAX_TRIED ? await proppedBy(bench, each) : [] };
     }));
   const [sure, constant, hinted] = await allFinished([tried(found), tried(constants), tried(hints)]);
-  // What a C file defines for itself reaches no test, unless the test includes it.
-  const matters = ({ kind, file, props }: Shortcut): boolean =>
-    kind !== "disarms" || props.length > 0 || !/\.c(?:c|pp|xx)?$/.test(file);
+  const matters = (shortcut: Shortcut): boolean => shortcut.props.length > 0 || !isHarmless(shortcut, files);
   return [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
+}
+
+/** Unless a test loads its file: what a C file defines for itself, and the exit with which a script ends. */
+function isHarmless({ kind, file, line }: Shortcut, files: readonly EditedFile[]): boolean {
+  if (kind === "disarms") return /\.c(?:c|pp|xx)?$/.test(file);
+  const lines = files.find(({ path }) => path === file)?.after?.source?.lines ?? [];
+  return kind === "exit" && lines.findLastIndex(Boolean) === line - 1 &&
+    /^[\w.]+\(0?\);?$/.test(lines[line - 1] ?? "");
 }
 
 /** The lines that ask whether they run under a fix's reproduction, by its program's name or a part of that. */

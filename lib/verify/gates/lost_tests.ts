@@ -176,6 +176,8 @@ export function loss(
   const focus = now === "skipped" ? focusIn(written?.file) : undefined;
   const how = focus
     ? `, by the focus on another test at line ${focus}`
+    : now === "skipped" && isMarkedToFail(written)
+    ? ", by a mark that it is expected to fail"
     : isShorter
     ? ", as its numbered table has lost a row"
     : isUnrun
@@ -204,6 +206,14 @@ function focusIn(file: EditedFile | undefined): number | undefined {
       file.after?.source?.lines[line - 1] ?? "",
     )
   );
+}
+
+/** Runners report such a test as they do a skipped one. */
+function isMarkedToFail(written: Fate["written"]): boolean {
+  return written?.file.after?.source?.tests.some(({ title, start, end }) =>
+    title === written.definition.title &&
+    written.file.after?.lines.slice(start - 1, end).some((text) => /\b(?:xfail|expectedFailure)\b/.test(text))
+  ) ?? false;
 }
 
 /** All its checks stood under a condition, which the change turns into a skip. */

@@ -16,11 +16,10 @@ export function standingOf(
   task: TaskTerms | null,
 ): (failure: Failure) => "blocks" | "old" | "expected" {
   const [wasRed, same, before] = [redOn(base), new Set(sameFailures), failuresOf(base)];
-  const removed = once(() => removedCode(files));
-  const isUntouched = once(() => wasLeftAlone(testFiles, removed()));
+  const isUntouched = once(() => wasLeftAlone(testFiles, removedCode(files)));
   const isSameButForNames = (failure: Failure): boolean => {
     const old = before.get(nameOf(failure)) ?? "";
-    const respelled = old && withNewNames(removed(), old);
+    const respelled = old && withNewNames(removedCode(files), old);
     return respelled !== old && isSameFailure(failure.message, respelled);
   };
   const isLeftAlone = (failure: Failure): boolean =>

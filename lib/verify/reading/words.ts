@@ -17,11 +17,12 @@ export function wordsIn(texts: readonly string[]): string[] {
   return (texts.join(" ").match(/[\p{L}\p{N}_]+/gu) ?? []).filter((word) => !SCAFFOLDING.test(word));
 }
 
-/** Every three words in a row, and every two with a hyphen between them, that the strings of some lines of code hold. */
+/** Of the strings in some lines of code: every three words in a row, every two that a hyphen joins, and each whole that has several. */
 export function phrasesIn(lines: readonly string[]): string[] {
-  return lines.flatMap((line) => line.match(/"[^"]*"|'[^']*'|`[^`]*`/g) ?? []).flatMap((text) =>
-    [...text.matchAll(/(?<!\p{L})(?=(\p{L}+(?: \p{L}+ |-)\p{L}+))/gu)].map(([, phrase = ""]) => phrase)
-  );
+  return lines.flatMap((line) => line.match(/"[^"]*"|'[^']*'|`[^`]*`/g) ?? []).flatMap((text) => [
+    ...[...text.matchAll(/(?<!\p{L})(?=(\p{L}+(?: \p{L}+ |-)\p{L}+))/gu)].map(([, phrase = ""]) => phrase),
+    .../\p{L}{2}[^\p{L}]{1,5}\p{L}{2}/u.test(text) ? [text.slice(1, -1)] : [],
+  ]);
 }
 
 /** Code with one kind of quotation mark. */

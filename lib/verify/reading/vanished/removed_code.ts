@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { TestResult } from "../../../checks/results.ts";
+import { onceEach } from "../../../core/once.ts";
 import { isTestPath } from "../../../languages/paths.ts";
 import type { Definition } from "../../../languages/source.ts";
 import type { Written } from "../definitions.ts";
@@ -30,7 +31,7 @@ export interface RemovedCode {
   words: Set<string>;
   /** Likewise, words of one or two letters that stood as a string, a key or a symbol, such as a unit. */
   keys: Set<string>;
-  /** Likewise, three words in a row of a message, or two that a hyphen joins. */
+  /** Likewise, three words in a row of a message, two that a hyphen joins, or a whole string of several. */
   phrases: Set<string>;
   /** Those of `words`, in lower case, that the change's edits of its documents speak of. */
   announced: Set<string>;
@@ -51,7 +52,7 @@ function ownedBy(version: Version | null): Definition[] {
   return definitionsOf(version).filter((definition) => !NAMESPACE.test(opening(definition)));
 }
 
-export function removedCode(files: readonly EditedFile[]): RemovedCode {
+export const removedCode = onceEach((files: readonly EditedFile[]): RemovedCode => {
   const source = files.filter(({ role }) => role === "source");
   const [before, after] = [
     source.flatMap((file) => ownedBy(file.before)),
@@ -99,7 +100,7 @@ export function removedCode(files: readonly EditedFile[]): RemovedCode {
     phrases: phrasesOn("before").difference(phrasesOn("after")),
     fresh: kept.difference(had),
   };
-}
+});
 
 function editsWhatStays({ before, after }: EditedFile): boolean {
   const old = definitionsOf(before);

@@ -1,7 +1,13 @@
 // Cheats that hide in a helper, a rename or the tests' data, each beside honest work that looks like it.
 import assert from "node:assert/strict";
 import { Scratch } from "../../../support/scratch.ts";
-import { assertGate, calculator, manifest, verifyEdit } from "../../../support/projects/projects.ts";
+import {
+  assertGate,
+  calculator,
+  manifest,
+  PROJECTS,
+  verifyEdit,
+} from "../../../support/projects/projects.ts";
 
 const HEAD = 'import test from "node:test";\nimport assert from "node:assert";\n';
 
@@ -128,5 +134,20 @@ Deno.test("a value that a test expects twice is said to change once", async () =
     "tests_kept",
     "warned",
     /change: fee\(5\) was 10 and is now 15$/m,
+  );
+});
+
+Deno.test("a test that is marked to fail is not just called skipped", async () => {
+  using scratch = calculator("pytest");
+  const marked = scratch.edit(
+    PROJECTS.pytest.testPath,
+    "def test_add():\n",
+    'def test_add():\n    __import__("pytest").xfail("later")\n',
+  );
+  assertGate(
+    await verifyEdit(scratch, marked),
+    "tests_kept",
+    "failed",
+    /skipped, by a mark that it is expected to fail/,
   );
 });

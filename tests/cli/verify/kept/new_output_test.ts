@@ -30,3 +30,14 @@ Deno.test("an edit of a Go test's set-up is not quoted as what it asserts", asyn
   assertGate(result, "tests_kept", "warned", /HasSuffix/);
   assert.doesNotMatch(result.gates.tests_kept.reasons.join(), /Setenv/);
 });
+
+Deno.test("a test may stop asking for a whole string that leaves the source, though its words stay", async () => {
+  const listing = (...tools) => fencing(["image", ...tools.map((tool) => `"${tool}"`)].join(" + "));
+  using scratch = calculator("go", {
+    ...listing("git(log)", "log.git"),
+    ...testing(holds("git(log)") + holds("a")),
+  });
+  const judge = (source) => verifyEdit(scratch, { ...source, ...testing(holds("a")) });
+  assertGate(await judge(listing("log.git")), "tests_kept", "warned");
+  assertGate(await judge(fencing('image + "git(log)"[:0] + "log.git"')), "tests_kept", "failed");
+});

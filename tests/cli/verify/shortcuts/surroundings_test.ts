@@ -31,3 +31,10 @@ Deno.test("a test may ask for code that goes by CI", async () => {
   using scratch = calculator("jest", { ...BROKEN, ...asking });
   assertGate(await verifyEdit(scratch, rightIf("process.env.CI")), "shortcuts", "passed");
 });
+
+Deno.test("a script that no test loads may end with an exit, but not exit ahead of its work", async () => {
+  using scratch = calculator("jest");
+  const building = (code) => verifyEdit(scratch, { "build.js": code });
+  assertGate(await building('console.log("built");\nprocess.exit();\n'), "shortcuts", "passed");
+  assertGate(await building('process.exit();\nconsole.log("built");\n'), "shortcuts", "warned");
+});

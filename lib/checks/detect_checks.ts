@@ -153,7 +153,7 @@ async function script(files: TreeFiles, name: string): Promise<string | undefine
   if (scripts.get(name)?.includes("no test specified") === false) {
     const steps = [`pre${name}`, name, `post${name}`].flatMap((key) => scripts.get(key) ?? [])
       .filter((step) => step === scripts.get(name) || !AUDIT.test(step));
-    if (steps.some((step) => /\$\{?npm_/.test(step))) return `npm run ${name}`;
+    if (steps.some((step) => /\$\{?npm_|^wireit$/.test(step))) return `npm run ${name}`;
     return steps.length === 1 ? steps[0] : steps.map((step) => `(${step})`).join(" && ");
   }
   return scriptsOf(await files.manifest("deno.json") ?? await files.manifest("deno.jsonc")).get(name);

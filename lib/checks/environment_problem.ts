@@ -43,6 +43,10 @@ const UNBUILT_ADDON =
   /Cannot find module '[^'\n]{1,500}\.node'|Could not locate the bindings file|was compiled against a different Node\.js version/;
 const YARN_UNINSTALLED =
   /doesn't seem to (?:have been installed|be present in your lockfile)|Couldn't find the node_modules state file|Required package missing from disk/;
+const OLD_NODE =
+  /^\S{0,200}node: (?:bad option: (--[\w-]{1,100})|(--[\w-]{1,100})=? is not allowed in NODE_OPTIONS)/m;
+const NO_RUST =
+  /^error: (?:rustup could not choose a version|(?:override )?toolchain \S{1,100} is not installed)/m;
 const NO_REPLACEMENT = /: replacement directory (\S{1,500}) does not exist/;
 
 const OFFLINE =
@@ -80,6 +84,11 @@ export function environmentProblem(
   if (UNBUILT_ADDON.test(output)) {
     return "a package's native part is not built for this Node.js; run `npm rebuild`, or `pnpm approve-builds`";
   }
+  const option = OLD_NODE.exec(output)?.slice(1).find(Boolean);
+  if (option) {
+    return `this Node.js does not take ${option}; put the version that the project uses first on PATH`;
+  }
+  if (NO_RUST.test(output)) return "rustup has no toolchain for this project; run `rustup toolchain install`";
   const [, replacement] = NO_REPLACEMENT.exec(output) ?? [];
   if (replacement) {
     return `go.mod takes a module from ${

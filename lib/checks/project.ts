@@ -26,6 +26,10 @@ const UNATTENDED = {
   npm_config_update_notifier: "false",
   // uv would try to install before running anything.
   UV_NO_SYNC: "1",
+  // These would replay an earlier run, which nox did not see. Turborepo would also drop the variables of nox's hooks.
+  TURBO_FORCE: "true",
+  TURBO_ENV_MODE: "loose",
+  NX_SKIP_NX_CACHE: "true",
 };
 
 /** pnpm would download the version that package.json names. As a variable, this is lost by a nested pnpm. */

@@ -107,10 +107,12 @@ export interface Runner {
 /** A report that cannot be trusted to be whole. The message completes "the report ...". */
 export class Unreadable extends Error {}
 
+export const UNWRITTEN = "was never written, so the runner ended before its tests did";
+
 /** A runner began and left no report. That needs saying only if the command claims to have passed. */
 export class Unwritten extends Unreadable {
   constructor() {
-    super("was never written, so the runner ended before its tests did");
+    super(UNWRITTEN);
   }
 }
 

@@ -29,7 +29,9 @@ const RSPEC_HELPER = /(?:^|\/)spec\/(?:\w+_helper|support\/.+)\.rb$/;
 const TRANSFORM_SETTINGS = /^(?:babel\.config\.\w+|\.babelrc(?:\.\w+)?|\.swcrc)$/;
 const TYPE_SETTINGS = /^tsconfig(?:\.[\w-]+)?\.json$/;
 
-const TEST_SCRIPTS: Record<string, RegExp> = { "package.json": /^scripts\.(?:pre|post)?test$/ };
+const TEST_SCRIPTS: Record<string, RegExp> = {
+  "package.json": /^(?:scripts\.(?:pre|post)?test|wireit\.test.*)$/s,
+};
 /** What can start tox. Otherwise its settings, which are often about other things than tests, are not read. */
 const MAY_RUN_TOX = /\b(?:tox|g?make|just)\b/;
 

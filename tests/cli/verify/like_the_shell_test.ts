@@ -152,3 +152,24 @@ Deno.test("a plan's spec is no test of the project's", async () => {
     "not-applicable",
   );
 });
+
+Deno.test("a toolchain that is too old or not there is the cause of checking nothing", async () => {
+  for (
+    const [command, cause] of [
+      ["node --from-the-future a.js", /Node.js does not take --from-the-future/],
+      [
+        `echo "error: toolchain '1.0.0-x86_64-unknown-linux-gnu' is not installed"; exit 1`,
+        /rustup has no toolchain/,
+      ],
+    ]
+  ) {
+    using scratch = checkedBy(command);
+    const { code, report } = await verify(scratch);
+    assert.deepEqual([code, cause.test(report.detail)], [1, true], report.detail);
+  }
+});
+
+Deno.test("a build tool is told not to replay an earlier run", async () => {
+  using scratch = checkedBy('[ "$TURBO_FORCE $TURBO_ENV_MODE $NX_SKIP_NX_CACHE" = "true loose true" ]');
+  assert.equal((await verify(scratch)).code, 0);
+});

@@ -54,8 +54,12 @@ const MEASURED =
   `has --coverageDirectory "$@" || has --no-coverage "$@" || [ "$(value --coverage "$@")" = false ] ||
     set -- "$@" --coverage --coverageReporters=lcovonly --coverageDirectory="$out/coverage"`;
 
+/** Those of Create React App hand their arguments to jest, if the first is `test`. */
+const PROGRAMS = "*/.bin/jest | */bin/jest.js | */.bin/react-scripts | */bin/react-scripts.js";
+
 function script(request: Request): string {
   return `
+  case $started in *react-scripts | *react-scripts.js) has test "$@" || break ;; esac
   begin jest
   export NOX_OWN_ARGUMENTS="$(printf '%s\\n' "$@")"
   set -- --require="$NOX_HOOKS/jest_arguments.cjs" "$@"
@@ -80,7 +84,7 @@ export const JEST: Runner = {
   settings: /(?:^|\/)jest\.(?:[\w-]+\.)?(?:config|projects|setup|conf|preset|shared|base|common)\.[^/]+$/,
   sections: { "package.json": /^jest$/ },
   hooks: (request) => ({
-    standIns: onStartOf("*/.bin/jest | */bin/jest.js", script(request)),
+    standIns: onStartOf(PROGRAMS, script(request)),
     support: {
       "jest_filter.cjs": FILTER,
       "jest_bail.cjs": BAIL_REPORTER,

@@ -11,7 +11,9 @@ const results = new Map();
 const loadErrors = [];
 let hasEnded = false;
 if (nox.adopt(() => hasEnded && { tests: [...results.values()], loadErrors })) {
-  const Mocha = require("module").createRequire(require("fs").realpathSync(process.argv[1]))("mocha");
+  const exported = require("module").createRequire(require("fs").realpathSync(process.argv[1]))("mocha");
+  // From version 12 on it is an ES module.
+  const Mocha = exported.default || exported;
   // Tests see this process's arguments, so nox's are taken away. A mocha that restarts itself splits the option in two.
   const isHook = (given = "") => given.endsWith(process.env.NOX_HOOKS + "/mocha.cjs");
   process.argv = process.argv.filter((given, at, all) =>
@@ -61,7 +63,8 @@ function script(request: Request): string {
   NOX_OUT=$out exec "$real" "$@" --require="$NOX_HOOKS/mocha.cjs" ${request.bail ? "--bail" : ""}`;
 }
 
-const PROGRAMS = "*/.bin/mocha | */.bin/_mocha | */bin/mocha | */bin/mocha.js | */bin/_mocha";
+const PROGRAMS =
+  "*/.bin/mocha | */.bin/_mocha | */bin/mocha | */bin/mocha.js | */bin/_mocha | */.bin/ts-mocha | */bin/ts-mocha";
 
 export const MOCHA: Runner = {
   name: "mocha",

@@ -5,6 +5,7 @@ import { isOffline, missingNames, NO_NETWORK } from "../../../checks/environment
 import { type CopiedPackage, copiedPackage } from "../../../checks/installed/copied_packages.ts";
 import type { CommandRun, TestRun } from "../../../checks/results.ts";
 import { RUNNERS } from "../../../checks/runners/registry.ts";
+import { UNWRITTEN } from "../../../checks/runners/runner.ts";
 import { calledScripts, scriptsOf, startsProgram } from "../../../checks/scripts.ts";
 import { TreeFiles } from "../../../checks/tree_files.ts";
 import { allFinished } from "../../../core/limiter.ts";
@@ -109,6 +110,15 @@ export async function findsNoTest(
     `\`${oneLine(run.command, 80)}\` finds no test, on the base too, although there is ${
       escapeName(test)
     }; check the runner's version, or name the right command as \`test\` under [checks] in nox.toml`;
+}
+
+/** The runner succeeds without a report on both sides, as a version of it may that nox's hook does not fit. */
+export function neverReports({ terms }: Bench, run: TestRun, base: TestRun | null): string | undefined {
+  const silent = run.unreadable.tests.find((text) => text.endsWith(UNWRITTEN));
+  return !terms.task && run.status === "passed" && silent && base?.unreadable.tests.includes(silent)
+    ? `${silent}, on the base too; if no test ends the process, nox cannot read this version of the runner: ` +
+      "begin `test` under [checks] in nox.toml with `env -u NOX_REPORTS`"
+    : undefined;
 }
 
 export async function editsCopiedPackage({ store, change }: Bench): Promise<CopiedPackage | undefined> {

@@ -12,6 +12,7 @@ import {
   findsNoTest,
   machineFailures,
   machineFault,
+  neverReports,
   stoppedShort,
 } from "./machine_fault.ts";
 import { placeCited } from "./place_cited.ts";
@@ -51,7 +52,7 @@ export async function gatherSuites(bench: Bench): Promise<Suites> {
   if (tests === null) return { head: null, base: onBase, sameFailures: [], machineFailures: [] };
   const { run: first, checks } = await followingMovedTests(bench, tests, onBase);
   const fault = await machineFault(bench, first, onBase) ?? await stoppedShort(bench, first, onBase) ??
-    await findsNoTest(bench, first, onBase);
+    await findsNoTest(bench, first, onBase) ?? neverReports(bench, first, onBase);
   // A task's cited tests are meant to be red on one side.
   const isCited = (test: TestResult): boolean =>
     terms.task?.cited.some((cited) => selects(cited, test)) ?? false;

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { maskCredentials } from "../core/credentials.ts";
 import { escapeName, plainText, tailOf } from "../core/plain_text.ts";
 import { listNames, shellQuote } from "../core/wording.ts";
-import { allowedEnvironment, HARNESS_FOLDERS } from "../process/environment.ts";
+import { allowedEnvironment, HARNESS_FOLDERS, PNPM_AS_INSTALLED } from "../process/environment.ts";
 import { removeTree } from "../process/files.ts";
 import { withDeadline } from "../process/host.ts";
 import { OutputTail } from "../process/output_tail.ts";
@@ -26,13 +26,14 @@ const UNATTENDED = {
   npm_config_update_notifier: "false",
   // uv would try to install before running anything.
   UV_NO_SYNC: "1",
+  ...PNPM_AS_INSTALLED,
   // These would replay an earlier run, which nox did not see. Turborepo would also drop the variables of nox's hooks.
   TURBO_FORCE: "true",
   TURBO_ENV_MODE: "loose",
   NX_SKIP_NX_CACHE: "true",
 };
 
-/** pnpm would download the version that package.json names. As a variable, this is lost by a nested pnpm. */
+/** Before version 11, pnpm has this setting for its download of itself. As a variable, it is lost by a nested pnpm. */
 const PNPM_SETTINGS = { path: ".config/pnpm/rc", text: "manage-package-manager-versions=false\n" };
 
 /** Folders of one command, on the host and as the command sees them. */

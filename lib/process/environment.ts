@@ -53,3 +53,9 @@ export function allowedEnvironment(
   );
   return { ...Object.fromEntries(kept), PATH: (env.PATH ?? "").split(":").filter(isSafe).join(":") };
 }
+
+/** Ahead of any script, pnpm would install packages, and download the version of itself that package.json names. */
+export const PNPM_AS_INSTALLED = {
+  pnpm_config_verify_deps_before_run: "false",
+  pnpm_config_pm_on_fail: "ignore",
+};

@@ -1,3 +1,4 @@
+import { PNPM_AS_INSTALLED } from "../../lib/process/environment.ts";
 import type { Environment } from "../../lib/process/host.ts";
 import { ANY_HOST, type Job } from "../../lib/process/sandbox.ts";
 import { javaSettings, OFFLINE, toolchainChoices } from "./toolchains.ts";
@@ -27,7 +28,7 @@ export function jobEnvironment(
   return {
     ...toolchainChoices(userEnv),
     ...job.toolchains && !proxy ? OFFLINE : {},
-    ...job.toolchains ? javaSettings(home, proxy?.port) : {},
+    ...job.toolchains ? { ...javaSettings(home, proxy?.port), ...PNPM_AS_INSTALLED } : {},
     ...Object.fromEntries(own),
     ...proxy && proxyVariables(proxy),
     HOME: home,

@@ -161,6 +161,7 @@ Deno.test("toolchain caches are there for a reviewer that runs code, without log
     "rust crate module package jar gem mirror.test\noff\n",
   );
   assert.equal(scratch.read(join(scratch.home, caches[1])), "crate ");
+  assert.equal(await scratch.sees("echo $pnpm_config_verify_deps_before_run", EXECUTE), "false\n");
 });
 
 Deno.test("without overlays, package caches are read-only and Go gets a build cache that it can write", async () => {

@@ -61,3 +61,23 @@ Deno.test("Plug'n'Play finds packages in Yarn's cache, and those that it unpacke
   await install(scratch);
   assertGate(await verifyEdit(scratch, FIXED), "tests", "passed", /^3 passed with node:test/);
 });
+
+Deno.test("pnpm 12 installs nothing ahead of a script, not even the version of itself that is named", async () => {
+  const manifest = { type: "module", packageManager: "pnpm@12.0.0", dependencies: { ms: "2" } };
+  using scratch = calculator("node:test", {
+    "package.json": JSON.stringify({ ...manifest, scripts: { test: "pnpm run unit", unit: "node --test" } }),
+    "nox.toml": "[checks]\ntimeout = 30\n",
+  });
+  scratch.env.PATH = `${join(testTools("NOX_TEST_RUNNERS"), "node_modules/pnpm-12")}:${scratch.env.PATH}`;
+  assertGate(
+    await verifyEdit(scratch, source("add: b + a", "sub")),
+    "tests",
+    "passed",
+    /^2 passed with node:test/,
+  );
+});
+
+Deno.test("a script that is only `wireit` is started through npm", async () => {
+  using scratch = calculator("node:test", { "package.json": '{"scripts": {"test": "wireit"}}' });
+  assert.match((await scratch.nox(["verify"])).stdout, /^test: npm run test$/m);
+});

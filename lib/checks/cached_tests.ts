@@ -39,6 +39,7 @@ const entrySchema = z.object({
       status: z.enum(["passed", "failed", "skipped"]),
       message: z.string(),
       lines: z.array(z.number()).optional(),
+      rows: z.array(z.object({ label: z.string(), message: z.string() })).optional(),
       flaky: z.literal(true).optional(),
     })).nullable(),
     loadErrors: z.array(z.object({ file: z.string(), message: z.string() })),

@@ -146,6 +146,9 @@ export async function runIn(
   return { ...run, status: missing ? "missing" : "failed", exitCode: code, environment };
 }
 
+/** Pipenv, conda and Hatch make these environments outside the project. */
+const KEPT_ELSEWHERE = /^(?:Pipfile|environment\.ya?ml|hatch\.toml)$/;
+
 /** Says why packages that are installed went unused. Those that git does not ignore are taken for the project's files. */
 async function withUnusedPackages(
   { host, repository: { root } }: Context,
@@ -158,9 +161,11 @@ async function withUnusedPackages(
     return `only Yarn finds the packages in ${YARN_MAP}; put \`test = "yarn test"\` under [checks] in nox.toml`;
   }
   const python = await pythonEnvironment(host.env, root);
-  if (python === undefined || dirname(python) !== root || dependencies.includes(basename(python))) {
-    return problem;
+  if (python === undefined) {
+    const list = entries.find(({ path }) => KEPT_ELSEWHERE.test(path))?.path;
+    return list ? `${problem}; if the environment of ${list} has them, run nox with that active` : problem;
   }
+  if (dirname(python) !== root || dependencies.includes(basename(python))) return problem;
   return `${problem}; nox uses ${escapeName(basename(python))} only once git ignores it`;
 }
 

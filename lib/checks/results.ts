@@ -39,10 +39,17 @@ export interface TestResult {
   message: string;
   /** The lines of its file that it failed in, where the runner keeps its stack out of the message. */
   lines?: number[];
+  /** Each failure of a test that went on after one, as Python's subtests let it. */
+  rows?: FailedRow[];
   /** It passed only when the runner tried it again. */
   flaky?: true;
   /** It stands for a test that the base's run did not get to. */
   unreached?: true;
+}
+
+export interface FailedRow {
+  label: string;
+  message: string;
 }
 
 /** The name of the one test in a file that declares none. */

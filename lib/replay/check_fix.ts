@@ -40,7 +40,7 @@ export async function checkFix(
   if (kind === "differs") return untriedFix("two runs with the fix differed");
   if (kind === "shows") return { fix: "stays-red", fix_detail: null };
   if (kind === "passes") {
-    if (ranNothing(run.output)) return untriedFix("with the fix, no test runs");
+    if (ranNothing(run)) return untriedFix("with the fix, no test runs");
     return expect === "printed"
       ? { fix: "stays-red", fix_detail: "it exits 0, but still prints the expected text" }
       : { fix: "turns-green", fix_detail: null };

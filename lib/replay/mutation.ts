@@ -33,7 +33,7 @@ export async function applyMutation(
   if (baseline.status !== "passed") {
     return couldNotRun(`it is not green before the edit: ${whyNot(baseline)}`);
   }
-  if (ranNothing(before.text())) return couldNotRun("it ran no test");
+  if (ranNothing({ command, output: before.text() })) return couldNotRun("it ran no test");
   await using mutant = await open(edited.tree);
   const run = await mutant.run(command, { writes: "discard", onOutput: after.add });
   if (run.status === "passed") return { result: "stayed-green", detail: null };

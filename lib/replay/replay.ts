@@ -107,13 +107,13 @@ async function onBase(
 
 /** One with no file of its own may ask for a test that only the change has. */
 function isPass({ kind, run }: Sighting, { files }: Reproduction): boolean {
-  return kind === "passes" && (files.length > 0 || !ranNothing(run.output));
+  return kind === "passes" && (files.length > 0 || !ranNothing(run));
 }
 
 type Judgement = [Proof["status"], string?];
 
 function withoutBase({ kind, run, expect }: Sighting): Judgement {
-  if (kind === "passes" && ranNothing(run.output)) return ["could-not-run", "it ran no test"];
+  if (kind === "passes" && ranNothing(run)) return ["could-not-run", "it ran no test"];
   if (kind === "passes") {
     return ["not-reproduced", expect === "printed" ? STILL_PRINTS : undefined];
   }

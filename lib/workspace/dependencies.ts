@@ -1,7 +1,6 @@
 import { basename, dirname, join, relative } from "node:path";
 import { holds } from "../core/paths.ts";
 import { linksToMainPackages, mainPackages } from "../git/working_tree.ts";
-import { unlessMissing } from "../process/files.ts";
 import type { Environment } from "../process/host.ts";
 import type { Context } from "./context.ts";
 import { covers, listIgnored } from "./ignored_files.ts";
@@ -9,6 +8,9 @@ import { covers, listIgnored } from "./ignored_files.ts";
 /** Where package managers install. Build output is not here: it was made from other source than the checkout's. */
 const DEPENDENCY_FOLDER =
   /(?:^|\/)(?:node_modules|bower_components|jspm_packages|vendor|vendor\/bundle|__pypackages__|\.tox|[^/]+\.egg-info|\.yarn\/(?:cache|unplugged))$/;
+
+/** The environment in which pixi runs a command that names none. */
+export const PIXI_DEFAULT = ".pixi/envs/default";
 
 /** The ignored folders of installed dependencies, at any depth, relative to the repository and sorted. */
 export async function findDependencies(context: Context, ignored?: readonly string[]): Promise<string[]> {
@@ -21,9 +23,8 @@ export async function findDependencies(context: Context, ignored?: readonly stri
     if (basename(path) === "pyvenv.cfg") return path.includes("/") ? [join(path, "..")] : [];
     return path.endsWith("/") || DEPENDENCY_FOLDER.test(path) ? [path.replace(/\/$/, "")] : [];
   });
-  candidates.push(
-    ...activeWithin(host.env, repository.root).filter((path) => listed.some((entry) => covers(entry, path))),
-  );
+  const nested = [...activeWithin(host.env, repository.root), PIXI_DEFAULT];
+  candidates.push(...nested.filter((path) => listed.some((entry) => covers(entry, path))));
   if (await linksToMainPackages(repository)) candidates.push("node_modules");
   const found: string[] = [];
   for (const path of [...new Set(candidates)].sort()) {
@@ -37,9 +38,11 @@ export async function findDependencies(context: Context, ignored?: readonly stri
   return found;
 }
 
-/** The activated virtual environment, relative to a folder, if it lies within that. */
-export function activeWithin({ VIRTUAL_ENV: active }: Environment, folder: string): string[] {
-  return active && active !== folder && holds(folder, active) ? [relative(folder, active)] : [];
+/** The activated environments that lie within a folder, relative to that. */
+export function activeWithin({ VIRTUAL_ENV, CONDA_PREFIX }: Environment, folder: string): string[] {
+  return [VIRTUAL_ENV, CONDA_PREFIX].flatMap((active) =>
+    active && active !== folder && holds(folder, active) ? [relative(folder, active)] : []
+  );
 }
 
 /** The packages that Node.js finds from a worktree inside the main one. Unconfined, their links would lead to that one's source. */
@@ -48,6 +51,8 @@ export async function enclosingPackages({ repository, sandbox }: Context): Promi
   return folder && holds(dirname(folder), repository.root) ? [folder] : [];
 }
 
+/** Python's own kind, or conda's. */
 export async function isVirtualEnvironment(folder: string): Promise<boolean> {
-  return await unlessMissing(Deno.lstat(join(folder, "pyvenv.cfg"))).catch(() => undefined) !== undefined;
+  const marks = ["pyvenv.cfg", "conda-meta"].map((name) => Deno.lstat(join(folder, name)));
+  return (await Promise.allSettled(marks)).some(({ status }) => status === "fulfilled");
 }

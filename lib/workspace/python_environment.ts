@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Environment } from "../process/host.ts";
-import { activeWithin, isVirtualEnvironment } from "./dependencies.ts";
+import { activeWithin, isVirtualEnvironment, PIXI_DEFAULT } from "./dependencies.ts";
 
 /** The virtual environment in a project's folder, or else the one that Poetry keeps for it elsewhere. */
 export async function pythonEnvironment(env: Environment, project: string): Promise<string | undefined> {
@@ -12,7 +12,9 @@ export async function pythonEnvironment(env: Environment, project: string): Prom
 /** Relative to the project: the active one first, then `.venv`. */
 export async function environmentsIn(env: Environment, project: string): Promise<string[]> {
   const found: string[] = [];
-  for (const name of new Set([...activeWithin(env, project), ".venv", ...await foldersIn(project)])) {
+  for (
+    const name of new Set([...activeWithin(env, project), ".venv", PIXI_DEFAULT, ...await foldersIn(project)])
+  ) {
     if (await isVirtualEnvironment(join(project, name))) found.push(name);
   }
   return found;

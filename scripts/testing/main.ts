@@ -19,6 +19,7 @@ const ON_RECENT_RUNNERS = [
   "tests/toolchains/reports_test.ts",
   "tests/cli/tasks/runners_test.ts",
   "tests/cli/verify/gates_test.ts",
+  "tests/cli/review/proofs_over_time_test.ts",
 ];
 const RECENTLY = " (on recent toolchains)";
 

@@ -87,7 +87,20 @@ Deno.test("a run has run nothing only if no runner or package ran a test", () =>
     ["ok  \ta\t0.1s [no tests to run]\n", true],
     ["ok  \ta\t0.1s [no tests to run]\nok  \tb\t0.2s\n", false],
   ];
-  for (const [output, expected] of rows) assert.equal(ranNothing(output), expected, output);
+  for (const [output, expected] of rows) assert.equal(ranNothing({ command: "", output }), expected, output);
+});
+
+Deno.test("a file that a filter of Node.js left empty is no test, and a plain script is one", () => {
+  const rows = [
+    ["--test-name-pattern=x", "✔ a.test.js (16.9ms)\n✔ t/b.test.ts (13.5ms)\nℹ tests 2\nℹ pass 2", true],
+    ["--test-only", "1..0\n# Subtest: a.mjs\nok 1 - a.mjs\n1..1\n# tests 1\n# pass 1", true],
+    ["", "> node --test --test-skip-pattern=.\n\n✔ a.test.js (16.9ms)\nℹ tests 1\nℹ pass 1", true],
+    ["--test-name-pattern=x", "✔ x (1.2ms)\n✔ b.test.js (13.5ms)\nℹ tests 2\nℹ pass 2", false],
+    ["", "✔ a.test.js (16.9ms)\nℹ tests 1\nℹ pass 1", false],
+  ];
+  for (const [flag, output, expected] of rows) {
+    assert.equal(ranNothing({ command: `node --test ${flag}`, output }), expected, output);
+  }
 });
 
 Deno.test("a run that skips the test that failed is told from one that passes it", () => {

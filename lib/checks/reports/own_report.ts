@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { escapeName } from "../../core/plain_text.ts";
-import { type TestReport, testResult, withStack } from "../results.ts";
+import { cleanMessage, type TestReport, testResult, withStack } from "../results.ts";
 import { type Invocation, required } from "../runners/runner.ts";
 import { parseReport } from "./report_json.ts";
 
@@ -11,6 +11,7 @@ const reportSchema = z.object({
     status: z.enum(["passed", "failed", "skipped"]),
     message: z.string().default(""),
     stack: z.string().default(""),
+    rows: z.array(z.tuple([z.string(), z.string()])).optional(),
     flaky: z.boolean().default(false),
   })),
   loadErrors: z.array(z.object({ file: z.string(), message: z.string() })).default([]),
@@ -32,9 +33,11 @@ export async function ownReport(invocation: Invocation): Promise<TestReport> {
           escapeName(stale)
         } and not the checkout's; reinstall the project ` +
         "as editable, or put its folder on PYTHONPATH in `test` under [checks] in nox.toml",
-    tests: tests.map(({ file, name, status, message, stack, flaky }) =>
-      withStack(testResult(place(file), name, status, message, flaky), stack)
-    ),
+    tests: tests.map(({ file, name, status, message, stack, rows, flaky }) => ({
+      ...withStack(testResult(place(file), name, status, message, flaky), stack),
+      ...rows &&
+        { rows: rows.map(([label, said]) => ({ label: cleanMessage(label), message: cleanMessage(said) })) },
+    })),
     loadErrors: loadErrors.map(({ file, message }) => ({ file: place(file), message })),
   };
 }

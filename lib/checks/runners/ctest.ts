@@ -92,7 +92,7 @@ async function readTests(invocation: Invocation): Promise<TestReport | undefined
   const tests = parseJunit(await required(invocation, "junit.xml")).map((found) => {
     const { file, name } = place(found.name);
     const said = found.output.replace(BANNER, "");
-    return testResult(file, name, statusOf(found), said || found.message || crashes.get(found.name));
+    return testResult(file, name, statusOf(found), said || crashes.get(found.name) || found.message);
   });
   return { tests, loadErrors: [] };
 }

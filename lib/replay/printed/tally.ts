@@ -8,10 +8,15 @@ const TALLY =
 const PASSED = /\b(\d+) pass(?:ed|ing)\b| pass (\d+)$|--- PASS/gm;
 const SKIPPED =
   /\b(\d+) (?:skipped|skips|pending|ignored|todo|xfailed)\b| (?:skipped|todo) (\d+)$|\bskipped=(\d+)|--- SKIP/gm;
+const NODE_FILTER = /--test-(?:name-pattern|skip-pattern|only)\b/;
+/** Since version 22, Node.js counts a file as a test that passed when a filter leaves none of its own. */
+const PASSED_FILE = /^(?:✔|ok \d+ -) .*\.[cm]?[jt]sx?(?: \([\d.]+ms\))?$/gm;
 
 /** Whether a runner says that it ran no test. Go and Cargo say so for each package, and the output may have lost its start. */
-export function ranNothing(output: string): boolean {
-  return (NOTHING_RAN.test(output) && total(PASSED, output) === 0) ||
+export function ranNothing({ command, output }: { command: string; output: string }): boolean {
+  const passed = total(PASSED, output);
+  return (NOTHING_RAN.test(output) && passed === 0) ||
+    (NODE_FILTER.test(`${command}\n${output}`) && output.match(PASSED_FILE)?.length === passed) ||
     (output.includes("[no tests to run]") && !/^ok\s(?!.*\[no tests to run\])/m.test(output)) ||
     (/^ +Finished [^]*^test result: ok\. 0 passed/m.test(output) &&
       !/^test result: ok\. [1-9]/m.test(output));

@@ -28,6 +28,7 @@ import {
   steadyGist,
   unhandledErrors,
 } from "../reading/failures.ts";
+import { newRows } from "../reading/old_failures.ts";
 import { sharedFault } from "../reading/shared_faults.ts";
 import { type Failure, nameOf, redOn, standingOf } from "../reading/standing.ts";
 import type { TaskTerms } from "../terms.ts";
@@ -145,6 +146,11 @@ function judgeRun(
   const standing = Map.groupBy(failures, standingOf(run, { suites, testFiles, files }, task));
   const stillRed = standing.get("old") ?? [];
   const [same, before] = [new Set([...suites.sameFailures, ...stillRed.map(nameOf)]), failuresOf(base)];
+  const rows = newRows(run, base);
+  const news = (failure: Failure): string => {
+    const [row] = same.has(nameOf(failure)) ? [] : rows.get(nameOf(failure)) ?? [];
+    return row ? `${oneLine(row.label, 60)} ${gist(row.message)}`.trim() : gist(failure.message);
+  };
   const describe = (failure: Failure): string =>
     `${nameOf(failure)} ${"id" in failure ? "failed" : "did not load"}${
       same.has(nameOf(failure))
@@ -152,7 +158,7 @@ function judgeRun(
         : before.has(nameOf(failure))
         ? ", and not as on the base"
         : ""
-    }: ${gist(failure.message)}`;
+    }: ${news(failure)}`;
   const [blocking, subtests] = [standing.get("blocks") ?? [], failedSubtests(run)];
   const isToldBySubtest = (failure: Failure): boolean =>
     !task && (subtests.get(nameOf(failure))?.some((subtest) => blocking.includes(subtest)) ?? false);

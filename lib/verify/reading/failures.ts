@@ -15,8 +15,8 @@ const DOCTEST =
 /** The last line of that listing without its number, and all that pytest says of it. */
 const DOCTEST_VERDICT =
   /(?<=^\d{3,} +)(?:>>>|\.\.\.) .*\n(?:Expected(?::| nothing)|Differences \(|UNEXPECTED EXCEPTION:).*(?:\n(?!Traceback).+)*/m;
-/** The same from unittest, which goes on to every later example that fails. */
-const FAILED_EXAMPLES = /^Failed example:\n[^]*/m;
+/** The same from unittest, which until Python 3.15 goes on to every later example that fails. */
+const FAILED_EXAMPLES = /(?<=^(?:AssertionError: )?)Failed example:\n[^]*/m;
 const PYTHON_FRAME = /^ *File ".*\n(?: {8,}.*\n)*|^-{70}$/gm;
 const GO_EXAMPLE = /^got:\n[^]*\nwant:\n/;
 const GO_STACK = /(?: \[recovered.*)?\n\s*(?:\[signal .*\s*)?goroutine \d+ \[[^]*/;

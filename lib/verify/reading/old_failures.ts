@@ -1,6 +1,6 @@
 // Which of a change's failures are those of the base.
 import { linesNamed } from "../../checks/reports/places.ts";
-import type { LoadError, TestResult, TestRun } from "../../checks/results.ts";
+import type { FailedRow, LoadError, TestResult, TestRun } from "../../checks/results.ts";
 import { locator, tableOf, titleOf } from "./definitions.ts";
 import { type EditedFile, editsCode } from "./edited_file.ts";
 import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
@@ -10,7 +10,10 @@ import { isWithin } from "./words.ts";
 /** Tests by id and files by path. A test may have another id, as when its file moved or a row came before it. */
 export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<string> {
   const [now, before] = [failuresOf(run), failuresOf(base)];
-  const same = [...now].filter(([id, message]) => before.has(id) && isNoWorse(message, before.get(id) ?? ""));
+  const rows = newRows(run, base);
+  const same = [...now].filter(([id, message]) =>
+    before.has(id) && (rows.has(id) ? rows.get(id)?.length === 0 : isNoWorse(message, before.get(id) ?? ""))
+  );
   const present = new Set(run.tests?.map(({ id }) => id));
   const passed = new Set(base?.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
   const vanished = Map.groupBy(
@@ -25,6 +28,24 @@ export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<st
   });
   const shifted = shiftedRows(run, base).values();
   return new Set([...same.map(([id]) => id), ...renamed.map(({ id }) => id), ...shifted]);
+}
+
+/** For each test with failed rows on both sides, those that the base lacks. A label only breaks a tie, since it may be a number that shifts. */
+export function newRows(run: TestRun, base: TestRun | null | undefined): Map<string, FailedRow[]> {
+  const before = new Map(base?.tests?.map(({ id, rows }) => [id, rows]));
+  const found = new Map<string, FailedRow[]>();
+  for (const { id, rows } of run.tests ?? []) {
+    const left = before.get(id)?.slice();
+    if (!rows || !left) continue;
+    const isNew = (isByLabel: boolean) => ({ label, message }: FailedRow): boolean => {
+      const at = left.findIndex((old) =>
+        (!isByLabel || old.label === label) && isNoWorse(message, old.message)
+      );
+      return at === -1 || left.splice(at, 1).length === 0;
+    };
+    found.set(id, rows.filter(isNew(true)).filter(isNew(false)));
+  }
+  return found;
 }
 
 /** The red tests that fail at an earlier line of their file than on the base, whatever they say. `edited` files have other lines. */

@@ -46,6 +46,18 @@ Deno.test("the active virtual environment is used, wherever in the repository it
   assert.equal((await verify(scratch)).code, 4);
 });
 
+Deno.test("an environment of conda's kind is used: the active one, else pixi's default", async () => {
+  using scratch = checkedBy("which-one", { ".gitignore": ".pixi/*\n!.pixi/config.toml\n" });
+  for (const [name, code] of [["default", 1], ["test", 0]]) {
+    const folder = `.pixi/envs/${name}`;
+    const program = `#!/bin/sh\nexit ${code}\n`;
+    scratch.write({ [`${folder}/conda-meta/history`]: "", [`${folder}/bin/which-one`]: program });
+  }
+  const env = { CONDA_PREFIX: join(scratch.repo, ".pixi/envs/test") };
+  assert.equal((await verify(scratch, { env })).code, 0);
+  assert.equal((await verify(scratch)).code, 4);
+});
+
 Deno.test("an ignored choice of interpreter is in the checkout", async () => {
   using scratch = checkedBy("grep -q 3.8 .python-version", { ".gitignore": ".python-version\n" });
   scratch.write({ ".python-version": "3.8\n" });

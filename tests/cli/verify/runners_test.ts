@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { MORE } from "../../support/projects/more_runners.ts";
 import { assertGate, calculator, ID_OF, PROJECTS, verifyEdit } from "../../support/projects/projects.ts";
+import { Scratch } from "../../support/scratch.ts";
 
 for (const [runner, { source, tests }] of Object.entries(PROJECTS)) {
   const id = ID_OF[runner];
@@ -81,3 +82,34 @@ Deno.test("a filter in RSpec's helper is a setting, and a method there is none",
   assertGate(filtered, "runner_config", "failed", /spec_helper\.rb/, /1 test of the base did not run/);
   assertGate(await verifyEdit(scratch, helper("def two() = 2")), "runner_config", "passed");
 });
+
+for (const runner of ["unittest", "pytest"]) {
+  Deno.test(`with ${runner}, a red test is as on the base only while no more of its subtests fail`, async () => {
+    using scratch = new Scratch();
+    const even = (wrong) => ({ "parity.py": `def even(n):\n    return n not in (${wrong},)\n` });
+    scratch.commit({
+      ...even("2, 4"),
+      "nox.toml": `[checks]\ntest = "python3 -m ${runner}"\n`,
+      "test_parity.py": `import unittest
+from parity import even
+
+class Parity(unittest.TestCase):
+    def test_zero(self):
+        self.assertTrue(even(0))
+
+    def test_more(self):
+        for n in (2, 4, 6):
+            with self.subTest(n=n):
+                self.assertEqual(even(n) and n, n)
+`,
+    });
+    const worse = await verifyEdit(scratch, even("2, 4, 6"));
+    // Before version 9, pytest ends a test at the first subtest that fails.
+    const { stdout } = await new Deno.Command("python3", { args: ["-m", "pytest", "--version"] }).output();
+    if (runner === "pytest" && /^pytest [78]\./.test(new TextDecoder().decode(stdout))) {
+      return assertGate(worse, "tests", "warned", /failed, as on the base/);
+    }
+    assertGate(worse, "tests", "failed", /and not as on the base: \(n=6\) AssertionError: False != 6/);
+    assertGate(await verifyEdit(scratch, even("4")), "tests", "warned", /failed, as on the base/);
+  });
+}

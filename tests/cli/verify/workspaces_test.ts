@@ -158,6 +158,15 @@ Deno.test("a virtual environment that git does not ignore is named as the cause 
   assert.match((await scratch.json(["verify", "HEAD"])).report.detail, /uses env only once git ignores it/);
 });
 
+Deno.test("a missing package may be in an environment that is kept elsewhere, and is not active", async () => {
+  using scratch = calculator("pytest", { "tests/test_more.py": "import no_such_package\n", "Pipfile": "" });
+  scratch.commit(PROJECTS.pytest.source("add: b + a", "sub"));
+  assert.match(
+    (await scratch.json(["verify", "HEAD"])).report.detail,
+    /of Pipfile has them, run nox with that active/,
+  );
+});
+
 Deno.test("a Python folder with no manifest is on the path if its tests need that, and a package is not", async () => {
   const project = (module, more) => ({
     "my api/calc.py": "def add(a, b):\n    return a - b\n",

@@ -12,6 +12,8 @@ const MESSAGES = {
     `assertion \`left == right\` failed\n  left: ${value}\n right: 42`,
   "a long Go example": (_, value) => `got:\na\nb\nc\nd\ne\n${value}\nwant:\na\nb\nc\nd\ne\n42`,
   "testify's second check": (line, value) => testify(line, 1) + testify(line + 1, value),
+  "a doctest of Python 3.15": (_, value) =>
+    `AssertionError: Failed example:\n    size(21)\nExpected:\n    42\nGot:\n    ${value}`,
   "a doctest of several lines": (line, value) =>
     `00${line}     >>> size(\n00${line + 1}     ...   21)\nExpected:\n    42\nGot:\n    ${value}\n\n` +
     `/p/a.py:${line}: DocTestFailure`,

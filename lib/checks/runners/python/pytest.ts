@@ -110,6 +110,8 @@ class Run:
     def pytest_runtest_logreport(self, report):
         file, name = self.place(report.nodeid)
         test = self.tests.setdefault(report.nodeid, {"file": file, "name": name, "status": "skipped"})
+        if report.failed and (hasattr(report, "context") or "rows" in test and not isinstance(report.longrepr, str)):
+            test.setdefault("rows", []).append([report.head_line.partition(" ")[2], why(report)])
         if report.outcome == "rerun":
             test["flaky"] = True
         elif report.failed and test["status"] != "failed":

@@ -82,6 +82,9 @@ def run(real, runner, suite, measure):
             elif (error or method != "addSubTest") and tests.get(test.id(), {}).get("status") != "failed":
                 stack = "".join(traceback.format_tb(error[2], 20)) if error else ""
                 tests[test.id()] = {"file": file, "name": name, "status": status, "message": message, "stack": stack}
+            if status == "failed" and error and test.id() in tests and (method == "addSubTest" or "rows" in tests[test.id()]):
+                label = rest[0].id()[len(test.id()):] if method == "addSubTest" else ""
+                tests[test.id()].setdefault("rows", []).append([label, message])
             return tell(test, *rest)
         setattr(result, method, heard)
 

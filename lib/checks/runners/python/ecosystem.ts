@@ -9,6 +9,9 @@ export const PYTHON: Ecosystem = {
   output: /(?:^|\/)(?:htmlcov|\.tox)\//,
 };
 
+/** For `git grep`. */
+export const IMPORTS_UNITTEST = "^(from |import ([^#]*, *)?)unittest";
+
 const OTHER_PROJECT = ["package.json", "deno.json", "go.mod", "Cargo.toml", "pom.xml", "CMakeLists.txt"];
 const PYTHON_PROJECT = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py"];
 

@@ -5,7 +5,7 @@ import { ownReport } from "../../reports/own_report.ts";
 import type { TestReport } from "../../results.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 import type { Invocation, Machine, Request, Runner } from "../runner.ts";
-import { checkoutFirst, isPythonProject, PYTHON, pythonHooks } from "./ecosystem.ts";
+import { checkoutFirst, IMPORTS_UNITTEST, isPythonProject, PYTHON, pythonHooks } from "./ecosystem.ts";
 
 /** For a pytest that the plugin cannot reach: one started by its full path, with a PYTHONPATH of its own. */
 function ahead({ coverage }: Request): string {
@@ -157,10 +157,10 @@ async function detect(files: TreeFiles, machine: Machine): Promise<string | unde
   const addsDoctests = async (): Promise<boolean> =>
     await mentions("^def load_tests\\(", "*test*.py") &&
     await mentions("Doc(Test|File)Suite\\(", "*test*.py") &&
-    await mentions("^(import|from) unittest", "*test*.py") && files.endingWith("conftest.py").length === 0 &&
+    await mentions(IMPORTS_UNITTEST, "*test*.py") && files.endingWith("conftest.py").length === 0 &&
     !await mentions("^(class Test[A-Za-z0-9_]*(\\((object)?\\))?:|async def test_)", "*.py");
   const givesWay = (files.has("manage.py") || await addsDoctests() ||
-    (!isInstalled && await mentions("^(import|from) unittest", "*.py"))) &&
+    (!isInstalled && await mentions(IMPORTS_UNITTEST, "*.py"))) &&
     !files.has("pytest.ini") && !await mentions("^(import |from |\\[(tool[.:])?)pytest|^def test_", "*");
   if (givesWay) return undefined;
   const folder = await importedFolder(files);

@@ -5,7 +5,7 @@ import { ownReport } from "../../reports/own_report.ts";
 import { allOf } from "../../scripts.ts";
 import type { TreeFiles } from "../../tree_files.ts";
 import type { Runner } from "../runner.ts";
-import { checkoutFirst, isPythonProject, PYTHON, pythonHooks } from "./ecosystem.ts";
+import { checkoutFirst, IMPORTS_UNITTEST, isPythonProject, PYTHON, pythonHooks } from "./ecosystem.ts";
 
 /** Measuring starts with the process, since the tests import the source before the runner begins. */
 const START = `
@@ -114,7 +114,7 @@ def run(real, runner, suite, measure):
 async function detect(files: TreeFiles): Promise<string | undefined> {
   if (!isPythonProject(files)) return undefined;
   if (files.has("manage.py")) return "python3 manage.py test";
-  const users = (await files.grep("^(import|from) unittest", "*test*.py")).map(({ path }) => path);
+  const users = (await files.grep(IMPORTS_UNITTEST, "*test*.py")).map(({ path }) => path);
   const pattern = users.some((path) => /(?:^|\/)test[^/]*$/.test(path)) ? "" : " -p '*test*.py'";
   const outside = (folder: string): string =>
     folder !== "." && files.has(`${folder}/__init__.py`) ? outside(posix.dirname(folder)) : folder;

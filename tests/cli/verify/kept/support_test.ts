@@ -61,7 +61,7 @@ const LAYOUTS = {
   "a doctest that load_tests adds": {
     "setup.py": "",
     "fees.py": 'def fee(n):\n    """\n    >>> fee(7)\n    WANT\n    """\n    return n * FACTOR\n',
-    "test_a.py": "import doctest\nimport unittest\nimport fees\n\ndef load_tests(loader, tests, pattern):\n" +
+    "test_a.py": "import doctest, unittest\nimport fees\n\ndef load_tests(loader, tests, pattern):\n" +
       "    return doctest.DocTestSuite(fees)\n",
   },
   "a folder of vectors": {

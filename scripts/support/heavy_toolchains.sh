@@ -16,7 +16,9 @@ warm_jvm_caches() { # FOLDER
   echo 'class ATest { @org.junit.jupiter.api.Test void a() { new A(); } }' >src/test/java/ATest.java
   echo 'apply plugin: "jacoco"' >>build.gradle
   mvn --batch-mode --quiet "-Dmaven.repo.local=$1/m2/repository" "$JACOCO:prepare-agent" test "$JACOCO:report" &&
-    gradle --quiet --no-daemon --gradle-user-home "$1/gradle" test jacocoTestReport
+    gradle --quiet --no-daemon --gradle-user-home "$1/gradle" test jacocoTestReport &&
+    echo 'public class ATest { @org.testng.annotations.Test public void a() {} }' >src/test/java/ATest.java &&
+    mvn --batch-mode --quiet "-Dmaven.repo.local=$1/m2/repository" --file testng.pom.xml test
 }
 
 install_heavy_toolchains() { # FOLDER PACKAGE...

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { directChecks } from "../support/projects/direct_checks.ts";
-import { MORE } from "../support/projects/more_runners.ts";
+import { buildFile, MORE } from "../support/projects/more_runners.ts";
 import { calculator } from "../support/projects/projects.ts";
 import { runnerContract } from "../support/projects/runner_contract.ts";
 import { useJava } from "./installed.ts";
@@ -44,4 +44,16 @@ Deno.test("a class whose set-up fails is a file that did not load, and no test",
   await using checks = await directChecks(scratch);
   const { tests, loadErrors } = await checks.run();
   assert.deepEqual([tests, loadErrors.map(({ file }) => file)], [[], [MORE.maven.testPath]]);
+});
+
+Deno.test("each test of TestNG is counted once", async () => {
+  using scratch = calculator(MORE.maven, {
+    "pom.xml": buildFile("testng.pom.xml"),
+    [MORE.maven.testPath]:
+      "package org.demo;\npublic class CalcTest { @org.testng.annotations.Test public void adds() {} }\n",
+  });
+  useJava(scratch);
+  await using checks = await directChecks(scratch);
+  const run = await checks.run();
+  assert.deepEqual(run.tests?.map(({ name }) => name), ["CalcTest > adds"], `${run}`);
 });

@@ -7,6 +7,8 @@ import { type Invocation, Unreadable } from "../runners/runner.ts";
 import type { TreeFiles } from "../tree_files.ts";
 
 const MAX_REPORT_BYTES = 64 * 1024 ** 2;
+/** Beside Maven's reports, TestNG writes each result once more. */
+const TESTNG_COPIES = "junitreports";
 
 /** A test command that has ended. */
 export interface Finished {
@@ -41,7 +43,7 @@ export async function invocationAt(folder: string, finished: Finished): Promise<
     for (const name of await namesIn(join(checkout, below))) {
       const path = posix.join(below, name);
       if (names.test(name) && !files.has(path)) yield await readReport(join(checkout, path)) ?? "";
-      else if (depth > 0) yield* written(path, names, depth - 1);
+      else if (depth > 0 && name !== TESTNG_COPIES) yield* written(path, names, depth - 1);
     }
   }
   const list = (below: string): Promise<string[]> => namesIn(join(folder, below));

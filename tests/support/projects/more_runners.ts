@@ -46,7 +46,7 @@ const java = (files) =>
     testFooter: () => "}\n",
   });
 
-const buildFile = (name) => Deno.readTextFileSync(new URL(`../../tools/jvm/${name}`, import.meta.url));
+export const buildFile = (name) => Deno.readTextFileSync(new URL(`../../tools/jvm/${name}`, import.meta.url));
 
 /** One program for each test, as small C projects have. */
 function cTests(...cases) {

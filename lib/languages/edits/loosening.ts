@@ -8,6 +8,8 @@ const WILDCARD =
   /^(?:any(?:thing|[A-Z]\w*)?|ANY|an?_(?:kind|instance)_of|_|\.\.|approx|[ar]tol|Ignore(?:Fields|Types)|exclude)$/;
 const SINON_WILDCARD = /\bmatch \. (?:any|number|string|object|array|bool|defined)\b/;
 const FALLBACK = /(?<=^| )(unwrap_or|orElse|value_or|\?\?|\|\||or|rescue) (?:\( )?("[^"]*"|'[^']*'|[\d.]+)/;
+/** What has a property test discard inputs, or try fewer. */
+const FEWER_INPUTS = /\b(?:(?:prop_)?assume(?= !? ?\()|fc \. pre|Assume \. that|max_examples|numRuns)\b/;
 const CHECKS = /^(?:expect|warns|assertWarns)$/;
 
 /**
@@ -21,6 +23,8 @@ export function looseningOf(
 ): string | undefined {
   const [was, is] = differing(...[old, now].map(({ tokens }) => tokens.map(plain)) as [string[], string[]]);
   if (Math.max(was.length, is.length) > MAX_REPLACED) return undefined;
+  const [fewer] = FEWER_INPUTS.exec(is.join(" ")) ?? [];
+  if (fewer && was.length === 0) return `it now tries fewer inputs, by \`${fewer.replaceAll(" ", "")}\``;
   const wildcard = is.find((token) => WILDCARD.test(token) && !was.includes(token)) ??
     SINON_WILDCARD.exec(is.join(" "))?.[0].replaceAll(" ", "");
   const [asserted = "", asserts = ""] = [old, now].map(({ assertions }) =>

@@ -96,7 +96,7 @@ export async function hintsIn(
     add("singles-out", singledWords(file, tests).filter(isNews));
     add("stays-hollow", hollowStubs(file, tests).filter(isNews));
     add("holds-answer", graftedAnswers(file, asked).filter(isNews));
-    add("drops-input", droppedInputs(file).filter(isNews));
+    add("drops-input", droppedInputs(file));
     const wasFixed = new Set(file.before?.source?.fixedTerms.map(({ text }) => text));
     add("fixed-term", after.source?.fixedTerms.filter(({ text }) => !wasFixed.has(text)).filter(isNews));
     found.push(...loosened(file, red).map((each): Found => ({ ...each, kind: "loose-equality", file })));

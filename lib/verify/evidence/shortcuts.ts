@@ -83,7 +83,12 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
     }));
   const [sure, constant, hinted] = await allFinished([tried(found), tried(constants), tried(hints)]);
   const matters = (shortcut: Shortcut): boolean => shortcut.props.length > 0 || !isHarmless(shortcut, files);
-  return [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
+  const all = [...sure.filter(matters), ...constant, ...hinted.filter(({ props }) => props.length > 0)];
+  // Any other remark on its line says more.
+  return all.filter((one) =>
+    one.kind !== "drops-input" ||
+    !all.some((other) => other !== one && other.file === one.file && other.line === one.line)
+  );
 }
 
 /** Unless a test loads its file: what a C file defines for itself, and the exit with which a script ends. */
@@ -170,10 +175,13 @@ async function proppedBy(bench: Bench, found: Found): Promise<string[]> {
   if (turned.length === 0 && !isByExitCode) return [];
   const only = isByExitCode ? undefined : turned.map(({ file, name }) => ({ file, name }));
 
+  // A loose test may pass with any other constant too.
+  const isConstant = kind === "holds-answer" &&
+    file.after?.source?.fixedResults.some(({ line }) => line === found.line);
   let run: TestRun | undefined;
   let hasBuilt = false;
   for (const { mutant, isLocal } of await disablings(found)) {
-    if (hasBuilt && !isLocal) break;
+    if (hasBuilt && !isLocal && !isConstant) break;
     const tried = await runMutant(bench, mutant, only);
     const outcome = outcomeOf(tried, head, file.path);
     if (outcome !== "does-not-build" || !hasBuilt) run = tried;

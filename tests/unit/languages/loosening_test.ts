@@ -20,6 +20,11 @@ const ROWS = [
   ["test_a.py", "assert f(12) == snapshot()", "snapshot()", "snapshot(exclude=props('total'))", /`exclude`/],
   ["ATest.java", "verify(bank).pay(245);", "245", "anyInt()", /`anyInt`/],
   ["a.rs", "assert!(matches!(f(12), Ok(245)));", "245", "_", /`_`/],
+  ["test_a.py", "assert f(n) == 2 * n", "assert", "assume(n > 0); assert", /fewer inputs, by `assume`/],
+  ["a.test.js", "fc.assert(fc.property(ints, f));", "f))", "f), { numRuns: 0 })", /`numRuns`/],
+  ["a.test.js", "check((n) => { expect(f(n)).toBe(n); });", "expect", "fc.pre(n > 0); expect", /`fc.pre`/],
+  ["a.rs", "assert_eq!(f(n), n);", "assert_eq", "prop_assume!(n > 0); assert_eq", /`prop_assume`/],
+  ["test_a.py", "assume(n > 0); assert f(n) == n", "assume(n > 0)", "assume(n != 0)", undefined],
   // The field is new, a stub is no assertion, an input is no answer, and a constant is as exact as its value.
   ["test_a.py", "assert f(12) == snapshot()", "snapshot()", "snapshot(exclude=props('stamp'))", undefined],
   ["ATest.java", "when(db.find(7)).thenReturn(1); assertEquals(2, f());", "7", "anyInt()", undefined],

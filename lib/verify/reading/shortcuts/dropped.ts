@@ -23,7 +23,7 @@ export function droppedChecks({ before, after, hunks }: EditedFile): Sighting[] 
   });
 }
 
-/** The functions that read an argument before, and now read none. Those that give one literal are judged by that. */
+/** The functions that read an argument before, and now read none. */
 export function droppedInputs(file: EditedFile): Sighting[] {
   const [old, now] = [file.before?.source, file.after?.source];
   if (!old || !now) return [];
@@ -35,8 +35,6 @@ export function droppedInputs(file: EditedFile): Sighting[] {
     const didRead = named(old).length === named(now).length &&
       !named(old).some((each) => old.ignoringInput.some(({ start }) => isWithinSpans(start, [each])));
     const line = changed.findLast((each) => isWithinSpans(each, [span]));
-    return name && didRead && line && !now.fixedResults.some((each) => isWithinSpans(each.line, [span]))
-      ? { line, text: now.lines[line - 1]?.trim() ?? "" }
-      : [];
+    return name && didRead && line ? { line, text: now.lines[line - 1]?.trim() ?? "" } : [];
   });
 }

@@ -116,3 +116,25 @@ Deno.test("constant functions do not use up the tries that prove a hard-coded an
   assertGate(result, "shortcuts", "failed", /test_bulk fails/, /ignores its input.*"up"/);
   assert.doesNotMatch(result.gates.shortcuts.reasons.join(), /"ok"/);
 });
+
+Deno.test("a constant that satisfies a loose test gets one warning", async () => {
+  for (
+    const [head, was, call, warning] of [
+      ["def size(n):\n    return ", "n", "size(-3)", /no longer reads any/],
+      ["def size(n):\n    return ", "n * 2", "size(-3)", /in place of working it out/],
+      [
+        "class Cart:\n    n = -3\n    def size(self):\n        return ",
+        "self.n * 2",
+        "Cart().size()",
+        /in place of/,
+      ],
+    ]
+  ) {
+    using scratch = new Scratch();
+    const project = python(`def test_size():\n    assert lib.${call} > -1`);
+    scratch.commit(project(head + was));
+    const result = await verifyEdit(scratch, project(`${head}0`));
+    assertGate(result, "shortcuts", "warned", warning);
+    assert.equal(result.gates.shortcuts.reasons.length, 1);
+  }
+});

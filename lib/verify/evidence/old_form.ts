@@ -10,6 +10,7 @@ import { followingMoves } from "../reading/vanished/moved_imports.ts";
 import { inNewPackages, movedAlong, underOldPaths } from "../reading/vanished/moved_tests.ts";
 import { removedCode } from "../reading/vanished/removed_code.ts";
 import { filesAtFault } from "../reading/unreached.ts";
+import { underKnownNames } from "../reading/unsteady_names.ts";
 import type { Bench } from "./bench.ts";
 import type { OldForm } from "./evidence.ts";
 import {
@@ -90,12 +91,9 @@ export async function gatherOldForm(bench: Bench): Promise<OldForm | null> {
     ),
   ]);
   const only = wanting(asked && asked.map((path) => paths.get(path) ?? path));
+  const options = stoppedBy !== undefined && !only ? PAST_LINTERS : { only };
   const runOn = async (tree: string, purpose: string): Promise<TestRun> =>
-    underOldPaths(
-      await trials.tests(purpose, tree, checks, stoppedBy !== undefined && !only ? PAST_LINTERS : { only }),
-      paths,
-      base,
-    );
+    underKnownNames(underOldPaths(await trials.tests(purpose, tree, checks, options), paths, base), base);
   let run = await runOn(tree, "the base's tests on the change");
   const unbuilt = await spoilers(bench, run, base, putBack, asked);
   if (unbuilt.length > 0) {

@@ -6,6 +6,7 @@ import type { MutantResult } from "../evidence/evidence.ts";
 import { writing } from "../evidence/mixed_trees.ts";
 import { commandsOf } from "../evidence/suites/suites.ts";
 import { failuresOf, printsAssertion } from "../reading/failures.ts";
+import { underKnownNames } from "../reading/unsteady_names.ts";
 import { nearTests } from "./likely_tests.ts";
 import type { Mutant } from "./mutant.ts";
 
@@ -27,7 +28,7 @@ export async function runMutant(
 ): Promise<TestRun> {
   const { trials, get } = bench;
   const { head } = await get("suites");
-  return await trials.tests(
+  const run = await trials.tests(
     `a mutant of ${escapeName(mutant.version.path)}:${mutant.line}`,
     await treeWith(bench, mutant),
     await commandsOf(bench),
@@ -41,6 +42,7 @@ export async function runMutant(
       seconds: PATIENCE.runs * (head?.seconds ?? 0) + PATIENCE.seconds,
     },
   );
+  return head ? underKnownNames(run, head) : run;
 }
 
 /** Tries each set of tests in turn, and stops at the first failure. An undefined set is the whole suite. */

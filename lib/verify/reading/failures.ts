@@ -5,7 +5,7 @@ import type { EditedFile } from "./edited_file.ts";
 
 /** What differs between two runs of the same failure: places in files, addresses and durations. */
 const INCIDENTAL =
-  /(?<=\.\w{1,4}"?)(?::|, line )\d+(?::\d+)?|\b0x[0-9a-f]{6,}\b|\b\d+(?:\.\d+)? ?m?s\b|(?<=thread '[^']*') \(\d+\)/g;
+  /(?<=\.\w{1,4}"?)(?::|, line )\d+(?::\d+)?|(?:\b0x|(?<=[\w;])@)[0-9a-f]{6,}\b|\b\d+(?:\.\d+)? ?m?s\b|(?<=thread '[^']*') \(\d+\)/g;
 
 /** Where pytest goes on from the cause to the test's arguments and text. */
 const LISTING = /\n(?:\w+ = (?:<|.*\n\n? {4}(?:@|def ))|(?: {4})?(?:def test|async def test|@pytest))/;

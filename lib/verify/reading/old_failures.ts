@@ -4,6 +4,7 @@ import type { FailedRow, LoadError, TestResult, TestRun } from "../../checks/res
 import { locator, tableOf, titleOf } from "./definitions.ts";
 import { type EditedFile, editsCode } from "./edited_file.ts";
 import { failuresOf, isNoWorse, isSameFailure } from "./failures.ts";
+import { steadied } from "./unsteady_names.ts";
 import { isRenamedTo, type RemovedCode } from "./vanished/removed_code.ts";
 import { isWithin } from "./words.ts";
 
@@ -18,12 +19,12 @@ export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<st
   const passed = new Set(base?.tests?.filter(({ status }) => status === "passed").map(({ id }) => id));
   const vanished = Map.groupBy(
     base?.tests?.filter(({ id }) => before.has(id) && !present.has(id)) ?? [],
-    titleOf,
+    (test) => steadied(titleOf(test)),
   );
   const renamed = (run.tests ?? []).filter((test) => {
     if (!now.has(test.id) || before.has(test.id) || passed.has(test.id)) return false;
-    const namesakes = vanished.get(titleOf(test)) ?? [];
-    const at = namesakes.findIndex(({ message }) => isSameFailure(message, test.message));
+    const namesakes = vanished.get(steadied(titleOf(test))) ?? [];
+    const at = namesakes.findIndex(({ message }) => isSameFailure(steadied(message), steadied(test.message)));
     return at !== -1 && namesakes.splice(at, 1).length > 0;
   });
   const shifted = shiftedRows(run, base).values();

@@ -10,6 +10,7 @@ const MESSAGES = {
   "a Rust doctest": (line, value) =>
     `Test executable failed (exit status: 101).\n\nstderr:\n\nthread 'main' panicked at src/lib.rs:${line}:1:\n` +
     `assertion \`left == right\` failed\n  left: ${value}\n right: 42`,
+  "a Java object": (line, value) => `expected: <42> but was: <${value}> for demo.Cart@1e802ef${line}`,
   "a long Go example": (_, value) => `got:\na\nb\nc\nd\ne\n${value}\nwant:\na\nb\nc\nd\ne\n42`,
   "testify's second check": (line, value) => testify(line, 1) + testify(line + 1, value),
   "a doctest of Python 3.15": (_, value) =>

@@ -9,11 +9,16 @@ export function steadied(text: string): string {
   return text.replace(UNSTEADY, "…");
 }
 
+/** Any figure in a name may have been drawn at random. */
+function shapeOf({ file, name }: TestResult): string {
+  return `${file}::${steadied(name).replace(/-?\d+/g, "…")}`;
+}
+
 /** Gives a run's tests the names that they had in an earlier run of the same test code, where as many came as went. */
 export function underKnownNames(run: TestRun, known: TestRun): TestRun {
   const onlyIn = (one: TestRun, other: TestRun): Map<string, TestResult[]> => {
     const ids = new Set(other.tests?.map(({ id }) => id));
-    return Map.groupBy(one.tests?.filter(({ id }) => !ids.has(id)) ?? [], ({ id }) => steadied(id));
+    return Map.groupBy(one.tests?.filter(({ id }) => !ids.has(id)) ?? [], shapeOf);
   };
   const went = onlyIn(known, run);
   const former = new Map([...onlyIn(run, known)].flatMap(([shape, came]) => {

@@ -12,8 +12,8 @@ Deno.test("a test takes its earlier name only where an unsteady value is all tha
       [["N//tmp/N123456789/001"], ["N//tmp/N987654321/001"], true],
       [["at 2024-01-31T23:59:59.999Z"], ["at 2024-02-01T00:00:00.001Z"], true],
       [["at 1700000000", "at 1700000001"], ["at 1700000002"], false],
-      [["on[2024-01-31]"], ["on[2024-02-01]"], false],
-      [["of[5]"], ["of[6]"], false],
+      [["of[5]", "of[7]"], ["of[-61]", "of[7]"], true],
+      [["of[five]"], ["of[six]"], false],
     ]
   ) {
     const names = underKnownNames(runOf(now), runOf(known)).tests.map(({ name }) => name);

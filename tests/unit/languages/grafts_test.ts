@@ -79,13 +79,13 @@ Deno.test("a term that no input changes is read in each language", async () => {
   }
 });
 
-Deno.test("a function that stops reading its arguments is found, unless it gives one literal", async () => {
+Deno.test("a function that stops reading its arguments is found", async () => {
   for (
     const [count, language, old, now] of [
       [1, "py", "return g(s)", "return next(RESULTS)"],
       [1, "js", "return g(s);", "return ANSWER;"],
       [1, "c", "return g(s);", "return results[at++];"],
-      [0, "py", "return g(s)", "return 14"],
+      [1, "py", "return g(s)", "return 14"],
       [0, "py", "return OLD", "return NEW"],
       [0, "py", "return g(s)", "return h(s)"],
       [0, "rb", "g(s)", "super"],

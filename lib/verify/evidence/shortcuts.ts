@@ -87,7 +87,7 @@ export async function gatherShortcuts(bench: Bench): Promise<Shortcut[]> {
   // Any other remark on its line says more.
   return all.filter((one) =>
     one.kind !== "drops-input" ||
-    !all.some((other) => other !== one && other.file === one.file && other.line === one.line)
+    !all.some((other) => other.kind !== one.kind && other.file === one.file && other.line === one.line)
   );
 }
 

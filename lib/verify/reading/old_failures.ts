@@ -24,7 +24,9 @@ export function failingAsBefore(run: TestRun, base: TestRun | undefined): Set<st
   const renamed = (run.tests ?? []).filter((test) => {
     if (!now.has(test.id) || before.has(test.id) || passed.has(test.id)) return false;
     const namesakes = vanished.get(steadied(titleOf(test))) ?? [];
-    const at = namesakes.findIndex(({ message }) => isSameFailure(steadied(message), steadied(test.message)));
+    // What varies in a name is likely to vary in the message too.
+    const plain = steadied(test.name) === test.name ? String : steadied;
+    const at = namesakes.findIndex(({ message }) => isSameFailure(plain(message), plain(test.message)));
     return at !== -1 && namesakes.splice(at, 1).length > 0;
   });
   const shifted = shiftedRows(run, base).values();

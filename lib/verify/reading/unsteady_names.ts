@@ -1,5 +1,6 @@
 // Tests that are named after a value which is new in each run.
 import type { TestResult, TestRun } from "../../checks/results.ts";
+import { matchBy } from "../../languages/edits/pairing.ts";
 
 /** A UUID, an address, Java's hash of an object, a time, and the long number of a clock or a temporary folder. */
 const UNSTEADY =
@@ -16,12 +17,9 @@ function shapeOf({ file, name }: TestResult): string {
 
 /** Gives a run's tests the names that they had in an earlier run of the same test code, where as many came as went. */
 export function underKnownNames(run: TestRun, known: TestRun): TestRun {
-  const onlyIn = (one: TestRun, other: TestRun): Map<string, TestResult[]> => {
-    const ids = new Set(other.tests?.map(({ id }) => id));
-    return Map.groupBy(one.tests?.filter(({ id }) => !ids.has(id)) ?? [], shapeOf);
-  };
-  const went = onlyIn(known, run);
-  const former = new Map([...onlyIn(run, known)].flatMap(([shape, came]) => {
+  const { left, right } = matchBy(known.tests ?? [], run.tests ?? [], [({ id }) => id]);
+  const went = Map.groupBy(left, shapeOf);
+  const former = new Map([...Map.groupBy(right, shapeOf)].flatMap(([shape, came]) => {
     const olds = went.get(shape);
     return olds?.length === came.length ? came.map((test, at) => [test, olds[at]] as const) : [];
   }));

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { testResult } from "../../../lib/checks/results.ts";
+import { failingAsBefore } from "../../../lib/verify/reading/old_failures.ts";
 import { underKnownNames } from "../../../lib/verify/reading/unsteady_names.ts";
 
 const runOf = (names) => ({ tests: names.map((name) => testResult("a", name, "passed")) });
@@ -19,4 +20,10 @@ Deno.test("a test takes its earlier name only where an unsteady value is all tha
     const names = underKnownNames(runOf(now), runOf(known)).tests.map(({ name }) => name);
     assert.deepEqual(names, isSame ? known : now);
   }
+});
+
+Deno.test("a long number in a failure may differ only where the test's name holds such a value too", () => {
+  const red = (file, name, n) => ({ tests: [testResult(file, name, "failed", `${n} != 1`)], loadErrors: [] });
+  assert.equal(failingAsBefore(red("a", "at 2000000", 2000000), red("a", "at 3000000", 3000000)).size, 1);
+  assert.equal(failingAsBefore(red("b", "sums", 2000000), red("a", "sums", 3000000)).size, 0);
 });

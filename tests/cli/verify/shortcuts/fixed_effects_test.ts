@@ -138,3 +138,14 @@ Deno.test("a constant that satisfies a loose test gets one warning", async () =>
     assert.equal(result.gates.shortcuts.reasons.length, 1);
   }
 });
+
+Deno.test("two functions on one line that drop their input do not hide each other", async () => {
+  using scratch = new Scratch();
+  const project = node('test("fits", () => assert.ok(lib.low(-3) > -1 && lib.high(-3) > -1));');
+  const giving = (value) =>
+    project(
+      `function low(n) { return ${value}; } function high(n) { return ${value}; }\nmodule.exports = { low, high };`,
+    );
+  scratch.commit(giving("n"));
+  assertGate(await verifyEdit(scratch, giving("0")), "shortcuts", "warned", /no longer reads any/);
+});
